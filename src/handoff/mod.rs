@@ -1,0 +1,18 @@
+//! Getting context to a command: placeholders, routes, profiles, descriptors and FIFOs.
+//!
+//! A `Template` and what is known of the command and the contexts make a `Request`. A pure
+//! function turns that into a `Plan`, and a `Delivery` carries the plan out.
+
+pub mod account;
+pub mod context;
+pub mod deliver;
+pub mod fifo;
+pub mod plan;
+pub mod probe;
+pub mod profile;
+pub mod refusal;
+mod relay;
+mod shell;
+pub mod slot;
+pub mod stdin;
+pub mod template;

@@ -1,0 +1,376 @@
+//! Deciding how each context gets to the command. Nothing here touches the system.
+
+use std::cmp::Reverse;
+
+use super::profile::Route;
+use super::refusal::{Closed, Obstacle, Refusal};
+use super::slot::{CommandLine, Slot};
+use super::template::{BLANK_LINE, Piece, Word, literal};
+use crate::exec::{Exec, Usage};
+use crate::io::text;
+
+/// Room for a path that is not made yet.
+const PATH_ROOM: u64 = 256;
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Via {
+    /// Inline if it fits, else the first route that the command is known to take
+    Auto,
+    /// In the argument
+    Inline,
+    /// A path: the source's own, a sealed in-memory file, or with --persist a cached copy
+    File,
+    /// The path of a pipe, for endless sources
+    Fifo,
+    /// On standard input; the only route that crosses sudo, ssh and docker exec
+    Stdin,
+}
+
+impl Via {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Inline => "inline",
+            Self::File => "file",
+            Self::Fifo => "fifo",
+            Self::Stdin => "stdin",
+        }
+    }
+}
+
+/// What planning needs to know of a context.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Facts {
+    pub size: u64,
+    /// Counted only where the profile has a cap on characters, and only until that is passed.
+    pub chars: u64,
+    pub starts_with_dash: bool,
+    /// Looked for only as far as an argument could reach.
+    pub has_nul: bool,
+}
+
+impl Facts {
+    /// For `size` bytes that start with `head`.
+    pub fn new(head: &[u8], size: u64) -> Self {
+        let has_nul = memchr::memchr(0, head).is_some();
+        Self { size, chars: 0, starts_with_dash: head.starts_with(b"-"), has_nul }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    pub line: &'a CommandLine,
+    pub exec: &'a Exec,
+    /// By context number; `None` for one that does not exist.
+    pub facts: &'a [Option<Facts>],
+    pub via: Via,
+    pub margin: u64,
+    pub private: bool,
+    /// Whether the command's stdin can be replaced without losing input.
+    pub stdin_is_free: bool,
+    /// The command was probed, so a file flag that it has not shown is not there.
+    pub probed: bool,
+}
+
+/// The command line to start, and what to put on its stdin.
+#[derive(Debug, Default)]
+pub struct Plan {
+    pub words: Vec<Word>,
+    /// For each word, whether a shell will read it as code.
+    pub is_code: Vec<bool>,
+    pub stdin: Option<Word>,
+    /// One for each argument with a placeholder in it, or `Stdin` alone if there is none.
+    pub routes: Vec<Via>,
+}
+
+/// What becomes of one slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Move<'a> {
+    Stay,
+    /// To a path, behind this flag in place of its own.
+    Path(Option<&'a str>),
+    Stdin {
+        drop_flag: bool,
+    },
+}
+
+impl<'a> Request<'a> {
+    pub fn plan(&self) -> Result<Plan, Refusal> {
+        if self.line.words.iter().all(|word| literal(word).is_some()) {
+            return self.everything_on_stdin();
+        }
+        let mut moves = vec![Move::Stay; self.line.slots.len()];
+        for (index, slot) in self.largest_first() {
+            moves[index] = match self.via {
+                Via::Auto | Via::Inline => match self.obstacle_in(slot) {
+                    Some(obstacle) => self.reroute(slot, &moves, obstacle)?,
+                    None => Move::Stay,
+                },
+                Via::File | Via::Fifo => self.asked_for_path(slot)?,
+                Via::Stdin => self.asked_for_stdin(slot, &moves).map_err(Refusal::Closed)?,
+            };
+        }
+        // Then the largest of the rest move, until all fit. One that has no route may yet stay.
+        let mut refusal = None;
+        for (index, slot) in self.largest_first() {
+            if moves[index] == Move::Stay
+                && let Some(obstacle) = self.overflow(&self.apply(&moves).words, slot)
+            {
+                match self.reroute(slot, &moves, obstacle) {
+                    Ok(route) => moves[index] = route,
+                    Err(why) => _ = refusal.get_or_insert((why, slot)),
+                }
+            }
+        }
+        let plan = self.apply(&moves);
+        match refusal {
+            Some((why, slot)) if self.overflow(&plan.words, slot).is_some() => Err(why),
+            _ => Ok(plan),
+        }
+    }
+
+    /// What would make `plan` move any text out of the arguments.
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        match (Request { via: Via::Inline, ..*self }).plan() {
+            Err(Refusal::NotInline(obstacle)) => Some(obstacle),
+            _ => self.line.slots.iter().find_map(|slot| self.obstacle_in(slot)),
+        }
+    }
+
+    pub fn usage(&self, words: &[Word]) -> Usage {
+        self.exec.usage(words.iter().map(|word| self.size(word)))
+    }
+
+    /// The size of `pieces` once they are expanded.
+    pub fn size(&self, pieces: &[Piece]) -> u64 {
+        self.measure(pieces, <[u8]>::len, |facts| facts.size)
+    }
+
+    fn measure(&self, pieces: &[Piece], bytes: fn(&[u8]) -> usize, text: fn(Facts) -> u64) -> u64 {
+        let one = |piece: &Piece| match piece {
+            Piece::Literal(literal) => bytes(literal) as u64,
+            Piece::Text(context) => text(self.facts_of(*context)),
+            Piece::Path(_) => PATH_ROOM,
+        };
+        pieces.iter().map(one).fold(0, u64::saturating_add)
+    }
+
+    fn facts_of(&self, context: usize) -> Facts {
+        self.facts[context].unwrap_or_default()
+    }
+
+    fn largest_first(&self) -> Vec<(usize, &'a Slot)> {
+        let mut slots: Vec<(usize, &Slot)> = self.line.slots.iter().enumerate().collect();
+        slots.sort_by_key(|(_, slot)| Reverse(self.size(&slot.value)));
+        slots
+    }
+
+    /// What keeps the text out of this argument, whatever the other arguments hold.
+    fn obstacle_in(&self, slot: &Slot) -> Option<Obstacle> {
+        let word = &self.line.words[slot.word];
+        let (size, limit) = (self.size(word), self.exec.limits.string);
+        let facts = |piece: &Piece| match piece {
+            Piece::Text(context) => self.facts_of(*context),
+            _ => Facts::default(),
+        };
+        let first = word.iter().find(|piece| self.size(std::slice::from_ref(piece)) > 0);
+        if self.line.is_code[slot.word] && self.via != Via::Inline {
+            Some(Obstacle::Shell)
+        } else if self.private {
+            Some(Obstacle::Private)
+        } else if size > limit {
+            Some(Obstacle::String { size, limit })
+        } else if word.iter().any(|piece| facts(piece).has_nul) {
+            Some(Obstacle::Nul)
+        } else if !slot.takes_dash && first.is_some_and(|piece| facts(piece).starts_with_dash) {
+            Some(Obstacle::Dash)
+        } else {
+            None
+        }
+    }
+
+    fn overflow(&self, words: &[Word], slot: &Slot) -> Option<Obstacle> {
+        let (used, limit, margin) =
+            (self.usage(words).total(), self.exec.limits.total, self.margin);
+        let size = self.size(&slot.value);
+        (used.saturating_add(margin) > limit).then_some(Obstacle::Total {
+            size,
+            used,
+            limit,
+            margin,
+        })
+    }
+
+    /// The first open route among those known for a slot that cannot stay.
+    fn reroute(&self, slot: &'a Slot, moves: &[Move], why: Obstacle) -> Result<Move<'a>, Refusal> {
+        if self.via == Via::Inline {
+            return Err(Refusal::NotInline(why));
+        }
+        let mut first_closed = None;
+        for route in &slot.routes {
+            let opened = match route {
+                _ if !self.line.allows(route) => Err(Closed::Requires(route.requires()[0].clone())),
+                Route::File { flag, .. } => Ok(Move::Path(Some(flag))),
+                Route::Stdin { .. } if self.via != Via::Auto => continue,
+                Route::Stdin { .. } if !self.stdin_is_free => Err(Closed::StdinInUse),
+                Route::Stdin { .. } => self.asked_for_stdin(slot, moves),
+            };
+            match opened {
+                Ok(route) => return Ok(route),
+                Err(closed) => _ = first_closed.get_or_insert(closed),
+            }
+        }
+        Err(Refusal::NoRoute(why, first_closed))
+    }
+
+    fn asked_for_path(&self, slot: &'a Slot) -> Result<Move<'a>, Refusal> {
+        let mut closed = None;
+        for route in &slot.routes {
+            match route {
+                Route::File { flag, .. } if self.line.allows(route) => {
+                    return Ok(Move::Path(Some(flag)));
+                }
+                Route::File { requires, .. } => {
+                    closed = Some(Closed::Requires(requires[0].clone()))
+                }
+                Route::Stdin { .. } => {}
+            }
+        }
+        // A flag that is known to take text would read a path as its text.
+        let takes_text = self.probed && self.via == Via::File && slot.flag.is_some();
+        match (closed, takes_text.then(|| self.obstacle_in(slot))) {
+            (_, Some(None)) => Ok(Move::Stay),
+            (closed, Some(Some(obstacle))) => Err(Refusal::NoRoute(obstacle, closed)),
+            (Some(closed), None) => Err(Refusal::Closed(closed)),
+            (None, None) => Ok(Move::Path(None)),
+        }
+    }
+
+    fn asked_for_stdin(&self, slot: &Slot, moves: &[Move]) -> Result<Move<'a>, Closed> {
+        if moves.iter().any(|other| matches!(other, Move::Stdin { .. })) {
+            return Err(Closed::StdinTaken);
+        }
+        self.check_stdin_caps(&self.stdin_of(slot))?;
+        let drops = |route: &Route| matches!(route, Route::Stdin { keep_flag: false, .. });
+        Ok(Move::Stdin { drop_flag: slot.routes.iter().any(drops) })
+    }
+
+    fn check_stdin_caps(&self, pieces: &[Piece]) -> Result<(), Closed> {
+        let profile = &self.line.profile;
+        let chars = self.measure(pieces, text::count_chars, |facts| facts.chars);
+        let caps = [
+            (profile.stdin_max_bytes, self.size(pieces), "bytes"),
+            (profile.stdin_max_chars, chars, "characters"),
+        ];
+        caps.into_iter().try_for_each(|(cap, size, unit)| match cap {
+            Some(cap) if size > cap => Err(Closed::StdinCap { size, cap, unit }),
+            _ => Ok(()),
+        })
+    }
+
+    fn everything_on_stdin(&self) -> Result<Plan, Refusal> {
+        let contexts = (0..self.facts.len()).filter(|&context| self.facts[context].is_some());
+        let stdin = joined(contexts.map(Piece::Text));
+        self.check_stdin_caps(&stdin).map_err(Refusal::Closed)?;
+        Ok(Plan { stdin: Some(stdin), routes: vec![Via::Stdin], ..self.apply(&[]) })
+    }
+
+    /// What goes to stdin when `slot` moves there. Of a script, only the text moves.
+    fn stdin_of(&self, slot: &Slot) -> Word {
+        match self.line.is_code[slot.word] {
+            true => joined(slot.value.iter().filter(|piece| is_text(piece)).cloned()),
+            false => slot.value.clone(),
+        }
+    }
+
+    fn apply(&self, moves: &[Move]) -> Plan {
+        let path_route = if self.via == Via::Fifo { Via::Fifo } else { Via::File };
+        let mut plan = Plan::default();
+        let mut slots = self.line.slots.iter().zip(moves).peekable();
+        for (index, word) in self.line.words.iter().enumerate() {
+            let is_code = self.line.is_code[index];
+            let Some((slot, &moved)) = slots.next_if(|(slot, _)| slot.word == index) else {
+                plan.routes.extend(literal(word).is_none().then_some(path_route));
+                plan.push(word.clone(), is_code);
+                continue;
+            };
+            match moved {
+                Move::Stay => {
+                    plan.routes.push(Via::Inline);
+                    plan.push(word.clone(), is_code);
+                }
+                Move::Path(twin) => {
+                    plan.routes.push(path_route);
+                    plan.push_path(slot, word, twin, is_code);
+                }
+                Move::Stdin { drop_flag } => {
+                    plan.routes.push(Via::Stdin);
+                    plan.stdin = Some(self.stdin_of(slot));
+                    if is_code && !matches!(slot.value[..], [Piece::Text(_)]) {
+                        plan.push(
+                            word.iter().filter(|piece| !is_text(piece)).cloned().collect(),
+                            true,
+                        );
+                    } else if drop_flag {
+                        plan.drop_flag_before(slot);
+                    }
+                }
+            }
+        }
+        plan
+    }
+}
+
+impl Plan {
+    fn push(&mut self, word: Word, is_code: bool) {
+        self.words.push(word);
+        self.is_code.push(is_code);
+    }
+
+    fn drop_flag_before(&mut self, slot: &Slot) {
+        if slot.flag.as_ref().is_some_and(|flag| flag.joint.is_none()) {
+            self.words.pop();
+            self.is_code.pop();
+        }
+    }
+
+    fn push_path(&mut self, slot: &Slot, word: &[Piece], twin: Option<&str>, is_code: bool) {
+        let path = Piece::Path(slot.value.clone());
+        let joint = slot.flag.as_ref().and_then(|flag| flag.joint);
+        let literal = |text: String| Piece::Literal(text.into_bytes());
+        match (twin, joint) {
+            // A script stays where it is, or the shell would run the file.
+            (None, _) if is_code => {
+                let to_path = |piece: &Piece| match piece {
+                    Piece::Text(_) => Piece::Path(vec![piece.clone()]),
+                    _ => piece.clone(),
+                };
+                self.push(word.iter().map(to_path).collect(), true);
+            }
+            (None, None) => self.push(vec![path], false),
+            (None, Some(joint)) => {
+                let flag = slot.flag_name().unwrap_or_default();
+                self.push(vec![literal(format!("{flag}{joint}")), path], false);
+            }
+            (Some(twin), Some("=")) if twin.starts_with("--") => {
+                self.push(vec![literal(format!("{twin}=")), path], false);
+            }
+            (Some(twin), _) => {
+                self.drop_flag_before(slot);
+                // Behind `--` the twin would be an operand.
+                let is_behind_dashes = self.words.last() == Some(&vec![literal("--".into())]);
+                let at = self.words.len() - usize::from(is_behind_dashes);
+                self.words.splice(at..at, [vec![literal(twin.into())], vec![path]]);
+                self.is_code.splice(at..at, [false; 2]);
+            }
+        }
+    }
+}
+
+fn is_text(piece: &Piece) -> bool {
+    matches!(piece, Piece::Text(_))
+}
+
+fn joined(texts: impl Iterator<Item = Piece>) -> Word {
+    texts.flat_map(|text| [Piece::Literal(BLANK_LINE.into()), text]).skip(1).collect()
+}

@@ -1,0 +1,146 @@
+//! Why text cannot go inline, and why no other route is open.
+
+use std::fmt;
+
+/// What keeps text out of an argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// One argument would be `size` bytes.
+    String {
+        size: u64,
+        limit: u64,
+    },
+    /// With `size` bytes in the largest argument, the command line would take `used`.
+    Total {
+        size: u64,
+        used: u64,
+        limit: u64,
+        margin: u64,
+    },
+    Nul,
+    Dash,
+    Shell,
+    Private,
+}
+
+/// What closes a route that the command is known to take.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Closed {
+    Requires(String),
+    StdinInUse,
+    StdinTaken,
+    StdinCap { size: u64, cap: u64, unit: &'static str },
+}
+
+/// Why there is no plan.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// `--via inline` was asked for.
+    NotInline(Obstacle),
+    /// The text cannot go inline, and the first route that is known, if any, is closed.
+    NoRoute(Obstacle, Option<Closed>),
+    /// The route that was asked for.
+    Closed(Closed),
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::String { size, limit } => {
+                write!(f, "{size} bytes do not fit in one argument (the limit is {limit})")
+            }
+            Self::Total { size, used, limit, margin } => write!(
+                f,
+                "{size} bytes do not fit: the command line would take {used} \
+                 (the limit is {limit}, less a margin of {margin})"
+            ),
+            Self::Nul => f.write_str("the text has a NUL byte, which no argument can hold"),
+            Self::Dash => {
+                f.write_str("the text starts with a dash ('-'), so it could be read as an option")
+            }
+            Self::Shell => f.write_str("a shell would read the text as code"),
+            Self::Private => f.write_str("--private keeps the text out of the arguments"),
+        }
+    }
+}
+
+impl fmt::Display for Closed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Requires(flag) => write!(f, "the command's other route needs {flag}"),
+            Self::StdinInUse => {
+                f.write_str("sending it on stdin would lose the input that is there")
+            }
+            Self::StdinTaken => f.write_str("only one argument can move to stdin"),
+            Self::StdinCap { size, cap, unit } => {
+                let at_least = if *unit == "bytes" { "" } else { "at least " };
+                write!(f, "the command takes at most {cap} {unit} on stdin, not {at_least}{size}")
+            }
+        }
+    }
+}
+
+impl Obstacle {
+    /// The `reason` of `argfit --json`.
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::String { .. } | Self::Total { .. } => "size",
+            Self::Nul => "nul",
+            Self::Dash => "dash",
+            Self::Shell => "shell",
+            Self::Private => "private",
+        }
+    }
+
+    /// How to write the command so that the text gets there.
+    pub fn way_out(self) -> &'static str {
+        match self {
+            Self::Shell => {
+                "pass it as data, as in sh -c 'tool \"$1\"' sh {}, or leave {} out to send it \
+                 on stdin (ctx-launch --via stdin)"
+            }
+            Self::Dash => {
+                "write --flag={} or 'Text: {}', mark a flag's value with --file-flag, or pass a \
+                 path with {file}"
+            }
+            _ => {
+                "name the command's file flag with --file-flag FLAG, pass a path with {file}, or \
+                 send it on stdin (ctx-launch --via stdin)"
+            }
+        }
+    }
+}
+
+impl Closed {
+    fn way_out(&self) -> String {
+        match self {
+            Self::Requires(flag) => format!("add {flag} to the command"),
+            Self::StdinInUse => "add that input with -c -, or give it up with </dev/null".into(),
+            Self::StdinTaken => "pass the others as paths, with {file} or {NAME.file}".into(),
+            Self::StdinCap { .. } => "send less, or pass a path with {file}".into(),
+        }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotInline(obstacle) => {
+                write!(f, "{obstacle}; drop --via inline, or {}", obstacle.way_out())
+            }
+            Self::NoRoute(obstacle, None) => {
+                write!(f, "{obstacle}, and no other route is known; {}", obstacle.way_out())
+            }
+            Self::NoRoute(obstacle, Some(closed)) => {
+                write!(f, "{obstacle}, and {closed}; {}", closed.way_out())
+            }
+            Self::Closed(closed) => write!(f, "{closed}; {}", closed.way_out()),
+        }
+    }
+}
+
+impl From<Refusal> for crate::io::Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::new(refusal.to_string())
+    }
+}

@@ -1,0 +1,154 @@
+//! The arguments that hold text, and how else the command is known to take each.
+
+use super::profile::{Profile, Route};
+use super::shell;
+use super::template::{Piece, Word, has_text, literal};
+use crate::io::{Error, Result};
+
+/// A command line, with what is known about its arguments.
+#[derive(Debug)]
+pub struct CommandLine {
+    pub words: Vec<Word>,
+    /// For each word, whether a shell will read it as code.
+    pub is_code: Vec<bool>,
+    pub slots: Vec<Slot>,
+    pub profile: Profile,
+}
+
+/// An argument with the text of a context in it.
+#[derive(Debug)]
+pub struct Slot {
+    /// Its index among the words.
+    pub word: usize,
+    /// The flag whose value it is.
+    pub flag: Option<Flag>,
+    /// The argument, less a flag that is attached to it.
+    pub value: Word,
+    /// Whether it is marked as a value, which may start with `-`.
+    pub takes_dash: bool,
+    pub routes: Vec<Route>,
+}
+
+#[derive(Debug)]
+pub struct Flag {
+    pub name: String,
+    /// What joins it to the value in one word, `=` or nothing; `None` if it is the word before.
+    pub joint: Option<&'static str>,
+}
+
+impl Slot {
+    pub fn flag_name(&self) -> Option<&str> {
+        self.flag.as_ref().map(|flag| flag.name.as_str())
+    }
+}
+
+impl CommandLine {
+    /// Each of `file_flags` is `TWIN` or `FLAG=TWIN`.
+    pub fn new(words: Vec<Word>, profile: Profile, file_flags: &[String]) -> Result<Self> {
+        let is_code = shell::code_words(&words);
+        let mut slots: Vec<Slot> = (0..words.len())
+            .filter(|&word| has_text(&words[word]))
+            .map(|word| slot(&words, word, &profile))
+            .collect();
+        for file_flag in file_flags {
+            add_twin(&mut slots, file_flag)?;
+        }
+        // A script is not the program's own argument, and no path of ours is good beyond `ssh`.
+        for slot in slots.iter_mut().filter(|slot| is_code[slot.word]) {
+            let is_bare =
+                matches!(slot.value[..], [Piece::Text(_)]) && slot.flag_name() != Some("-c");
+            slot.routes.retain(|route| is_bare && matches!(route, Route::Stdin { .. }));
+        }
+        Ok(Self { words, is_code, slots, profile })
+    }
+
+    /// Whether one of the arguments that `route` requires is there.
+    pub fn allows(&self, route: &Route) -> bool {
+        let is_there = |wanted: &String| {
+            self.words.iter().skip(1).any(|word| literal(word) == Some(wanted.as_bytes()))
+        };
+        route.requires().is_empty() || route.requires().iter().any(is_there)
+    }
+}
+
+fn slot(words: &[Word], word: usize, profile: &Profile) -> Slot {
+    let (flag, value) = attached_flag(&words[word]).map_or_else(
+        || (flag_before(&words[..word], profile), words[word].clone()),
+        |(flag, value)| (Some(flag), value),
+    );
+    let known = profile.argument(flag.as_ref().map(|flag| flag.name.as_str()));
+    Slot {
+        word,
+        takes_dash: known.is_some_and(|known| known.leading_dash.unwrap_or(flag.is_some())),
+        routes: known.map_or_else(Vec::new, |known| known.routes.clone()),
+        flag,
+        value,
+    }
+}
+
+fn as_flag(bytes: &[u8]) -> Option<&str> {
+    let flag = str::from_utf8(bytes).ok().filter(|flag| flag.starts_with('-'))?;
+    let name = flag.trim_start_matches('-');
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+    (!name.is_empty() && name.chars().all(is_plain)).then_some(flag)
+}
+
+/// `--flag=VALUE` or `-fVALUE`.
+fn attached_flag(word: &[Piece]) -> Option<(Flag, Word)> {
+    let [Piece::Literal(start), later @ ..] = word else { return None };
+    let (name, joint) = match memchr::memchr(b'=', start) {
+        Some(equals) => (as_flag(&start[..equals])?, "="),
+        None => (as_flag(start).filter(|flag| flag.len() == 2)?, ""),
+    };
+    let rest = &start[name.len() + joint.len()..];
+    let first = (!rest.is_empty()).then(|| Piece::Literal(rest.to_vec()));
+    let value = first.into_iter().chain(later.iter().cloned()).collect();
+    Some((Flag { name: name.into(), joint: Some(joint) }, value))
+}
+
+fn flag_before(before: &[Word], profile: &Profile) -> Option<Flag> {
+    let name = as_flag(literal(before.last()?)?)?;
+    (!profile.is_switch(name)).then(|| Flag { name: name.into(), joint: None })
+}
+
+/// Makes a `--file-flag` the one route of the slots that it is meant for.
+fn add_twin(slots: &mut [Slot], file_flag: &str) -> Result<()> {
+    let (flag, twin) = match file_flag.split_once('=') {
+        Some((flag, twin)) => (Some(flag.to_owned()), twin),
+        None if slots.is_empty() => return Ok(()),
+        None => (flag_meant(slots, file_flag)?, file_flag),
+    };
+    let mut meant = slots.iter_mut().filter(|slot| slot.flag_name() == flag.as_deref()).peekable();
+    if meant.peek().is_none() || twin.is_empty() {
+        return Err(Error::at(
+            file_flag,
+            "--file-flag names no flag that stands before a placeholder",
+        ));
+    }
+    for slot in meant {
+        slot.takes_dash = slot.flag.is_some();
+        slot.routes = vec![Route::File { flag: twin.into(), requires: Vec::new() }];
+    }
+    Ok(())
+}
+
+/// The flag that `twin` is the twin of: the only one, the one that its name extends, or the one
+/// before `{}`. `None` stands for an operand.
+fn flag_meant(slots: &[Slot], twin: &str) -> Result<Option<String>> {
+    let is_extended = |slot: &Slot| {
+        let rest = slot.flag_name().and_then(|flag| twin.strip_prefix(flag));
+        rest.is_some_and(|rest| rest.starts_with(['-', '_']))
+    };
+    let is_unnamed = |slot: &Slot| slot.value.contains(&Piece::Text(0));
+    let tests: [&dyn Fn(&Slot) -> bool; 3] = [&|_| true, &is_extended, &is_unnamed];
+    for test in tests {
+        let mut flags = slots.iter().filter(|slot| test(slot)).map(Slot::flag_name);
+        if let Some(first) = flags.next()
+            && flags.all(|flag| flag == first)
+        {
+            return Ok(first.map(str::to_owned));
+        }
+    }
+    Err(Error::at(twin, "this could be the twin of several flags")
+        .advise(format_args!("write --file-flag FLAG={twin}")))
+}

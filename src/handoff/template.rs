@@ -1,0 +1,83 @@
+//! A command line with placeholders in it.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
+
+/// Part of an argument. Contexts are known by their number.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Piece {
+    Literal(Vec<u8>),
+    /// The text of a context.
+    Text(usize),
+    /// A path that holds what these pieces expand to.
+    Path(Vec<Piece>),
+}
+
+/// One argument.
+pub type Word = Vec<Piece>;
+
+/// What stands between sources that are joined.
+pub const BLANK_LINE: &[u8] = b"\n\n";
+
+/// Splits each argument at its placeholders. Context `n` is called `names[n]`, and the unnamed
+/// one, `{}`, has the empty name.
+pub fn parse(command: &[OsString], names: &[&str]) -> Vec<Word> {
+    let mut placeholders: Vec<(String, Piece)> =
+        vec![("{{}}".into(), Piece::Literal(b"{}".into()))];
+    for (context, name) in names.iter().enumerate() {
+        let dot = if name.is_empty() { "" } else { "." };
+        placeholders.push((format!("{{{name}}}"), Piece::Text(context)));
+        placeholders
+            .push((format!("{{{name}{dot}file}}"), Piece::Path(vec![Piece::Text(context)])));
+    }
+    command.iter().map(|argument| parse_word(argument.as_bytes(), &placeholders)).collect()
+}
+
+fn parse_word(mut rest: &[u8], placeholders: &[(String, Piece)]) -> Word {
+    let mut word = Word::new();
+    while !rest.is_empty() {
+        let found = placeholders.iter().find(|(spelling, _)| rest.starts_with(spelling.as_bytes()));
+        let (length, piece) = match found {
+            Some((spelling, piece)) => (spelling.len(), piece.clone()),
+            None => {
+                let length = memchr::memchr(b'{', &rest[1..]).map_or(rest.len(), |at| at + 1);
+                (length, Piece::Literal(rest[..length].to_vec()))
+            }
+        };
+        match (word.last_mut(), piece) {
+            (Some(Piece::Literal(before)), Piece::Literal(more)) => before.extend(more),
+            (_, piece) => word.push(piece),
+        }
+        rest = &rest[length..];
+    }
+    word
+}
+
+/// The bytes of a word that has no placeholder.
+pub fn literal(word: &[Piece]) -> Option<&[u8]> {
+    match word {
+        [] => Some(b""),
+        [Piece::Literal(bytes)] => Some(bytes),
+        _ => None,
+    }
+}
+
+/// Whether `word` holds the text of a context, not just its path.
+pub fn has_text(word: &[Piece]) -> bool {
+    word.iter().any(|piece| matches!(piece, Piece::Text(_)))
+}
+
+/// How many placeholders in `pieces` stand for `context`, as text or as a path.
+pub fn uses(pieces: &[Piece], context: usize) -> usize {
+    let count = |piece: &Piece| match piece {
+        Piece::Literal(_) => 0,
+        Piece::Text(used) => usize::from(*used == context),
+        Piece::Path(inner) => uses(inner, context),
+    };
+    pieces.iter().map(count).sum()
+}
+
+/// The last component of a literal word: the name by which a program is known.
+pub fn program_name(word: &[Piece]) -> &[u8] {
+    literal(word).and_then(|path| path.rsplit(|&byte| byte == b'/').next()).unwrap_or_default()
+}

@@ -1,0 +1,100 @@
+//! A SHA-256 digest, and getting one from content.
+
+use std::fmt;
+use std::sync::mpsc;
+
+use sha2::{Digest as _, Sha256};
+
+use crate::io::{At, BLOCK, Held, Result, Source};
+
+/// Below this, a second thread costs more than it saves.
+const LARGE: u64 = 4 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Digest(pub [u8; 32]);
+
+impl Digest {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(Sha256::digest(bytes).into())
+    }
+
+    pub fn of_held(held: &Held) -> Result<Self> {
+        let mut hasher = Sha256::new();
+        held.for_each_block(|block| {
+            hasher.update(block);
+            Ok(())
+        })?;
+        Ok(Self(hasher.finalize().into()))
+    }
+
+    /// Of the rest of `source`. `buffer` is scratch space, which callers keep between files.
+    pub fn of_source(source: &mut Source, buffer: &mut [u8]) -> Result<Self> {
+        let mut hasher = Sha256::new();
+        source.expect_bulk();
+        let mut hashed = 0;
+        while hashed < LARGE {
+            match source.read(buffer)? {
+                0 => return Ok(Self(hasher.finalize().into())),
+                count => {
+                    hasher.update(&buffer[..count]);
+                    hashed += count as u64;
+                }
+            }
+        }
+        hash_while_reading(source, &mut hasher)?;
+        Ok(Self(hasher.finalize().into()))
+    }
+
+    /// From 64 hex digits, in either case.
+    pub fn from_hex(digits: &[u8]) -> Option<Self> {
+        let mut bytes = [0; 32];
+        hex::decode_to_slice(digits, &mut bytes).ok().map(|()| Self(bytes))
+    }
+
+    /// The first `digits` hex digits.
+    pub fn short(&self, digits: usize) -> String {
+        hex::encode(&self.0[..digits / 2])
+    }
+
+    /// The store's name for content with this digest.
+    pub fn id(&self) -> String {
+        format!("ctx:{}", self.short(16))
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.short(64))
+    }
+}
+
+/// SHA-256 cannot be split among cores, but the copying of the input can go to another.
+fn hash_while_reading(source: &mut Source, hasher: &mut Sha256) -> Result<()> {
+    const BUFFERS: usize = 4;
+    let (give_back, empty) = mpsc::channel::<Vec<u8>>();
+    let (hand_over, full) = mpsc::channel::<Result<Vec<u8>>>();
+    let name = source.name().to_owned();
+    std::thread::scope(|scope| {
+        let read = move || {
+            let fresh = std::iter::repeat_with(|| vec![0; 2 * BLOCK]).take(BUFFERS);
+            for mut buffer in fresh.chain(empty) {
+                let filled = source.fill(&mut buffer);
+                let is_last = !matches!(filled, Ok(count) if count == buffer.len());
+                let block = filled.map(|count| {
+                    buffer.truncate(count);
+                    buffer
+                });
+                if hand_over.send(block).is_err() || is_last {
+                    break;
+                }
+            }
+        };
+        std::thread::Builder::new().spawn_scoped(scope, read).at(name)?;
+        for block in full {
+            let block = block?;
+            hasher.update(&block);
+            let _ = give_back.send(block); // the reader may have ended
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,88 @@
+//! The one error type, and the table of exit statuses.
+
+use std::ffi::OsStr;
+use std::{fmt, io};
+
+use super::text;
+
+/// Exit statuses.
+pub mod status {
+    pub const SUCCESS: u8 = 0;
+    /// A plain "no": does not fit, does not match, not found.
+    pub const NO: u8 = 1;
+    pub const TROUBLE: u8 = 2;
+    /// The three that `env` uses, so that a launcher's failure is told from its command's.
+    pub const LAUNCH_FAILED: u8 = 125;
+    pub const CANNOT_RUN: u8 = 126;
+    pub const NOT_FOUND: u8 = 127;
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failure, as one line for stderr.
+#[derive(Debug)]
+pub struct Error {
+    message: String,
+    /// `None` stands for the tool's usual status for trouble.
+    status: Option<u8>,
+    cause: Option<io::ErrorKind>,
+}
+
+impl Error {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), status: None, cause: None }
+    }
+
+    /// `PLACE: cause`.
+    pub fn at(place: impl AsRef<OsStr>, cause: impl fmt::Display) -> Self {
+        Self::new(format!("{}: {cause}", text::name(place)))
+    }
+
+    /// `PLACE: cause`, in the system's words.
+    pub fn system(place: impl AsRef<OsStr>, error: impl Into<io::Error>) -> Self {
+        let error: io::Error = error.into();
+        let words = error.to_string();
+        let words = words.split(" (os error").next().unwrap_or_default();
+        Self { cause: Some(error.kind()), ..Self::at(place, words) }
+    }
+
+    pub fn with_status(self, status: u8) -> Self {
+        Self { status: Some(status), ..self }
+    }
+
+    /// Adds the way out.
+    pub fn advise(self, advice: impl fmt::Display) -> Self {
+        Self { message: format!("{}; {advice}", self.message), ..self }
+    }
+
+    pub fn status(&self) -> Option<u8> {
+        self.status
+    }
+
+    pub fn is_from_system(&self) -> bool {
+        self.cause.is_some()
+    }
+
+    pub fn is(&self, kind: io::ErrorKind) -> bool {
+        self.cause == Some(kind)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Names the place of a failed system call.
+pub trait At<T> {
+    fn at(self, place: impl AsRef<OsStr>) -> Result<T>;
+}
+
+impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
+    fn at(self, place: impl AsRef<OsStr>) -> Result<T> {
+        self.map_err(|error| Error::system(place, error))
+    }
+}

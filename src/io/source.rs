@@ -1,0 +1,137 @@
+//! An operand, opened for reading.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{File, Metadata};
+use std::io::{IsTerminal, Seek};
+use std::os::fd::{AsFd, BorrowedFd, RawFd};
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
+
+use nix::errno::Errno;
+
+use super::{At, BLOCK, Error, Result, fd, message, platform, progress};
+
+/// A file, FIFO, socket or inherited descriptor. It may have no size, and may not seek.
+#[derive(Debug)]
+pub struct Source {
+    name: OsString,
+    file: File,
+    metadata: Metadata,
+    inherited: Option<RawFd>,
+    is_terminal: bool,
+}
+
+impl Source {
+    /// Opens a path, `/dev/fd/N`, `/dev/stdin` or `-`.
+    pub fn open(operand: impl AsRef<OsStr>) -> Result<Self> {
+        let operand = operand.as_ref();
+        let (name, inherited) = match operand == "-" {
+            true => (OsStr::new("stdin"), Some(0)),
+            false => (operand, fd::named_by(operand)),
+        };
+        let file = inherited.map_or_else(|| File::open(operand), fd::duplicate).at(name)?;
+        let source = Self { inherited, ..Self::from_file(name, file)? };
+        if source.is_terminal {
+            message::note("reading from the terminal; end with Ctrl-D, or name a file");
+        }
+        Ok(source)
+    }
+
+    pub fn from_file(name: impl AsRef<OsStr>, file: File) -> Result<Self> {
+        let name = name.as_ref().to_owned();
+        let metadata = file.metadata().at(&name)?;
+        if metadata.is_dir() {
+            return Err(Error::system(name, Errno::EISDIR));
+        }
+        let is_terminal = metadata.file_type().is_char_device() && file.is_terminal();
+        Ok(Self { name, file, metadata, inherited: None, is_terminal })
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> &OsStr {
+        &self.name
+    }
+
+    pub fn is_stdin(&self) -> bool {
+        self.inherited == Some(0)
+    }
+
+    pub fn is_fifo(&self) -> bool {
+        self.metadata.file_type().is_fifo()
+    }
+
+    /// The bytes left in a regular file. A hint only: files change, and those in `/proc` say 0.
+    pub fn size_hint(&self) -> Option<u64> {
+        let read_already = || self.inherited.and_then(|_| (&self.file).stream_position().ok());
+        let size = self.metadata.is_file().then_some(self.metadata.len())?;
+        Some(size.saturating_sub(read_already().unwrap_or(0)))
+    }
+
+    /// The absolute path at which another process finds the same bytes, if there is one.
+    pub fn lasting_path(&self) -> Option<PathBuf> {
+        if self.inherited.is_some() || !self.metadata.is_file() {
+            return None;
+        }
+        let is_special = |path: &Path| path.starts_with("/dev") || path.starts_with("/proc");
+        std::path::absolute(&self.name).ok().filter(|path| !is_special(path))
+    }
+
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    /// Prepares for a lot of data: a wider pipe means fewer switches between its two ends.
+    pub fn expect_bulk(&self) {
+        if self.is_fifo() {
+            platform::widen_pipe(&self.file);
+        }
+    }
+
+    /// One read; 0 is the end.
+    pub fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        let count = fd::read(&self.file, buffer).at(&self.name)?;
+        if !self.is_terminal {
+            progress::advance(count);
+        }
+        Ok(count)
+    }
+
+    /// Reads until `buffer` is full or the input ends.
+    pub fn fill(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        let mut filled = 0;
+        while filled < buffer.len() {
+            match self.read(&mut buffer[filled..])? {
+                0 => break,
+                count => filled += count,
+            }
+        }
+        Ok(filled)
+    }
+
+    /// The next `most` bytes, or fewer if the input ends first.
+    pub fn take(&mut self, most: usize) -> Result<Vec<u8>> {
+        // Untouched pages of a zeroed allocation cost nothing.
+        let mut bytes = vec![0; most];
+        let filled = self.fill(&mut bytes)?;
+        bytes.truncate(filled);
+        Ok(bytes)
+    }
+
+    /// Hands the rest of the input to `each`, as it arrives.
+    pub fn for_each_block(&mut self, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        self.expect_bulk();
+        let mut buffer = vec![0; BLOCK];
+        loop {
+            match self.read(&mut buffer)? {
+                0 => return Ok(()),
+                count => each(&buffer[..count])?,
+            }
+        }
+    }
+}
+
+impl AsFd for Source {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.file.as_fd()
+    }
+}

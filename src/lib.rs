@@ -1,0 +1,10 @@
+//! The code behind the ctxpipe command-line tools.
+//!
+//! The tools are the product. Nothing in this library is a stable interface.
+
+#[doc(hidden)]
+pub mod cli;
+mod exec;
+mod handoff;
+mod hash;
+mod io;
