@@ -46,7 +46,7 @@ pub struct Hash {
     text: bool,
 
     /// Write BSD-style lines
-    #[arg(long, overrides_with = "text")]
+    #[arg(long)]
     tag: bool,
 
     /// End each line with NUL, and do not escape names
@@ -102,12 +102,18 @@ pub struct Hash {
 impl Tool for Hash {
     const TROUBLE: u8 = status::NO;
 
-    fn run(self) -> Result<u8> {
-        if !self.check
-            && (self.ignore_missing || self.quiet || self.status || self.strict || self.warn)
-        {
-            return Err(Error::new("the options for checking need --check").advise("try --help"));
+    fn check_usage(&self, matches: &clap::ArgMatches) -> Result<()> {
+        let for_checking = [self.ignore_missing, self.quiet, self.status, self.strict, self.warn];
+        if !self.check && for_checking.contains(&true) {
+            return Err(Error::new("the options for checking need --check"));
         }
+        if self.tag && self.text && matches.index_of("text") > matches.index_of("tag") {
+            return Err(Error::new("--tag does not support --text mode"));
+        }
+        Ok(())
+    }
+
+    fn run(self) -> Result<u8> {
         let operands = or_stdin(&self.files);
         let mut output = self.stamp.as_deref().map_or_else(|| self.output.open(), Output::open)?;
         let passed = match &self.cache {

@@ -1,6 +1,6 @@
 //! `ctx-launch`.
 
-use std::ffi::{CString, OsStr, OsString};
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
@@ -17,7 +17,7 @@ use crate::handoff::slot::CommandLine;
 use crate::handoff::template::{self, Word};
 use crate::handoff::{probe, stdin};
 use crate::io::output::OutputFlag;
-use crate::io::{At, Error, Result, Source, fd, message, named, progress, status};
+use crate::io::{Error, Result, Source, fd, message, named, progress, status};
 
 const MORE: &str = "\
 Placeholders:
@@ -94,6 +94,16 @@ type Sources<'a> = Vec<(&'a str, Vec<&'a OsStr>)>;
 impl Tool for Launch {
     const TROUBLE: u8 = status::LAUNCH_FAILED;
 
+    fn check_usage(&self, _: &clap::ArgMatches) -> Result<()> {
+        if self.private && self.via == Via::Inline {
+            return Err(Error::new("--private rules out --via inline"));
+        }
+        if self.routing.persist.is_some() && self.via == Via::Fifo {
+            return Err(Error::new("--persist cannot keep what --via fifo streams"));
+        }
+        Ok(())
+    }
+
     fn run(self) -> Result<u8> {
         let mut sources = self.sources()?;
         let names: Vec<&str> = sources.iter().map(|(name, _)| *name).collect();
@@ -167,12 +177,6 @@ impl Launch {
 
     /// Holds the sources against the placeholders, and says whether there are any of those.
     fn match_sources(&self, sources: &mut Sources, words: &[Word]) -> Result<bool> {
-        if self.private && self.via == Via::Inline {
-            return Err(Error::new("--private rules out --via inline"));
-        }
-        if self.routing.persist.is_some() && self.via == Via::Fifo {
-            return Err(Error::new("--persist cannot keep what --via fifo streams"));
-        }
         let uses = |context: usize| words.iter().map(|word| template::uses(word, context)).sum();
         let uses: Vec<usize> = (0..sources.len()).map(uses).collect();
         let has_placeholder = uses.iter().any(|&count| count > 0);
@@ -237,6 +241,7 @@ impl Launch {
         exec: &Exec,
         uses_stdin: bool,
     ) -> Result<Option<Errno>> {
+        let input = plan.stdin.as_ref().map(|pieces| delivery.open(pieces)).transpose()?;
         let arguments = delivery.arguments(plan)?;
         if self.dry_run || self.verbose {
             let routes: Vec<&str> = plan.routes.iter().map(|route| route.name()).collect();
@@ -248,13 +253,11 @@ impl Launch {
             }
             message::note(format_args!("route: {routes}; command: {}", command.display()));
         }
-        match &plan.stdin {
-            Some(pieces) => stdin::replace(&delivery.open(pieces)?)?,
+        match input {
+            Some(input) => stdin::replace(&input)?,
             None if uses_stdin => stdin::replace_with_terminal()?,
             None => {}
         }
-        let arguments: Vec<CString> =
-            arguments.into_iter().map(CString::new).collect::<Result<_, _>>().at("context")?;
         progress::stop();
         Ok(Some(exec.replace_process(&arguments)))
     }

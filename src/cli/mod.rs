@@ -17,6 +17,11 @@ pub trait Tool: clap::Parser {
     /// The exit status for trouble, bad usage included.
     const TROUBLE: u8 = status::TROUBLE;
 
+    /// Refuses combinations of flags that clap cannot describe.
+    fn check_usage(&self, _matches: &clap::ArgMatches) -> Result<()> {
+        Ok(())
+    }
+
     /// Does the work, and gives the exit status.
     fn run(self) -> Result<u8>;
 }
@@ -69,8 +74,11 @@ fn parse_and_run<T: Tool>(arguments: Vec<&OsStr>) -> Result<u8> {
     let mut command = T::command();
     message::set_tool(command.get_name());
     let parsed = command.try_get_matches_from_mut(arguments);
-    match parsed.and_then(|mut matches| T::from_arg_matches_mut(&mut matches)) {
-        Ok(tool) => tool.run(),
+    match parsed.and_then(|matches| Ok((T::from_arg_matches(&matches)?, matches))) {
+        Ok((tool, matches)) => {
+            tool.check_usage(&matches).map_err(|error| error.advise("try --help"))?;
+            tool.run()
+        }
         Err(error) if error.use_stderr() => Err(usage_error(&error)),
         Err(help) => {
             OutputFlag { output: None }.put(help.to_string().as_bytes())?;

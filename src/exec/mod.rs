@@ -42,13 +42,13 @@ impl Exec {
     }
 
     /// Becomes the command. Returns only if the kernel refuses.
-    pub fn replace_process(&self, arguments: &[CString]) -> Errno {
+    pub fn replace_process(&self, arguments: &[impl AsRef<CStr>]) -> Errno {
         let Some(program) = &self.program else { return Errno::ENOENT };
         let Err(errno) = nix::unistd::execve(&program.path, arguments, &self.environment);
         if errno != Errno::ENOEXEC || !program.is_bare_script {
             return errno;
         }
-        let rest = arguments.iter().skip(1).map(CString::as_c_str);
+        let rest = arguments.iter().skip(1).map(AsRef::as_ref);
         let arguments: Vec<&CStr> =
             [program::SHELL, &program.path].into_iter().chain(rest).collect();
         let Err(errno) = nix::unistd::execve(program::SHELL, &arguments, &self.environment);

@@ -1,6 +1,7 @@
 //! Carrying a plan out: making the files, descriptors and pipes that it names.
 
-use std::ffi::{OsStr, OsString};
+use std::borrow::Cow;
+use std::ffi::{CStr, CString, OsStr, OsString};
 use std::fs::File;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd, RawFd};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
@@ -63,17 +64,31 @@ impl Delivery {
     }
 
     /// The plan's arguments, expanded.
-    pub fn arguments(&mut self, plan: &Plan) -> Result<Vec<Vec<u8>>> {
-        let expand = |(word, &is_code): (&Word, &bool)| {
+    pub fn arguments(&mut self, plan: &Plan) -> Result<Vec<Cow<'_, CStr>>> {
+        let limit = self.limit;
+        let mut built: Vec<Option<CString>> = Vec::new();
+        for (word, &is_code) in plan.words.iter().zip(&plan.is_code) {
+            if self.ready_made(word).is_some() {
+                built.push(None);
+                continue;
+            }
             let mut argument = Vec::new();
-            let limit = self.limit;
             self.expand(word, is_code, &mut |place, bytes| {
                 argument.extend_from_slice(bytes);
                 place.map_or(Ok(()), |place| limit.check(place, argument.len() as u64))
             })?;
-            Ok(argument)
+            built.push(Some(CString::new(argument).at("context")?));
+        }
+        let argument = |(built, word): (Option<CString>, &Word)| match built {
+            Some(built) => Cow::Owned(built),
+            None => Cow::Borrowed(self.ready_made(word).unwrap_or_default()),
         };
-        plan.words.iter().zip(&plan.is_code).map(expand).collect()
+        Ok(built.into_iter().zip(&plan.words).map(argument).collect())
+    }
+
+    /// The usual argument is one context and no more, and is passed where it lies.
+    fn ready_made(&self, word: &[Piece]) -> Option<&CStr> {
+        self.sole_context(word)?.held.as_c_str()
     }
 
     /// A descriptor that reads `pieces`.
@@ -240,9 +255,9 @@ fn feed(pipe: File, mut inputs: Vec<Input>) -> Result<()> {
 }
 
 /// A command line for `sh`. With `abridge` it is for people: one line, with long text cut.
-pub fn shell_line(arguments: &[Vec<u8>], abridge: bool) -> OsString {
+pub fn shell_line(arguments: &[Cow<'_, CStr>], abridge: bool) -> OsString {
     const LONGEST_SHOWN: usize = 200;
-    let quote = |(index, argument): (usize, &Vec<u8>)| match abridge {
+    let quote = |(index, argument): (usize, &[u8])| match abridge {
         true if argument.len() > LONGEST_SHOWN => {
             let start = text::single_quoted(text::excerpt(argument).as_bytes());
             [start, format!("[{} bytes]", argument.len()).into_bytes()].concat()
@@ -254,5 +269,6 @@ pub fn shell_line(arguments: &[Vec<u8>], abridge: bool) -> OsString {
         }
         false => text::shell_quoted(argument),
     };
-    OsString::from_vec(arguments.iter().enumerate().map(quote).collect::<Vec<_>>().join(&b' '))
+    let arguments = arguments.iter().map(|argument| argument.to_bytes());
+    OsString::from_vec(arguments.enumerate().map(quote).collect::<Vec<_>>().join(&b' '))
 }

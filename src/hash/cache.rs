@@ -163,7 +163,7 @@ impl Cache {
         {
             return Ok(());
         }
-        write_private(&path, &Held::Heap(b"*\n".into()), &self.root)
+        write_private(&path, &b"*\n".to_vec().into(), &self.root)
     }
 }
 
@@ -206,7 +206,7 @@ fn install(version: &Version, digest: &Digest, content: &Held) -> Result<()> {
     make_dirs(&version.dir).at(&version.dir)?;
     let line =
         Style::default().line(digest, version.copy.file_name().unwrap_or_default().as_bytes());
-    write_private(&version.sidecar, &Held::Heap(line), &version.dir)?;
+    write_private(&version.sidecar, &line.into(), &version.dir)?;
     write_private(&version.copy, content, &version.dir)
 }
 

@@ -1,6 +1,6 @@
 //! Content that is held whole: on the heap while it is small, in an anonymous file beyond that.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::{CStr, OsStr, OsString};
 use std::fs::File;
 use std::io::Seek;
 use std::os::unix::fs::FileExt;
@@ -11,8 +11,27 @@ const PLACE: &str = "in-memory file";
 
 #[derive(Debug)]
 pub enum Held {
-    Heap(Vec<u8>),
+    Heap(Heap),
     File { name: OsString, file: File, size: u64 },
+}
+
+/// Bytes with a NUL behind them, so that they can be an argument of `execve` without a copy.
+#[derive(Debug)]
+pub struct Heap(Vec<u8>);
+
+impl std::ops::Deref for Heap {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0[..self.0.len() - 1]
+    }
+}
+
+impl From<Vec<u8>> for Held {
+    fn from(mut bytes: Vec<u8>) -> Self {
+        bytes.push(0);
+        Self::Heap(Heap(bytes))
+    }
 }
 
 impl Held {
@@ -21,6 +40,14 @@ impl Held {
         let mut holder = Holder::new(limit);
         holder.read(source)?;
         holder.finish()
+    }
+
+    /// The content as it stands, if it is on the heap and has no NUL.
+    pub fn as_c_str(&self) -> Option<&CStr> {
+        match self {
+            Self::Heap(Heap(bytes)) => CStr::from_bytes_with_nul(bytes).ok(),
+            Self::File { .. } => None,
+        }
     }
 
     pub fn size(&self) -> u64 {
@@ -119,7 +146,7 @@ impl Holder {
     pub fn finish(self) -> Result<Held> {
         Ok(match self.spool {
             Some(spool) => Held::File { name: PLACE.into(), size: spool.size, file: spool.seal()? },
-            None => Held::Heap(self.heap),
+            None => self.heap.into(),
         })
     }
 }

@@ -1,28 +1,29 @@
 //! A line on the terminal for work that runs over a second.
 //!
-//! The work itself drives it, so a quick run starts no thread and draws nothing.
+//! The work itself drives it, so a quick run starts no thread and draws nothing. (indicatif would
+//! link libm, and loading that is a tenth of a quick run.)
 
-use std::io;
+use std::io::{self, Write};
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
 use nix::unistd::{getpgrp, tcgetpgrp};
 
 use super::message;
 
 const PATIENCE: Duration = Duration::from_secs(1);
+const BETWEEN_DRAWS: Duration = Duration::from_millis(100);
+const ERASE_LINE: &str = "\r\x1b[K";
 
 struct Progress {
-    /// The start of the work, or the last time that anything else was written to the terminal.
-    quiet_since: Instant,
+    next_draw: Instant,
     bytes: u64,
-    bar: Option<ProgressBar>,
+    is_drawn: bool,
 }
 
 /// `None` where nothing is to be shown.
 static STATE: LazyLock<Mutex<Option<Progress>>> = LazyLock::new(|| {
-    let fresh = || Progress { quiet_since: Instant::now(), bytes: 0, bar: None };
+    let fresh = || Progress { next_draw: Instant::now() + PATIENCE, bytes: 0, is_drawn: false };
     Mutex::new(message::is_capable_terminal().then(fresh))
 });
 
@@ -36,23 +37,20 @@ pub fn advance(bytes: usize) {
     let Some(progress) = state.as_mut() else { return };
     progress.bytes += bytes as u64;
     // A background job must not draw over the prompt.
-    if progress.quiet_since.elapsed() >= PATIENCE && tcgetpgrp(io::stderr()) == Ok(getpgrp()) {
-        progress.bar.get_or_insert_with(new_bar).set_position(progress.bytes);
+    if Instant::now() >= progress.next_draw && tcgetpgrp(io::stderr()) == Ok(getpgrp()) {
+        let megabytes = progress.bytes as f64 / 1e6;
+        let line = format!("{ERASE_LINE}{}: {megabytes:.1} MB read", message::tool());
+        progress.is_drawn = io::stderr().write_all(line.as_bytes()).is_ok();
+        progress.next_draw = Instant::now() + BETWEEN_DRAWS;
     }
-}
-
-fn new_bar() -> ProgressBar {
-    let style = ProgressStyle::with_template("{prefix}: {bytes} read")
-        .unwrap_or_else(|_| ProgressStyle::default_spinner());
-    ProgressBar::no_length().with_style(style).with_prefix(message::tool())
 }
 
 /// Takes the line away, before anything else is written to the terminal.
 pub fn clear() {
     if let Some(progress) = state().as_mut() {
-        progress.quiet_since = Instant::now();
-        if let Some(bar) = progress.bar.take() {
-            bar.finish_and_clear();
+        progress.next_draw = Instant::now() + PATIENCE;
+        if std::mem::take(&mut progress.is_drawn) {
+            let _ = io::stderr().write_all(ERASE_LINE.as_bytes());
         }
     }
 }

@@ -112,6 +112,8 @@ impl Source {
     pub fn take(&mut self, most: usize) -> Result<Vec<u8>> {
         // Untouched pages of a zeroed allocation cost nothing.
         let mut bytes = vec![0; most];
+        let expected = self.metadata.len().min(most as u64) as usize;
+        platform::prefault(&mut bytes[..expected]);
         let filled = self.fill(&mut bytes)?;
         bytes.truncate(filled);
         Ok(bytes)

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Permissions};
 use std::io;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -13,6 +13,22 @@ use nix::libc;
 use nix::sys::memfd::{MFdFlags, memfd_create};
 
 use crate::io::HUGE_PAGE;
+
+// The unwinder is linked in, since loading libgcc_s is a tenth of a quick run.
+#[cfg(target_env = "gnu")]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+unsafe extern "C" {}
+
+/// Has the kernel provide the pages of a fresh buffer in one call, not one fault at a time.
+pub fn prefault(buffer: &mut [u8]) {
+    const PAGE: usize = 4096;
+    let Range { start, end } = buffer.as_mut_ptr_range();
+    let first = start.map_addr(|address| address.next_multiple_of(PAGE));
+    if let Some(length @ 16384..) = end.addr().checked_sub(first.addr()) {
+        // SAFETY: the pages belong to `buffer`, and their content stays as it is.
+        unsafe { libc::madvise(first.cast(), length / PAGE * PAGE, libc::MADV_POPULATE_WRITE) };
+    }
+}
 
 /// A file with no name, in memory.
 pub fn anonymous_file() -> io::Result<File> {

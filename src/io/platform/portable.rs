@@ -14,6 +14,8 @@ pub fn anonymous_file() -> io::Result<File> {
     tempfile::tempfile()
 }
 
+pub fn prefault(_buffer: &mut [u8]) {}
+
 pub fn seal(_file: &File) -> io::Result<()> {
     Ok(())
 }

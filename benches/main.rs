@@ -1,0 +1,26 @@
+//! Each tool beside its peer, as whole processes. `cargo bench -- WORD` runs the matching groups.
+
+mod handoff;
+mod race;
+
+use race::Bench;
+
+type Group = (&'static str, fn(&Bench));
+
+const GROUPS: &[Group] = &[
+    ("start", handoff::start),
+    ("launch", handoff::launch),
+    ("hash", handoff::hash),
+    ("fifo", handoff::fifo),
+];
+
+fn main() {
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    println!("| Job | Ours | Peer | Peer's time | Peer ÷ ours | Our memory | Peer's memory |");
+    println!("|---|--:|---|--:|--:|--:|--:|");
+    for (name, group) in GROUPS {
+        if wanted.is_empty() || wanted.iter().any(|word| name.contains(word)) {
+            group(&Bench::new());
+        }
+    }
+}

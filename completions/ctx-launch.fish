@@ -1,0 +1,20 @@
+complete -c ctx-launch -s c -l context -d 'A file, -, /dev/fd/N or env:VARIABLE. Sources of one name are joined by a blank line; with no unnamed source, {} is stdin' -r -F
+complete -c ctx-launch -l via -d 'The route' -r -f -a "auto\t'Inline if it fits, else the first route that the command is known to take'
+inline\t'In the argument'
+file\t'A path: the source\'s own, a sealed in-memory file, or with --persist a cached copy'
+fifo\t'The path of a pipe, for endless sources'
+stdin\t'On standard input; the only route that crosses sudo, ssh and docker exec'"
+complete -c ctx-launch -l file-flag -d 'The flag that takes a path in place of the flag before {}; with several, write FLAG=TWIN' -r
+complete -c ctx-launch -l profile -d 'Use this program\'s known routes, as behind env, timeout or npx' -r
+complete -c ctx-launch -l persist -d 'Take files from the verified cache in DIR, which outlive the command [default: .ctx/cache]' -r -f -a "(__fish_complete_directories)"
+complete -c ctx-launch -l margin -d 'Bytes of the total to keep free, for wrappers that add arguments' -r
+complete -c ctx-launch -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
+complete -c ctx-launch -s o -l output -d 'Write what --dry-run prints to FILE' -r -F
+complete -c ctx-launch -l allow-empty -d 'Accept an empty source, which otherwise counts as a failed producer'
+complete -c ctx-launch -l probe -d 'Run COMMAND --help (for 5 s at most) to see whether it has FLAG-file'
+complete -c ctx-launch -l private -d 'Never put the text in an argument, where ps shows it'
+complete -c ctx-launch -l dev-fd -d 'Name descriptors /dev/fd/N, for a command that detaches or enters a sandbox'
+complete -c ctx-launch -l dry-run -d 'Print the route and the command, and start nothing'
+complete -c ctx-launch -s v -l verbose -d 'Print the route and the command on stderr, and go on'
+complete -c ctx-launch -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c ctx-launch -s V -l version -d 'Print version'

@@ -1,0 +1,205 @@
+//! Context arrives whole in the requests of real agent programs.
+//!
+//! Each runs from the install that `.ci/install-agents` makes, with an empty environment, a
+//! throwaway home and a dummy key, in a network namespace whose only peer is the mock.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::Command;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use nix::sched::{CloneFlags, unshare};
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+use serde_json::{Value, json};
+
+use crate::common::terminal::Terminal;
+use crate::common::{Sandbox, binaries, finish, peers, shared};
+
+const CODEX: &str = "codex exec --skip-git-repo-check -c model_provider=m -c model_providers.m.name=m \
+    -c model_providers.m.base_url=$OPENAI_BASE_URL -c model_providers.m.wire_api=responses \
+    -c model_providers.m.env_key=OPENAI_API_KEY";
+const GEMINI: &str = "gemini -m gemini-2.5-flash";
+const LLM: &str = "llm -m gpt-4o-mini";
+
+/// A fresh home, and a mock that records each request's body and answers 400.
+pub struct Rig {
+    pub sandbox: Sandbox,
+    url: String,
+    bodies: Receiver<Value>,
+}
+
+impl Rig {
+    /// Moves this thread, and so all that it starts, into a new network namespace.
+    pub fn new() -> Self {
+        unshare(CloneFlags::CLONE_NEWNET).expect("a network namespace");
+        let sandbox = Sandbox::new();
+        sandbox.run(&["ip", "link", "set", "lo", "up"]).ok();
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let (sender, bodies) = mpsc::channel();
+        std::thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                let sender = sender.clone();
+                std::thread::spawn(move || answer(&stream).map(|body| sender.send(body)));
+            }
+        });
+        let gemini = json!({"security": {"auth": {"selectedType": "gemini-api-key"}}});
+        sandbox.write("../home/.gemini/settings.json", gemini.to_string());
+        let claude = json!({
+            "hasCompletedOnboarding": true,
+            "customApiKeyResponses": {"approved": ["dummy"], "rejected": []},
+            "projects": {sandbox.path("").canonicalize().unwrap().to_str().unwrap(): {"hasTrustDialogAccepted": true}},
+        });
+        sandbox.write("../home/.claude.json", claude.to_string());
+        Self { sandbox, url, bodies }
+    }
+
+    fn command(&self, script: &str) -> Command {
+        let agents = peers("agents/bin");
+        assert!(agents.join("claude").exists(), "run .ci/install-agents");
+        let mut command = self.sandbox.command(&["sh", "-c", script]);
+        command.env("PATH", format!("{}:{}:/usr/bin:/bin", agents.display(), binaries().display()));
+        command.envs(
+            ["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY"].map(|key| (key, "dummy")),
+        );
+        command.envs(
+            ["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL"]
+                .map(|key| (key, &self.url)),
+        );
+        command
+            .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+            .env("GEMINI_CLI_TRUST_WORKSPACE", "true");
+        command
+    }
+
+    /// Whether a request with `text` in one string comes before `has_ended`.
+    fn receives(&self, text: &str, mut has_ended: impl FnMut() -> bool) -> bool {
+        let start = Instant::now();
+        while start.elapsed() < Duration::from_secs(90) {
+            let is_last_look = has_ended();
+            match self.bodies.recv_timeout(Duration::from_millis(200)) {
+                // Some of the programs trim the ends themselves.
+                Ok(body) if holds(&body, text.trim()) => return true,
+                Err(_) if is_last_look => break,
+                _ => {}
+            }
+        }
+        false
+    }
+
+    /// Runs `script` until `text` arrives, and gives its stderr.
+    #[track_caller]
+    pub fn assert_arrives(&self, script: &str, text: &str) -> String {
+        let log = std::fs::File::create(self.sandbox.path("../stderr")).unwrap();
+        let mut child = self.command(script).stderr(log).spawn().unwrap();
+        let arrived = self.receives(text, || child.try_wait().unwrap().is_some());
+        let _ = killpg(Pid::from_raw(child.id() as i32), Signal::SIGKILL);
+        finish(child);
+        let stderr = String::from_utf8_lossy(&self.sandbox.read("../stderr")).into_owned();
+        let end = stderr.floor_char_boundary(2000);
+        assert!(arrived, "{script}: {} bytes did not arrive: {}", text.len(), &stderr[..end]);
+        stderr
+    }
+}
+
+fn answer(mut stream: &TcpStream) -> Option<Value> {
+    let mut reader = BufReader::new(stream);
+    let head = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+    let length =
+        |line: String| line.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok();
+    let mut body = vec![0; head.filter_map(length).last().unwrap_or(0)];
+    reader.read_exact(&mut body).ok()?;
+    let error = r#"{"error":{"type":"invalid_request_error","message":"mock"}}"#;
+    let fields = format!(
+        "content-type: application/json\r\ncontent-length: {}\r\nconnection: close",
+        error.len()
+    );
+    let _ = write!(stream, "HTTP/1.1 400 Bad Request\r\n{fields}\r\n\r\n{error}");
+    serde_json::from_slice(&body).ok()
+}
+
+fn holds(value: &Value, text: &str) -> bool {
+    match value {
+        Value::String(string) => string.contains(text),
+        Value::Array(items) => items.iter().any(|item| holds(item, text)),
+        Value::Object(fields) => fields.values().any(|field| holds(field, text)),
+        _ => false,
+    }
+}
+
+fn instructions(times: usize) -> String {
+    std::fs::read_to_string(shared("samples/instructions.md")).unwrap().repeat(times)
+}
+
+#[track_caller]
+fn launch(text: &str, start: &str, command: &str, route: &str) {
+    let rig = Rig::new();
+    rig.sandbox.write("text.md", text);
+    let stderr = rig.assert_arrives(&format!("{start} -v -- {command}"), text);
+    assert!(stderr.starts_with(&format!("ctx-launch: route: {route};")), "{command}: not {route}");
+}
+
+/// Inline and rerouted, from a file and from a pipe, and with front matter.
+fn delivers(command: &str, large_route: &str, dash_route: &str) {
+    for start in ["ctx-launch -c text.md", "cat text.md | ctx-launch"] {
+        launch(&instructions(1), start, command, "inline");
+        launch(&instructions(4), start, command, large_route);
+    }
+    launch("---\ntitle: front matter\n---\nBody.\n", "ctx-launch -c text.md", command, dash_route);
+}
+
+#[test]
+#[ignore = "needs ../shared, the agent programs and a network namespace"]
+fn claude() {
+    delivers("claude --append-system-prompt {} -p hi", "file", "inline");
+    delivers("claude --system-prompt {} -p hi", "file", "inline");
+    delivers("claude -p {}", "stdin", "stdin");
+    let probing = "cat text.md | ctx-launch --probe --via file";
+    launch(&instructions(1), probing, "claude --append-system-prompt {} -p hi", "file");
+}
+
+#[test]
+#[ignore = "needs ../shared, the agent programs and a network namespace"]
+fn claude_in_a_terminal() {
+    for flag in ["--append-system-prompt", "--system-prompt"] {
+        let (rig, text) = (Rig::new(), instructions(4));
+        rig.sandbox.write("text.md", &text);
+        let terminal = Terminal::start(
+            rig.command(&format!("cat text.md | ctx-launch -- claude {flag} {{}}")),
+        );
+        terminal.expect("❯");
+        // Keys that come before it listens are dropped, so type until it sends.
+        let mut keys = ["hi", "", "", "\r", "", ""].into_iter().cycle();
+        assert!(rig.receives(&text, || {
+            terminal.press(keys.next().unwrap());
+            false
+        }));
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared, the agent programs and a network namespace"]
+fn codex() {
+    delivers(&format!("{CODEX} {{}}"), "stdin", "stdin");
+    let command = format!("{CODEX} -c model_instructions_file={{file}} hi");
+    launch(&instructions(4), "cat text.md | ctx-launch", &command, "file");
+    launch(&"é".repeat(1 << 20), "ctx-launch -c text.md", &format!("{CODEX} {{}}"), "stdin");
+}
+
+#[test]
+#[ignore = "needs ../shared, the agent programs and a network namespace"]
+fn gemini() {
+    delivers(&format!("{GEMINI} -p {{}}"), "stdin", "stdin");
+    let command = format!("env GEMINI_SYSTEM_MD={{file}} {GEMINI} -p hi");
+    launch(&instructions(4), "cat text.md | ctx-launch", &command, "file");
+}
+
+#[test]
+#[ignore = "needs ../shared, the agent programs and a network namespace"]
+fn llm() {
+    delivers(&format!("{LLM} {{}}"), "stdin", "stdin");
+    delivers(&format!("{LLM} -s {{}} hi"), "file", "inline");
+    launch(&instructions(4), "echo hi | ctx-launch -c text.md", &format!("{LLM} {{}}"), "file");
+}

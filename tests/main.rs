@@ -1,0 +1,14 @@
+//! Every test here goes through the real binaries and the real kernel.
+//!
+//! Those that need `../shared` or a program beyond POSIX are ignored; `.ci/run` runs them.
+
+mod agents;
+mod argfit;
+mod cache;
+mod common;
+mod fifo;
+mod generated;
+mod hash;
+mod launch;
+mod routes;
+mod rules;
