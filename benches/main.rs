@@ -2,6 +2,7 @@
 
 mod handoff;
 mod race;
+mod toon;
 
 use race::Bench;
 
@@ -12,6 +13,7 @@ const GROUPS: &[Group] = &[
     ("launch", handoff::launch),
     ("hash", handoff::hash),
     ("fifo", handoff::fifo),
+    ("toon", toon::both_ways),
 ];
 
 fn main() {

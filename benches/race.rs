@@ -23,7 +23,8 @@ pub fn shared(name: &str) -> PathBuf {
 
 fn search_path() -> String {
     let ours = Path::new(env!("CARGO_BIN_EXE_argfit")).parent().unwrap().display();
-    format!("{ours}:/usr/bin:/bin")
+    let peers = std::env::var("CTXPIPE_PEERS").unwrap_or_default();
+    format!("{ours}:{peers}/bench/bin:/usr/bin:/bin")
 }
 
 impl Bench {

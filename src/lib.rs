@@ -8,3 +8,11 @@ mod exec;
 mod handoff;
 mod hash;
 mod io;
+mod toon;
+
+/// For the targets in `fuzz/`.
+#[cfg(fuzzing)]
+pub mod fuzzing {
+    pub use crate::io::{MaxBytes, Reader};
+    pub use crate::toon::*;
+}

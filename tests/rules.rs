@@ -26,9 +26,12 @@ const TOOLS: &[Tool] = &[
     },
     Tool { command: "ctx-hash @ --id", holding: "ctx-hash @ --cache", trouble: 1 },
     Tool { command: "ctx-fifo @ --timeout 2s", holding: "ctx-fifo @", trouble: 2 },
+    Tool { command: "toon-enc @", holding: "toon-enc @", trouble: 2 },
+    Tool { command: "toon-dec @", holding: "toon-dec @ --lenient", trouble: 2 },
 ];
 
-const CONTENT: &str = "{\"a\":1}\n";
+/// Both JSON and TOON.
+const CONTENT: &str = "\"text\"\n";
 
 impl Tool {
     fn name(&self) -> &str {

@@ -1,12 +1,12 @@
 //! `argfit`.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use clap::{ArgGroup, ValueHint};
 
-use super::Tool;
 use super::routing::Routing;
+use super::{Tool, open_or_stdin};
 use crate::exec::Exec;
 use crate::handoff::account::{Account, max_payload};
 use crate::handoff::context::Input;
@@ -121,7 +121,7 @@ impl Tool for Argfit {
 
 impl Argfit {
     fn open(&self) -> Result<Source> {
-        Source::open(self.file.as_deref().unwrap_or(OsStr::new("-")))
+        open_or_stdin(self.file.as_deref())
     }
 
     /// Reads one byte more than fits, at most. Also says whether the size is exact.

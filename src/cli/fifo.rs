@@ -1,6 +1,6 @@
 //! `ctx-fifo`.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use clap::ValueHint;
 
-use super::Tool;
+use super::{Tool, open_or_stdin};
 use crate::handoff::fifo::{self, Fifo as Served};
 use crate::io::detach::detach;
 use crate::io::limit::parse_duration;
@@ -83,7 +83,7 @@ impl Fifo {
     }
 
     fn open(&self) -> Result<Source> {
-        Source::open(self.file.as_deref().unwrap_or(OsStr::new("-")))
+        open_or_stdin(self.file.as_deref())
     }
 
     fn read(&self, path: &Path) -> Result<()> {

@@ -1,6 +1,8 @@
 //! A file for each tool, with its flags and the glue to the library; here, what starts them all.
 
 pub mod argfit;
+pub mod decode;
+pub mod encode;
 pub mod fifo;
 pub mod hash;
 pub mod launch;
@@ -9,8 +11,9 @@ mod routing;
 use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 
+pub use crate::io::memory::Allocator;
 use crate::io::output::OutputFlag;
-use crate::io::{Error, Result, cleanup, fd, message, progress, status, text};
+use crate::io::{Error, Result, Source, cleanup, fd, message, progress, status, text};
 
 /// One of the programs.
 pub trait Tool: clap::Parser {
@@ -34,6 +37,8 @@ pub fn commands() -> Vec<clap::Command> {
         fifo::Fifo::command(),
         hash::Hash::command(),
         launch::Launch::command(),
+        decode::Decode::command(),
+        encode::Encode::command(),
     ]
 }
 
@@ -45,6 +50,10 @@ pub fn commands() -> Vec<clap::Command> {
 #[doc(hidden)]
 macro_rules! main {
     ($tool:ty) => {
+        #[global_allocator]
+        static ALLOCATOR: $crate::cli::Allocator =
+            $crate::cli::Allocator { trouble: <$tool as $crate::cli::Tool>::TROUBLE };
+
         // SAFETY: the binary is `no_main`, so no other symbol has this name.
         #[unsafe(no_mangle)]
         unsafe extern "C" fn main(
@@ -113,4 +122,8 @@ fn or_stdin(operands: &[OsString]) -> Vec<&OsStr> {
         [] => vec![OsStr::new("-")],
         _ => operands.iter().map(OsString::as_os_str).collect(),
     }
+}
+
+fn open_or_stdin(operand: Option<&OsStr>) -> Result<Source> {
+    Source::open(operand.unwrap_or(OsStr::new("-")))
 }

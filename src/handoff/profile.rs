@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use crate::io::{Error, Result, Source, dirs, text};
+use crate::io::{Error, MaxBytes, Reader, Result, Source, dirs, text};
 
 /// Each is parsed only when its program is started.
 const BUILT_IN: &[(&str, &str)] = &[
@@ -16,7 +16,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("llm", include_str!("profiles/llm.toml")),
 ];
 
-const LARGEST_FILE: usize = 1 << 20;
+const LARGEST_FILE: MaxBytes = MaxBytes { max_bytes: 1 << 30 };
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -126,10 +126,10 @@ fn users_profiles() -> Result<BTreeMap<String, Profile>> {
         return Ok(BTreeMap::new());
     };
     match Source::open(&path) {
-        Ok(mut source) => match source.take(LARGEST_FILE + 1)? {
-            bytes if bytes.len() > LARGEST_FILE => Err(Error::at(path, "larger than 1 MiB")),
-            bytes => parse(&path, &encoding_rs::UTF_8.decode(&bytes).0),
-        },
+        Ok(mut source) => {
+            let toml = Reader::new(&mut source).text().whole(LARGEST_FILE)?;
+            parse(&path, &String::from_utf8_lossy(&toml))
+        }
         Err(error) if error.is(ErrorKind::NotFound) || error.is(ErrorKind::NotADirectory) => {
             Ok(BTreeMap::new())
         }
@@ -143,6 +143,6 @@ fn parse(path: &Path, toml: &str) -> Result<BTreeMap<String, Profile>> {
     toml::from_str(toml).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let (line, column) = text::line_and_column(toml.as_bytes(), offset);
-        Error::new(format!("{}:{line}:{column}: {}", text::name(path), error.message()))
+        Error::in_text(path, line, column, error.message())
     })
 }

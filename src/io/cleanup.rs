@@ -52,13 +52,18 @@ impl Entry {
     }
 }
 
-extern "C" fn remove_all_and_end(signal: c_int) {
+/// Removes all that we made, without allocating, for a process that is about to end.
+pub fn remove_all() {
     let mut next = NEWEST.load(SeqCst);
     // SAFETY: the list holds only null and pointers to leaked entries.
     while let Some(entry) = unsafe { next.as_ref() } {
         entry.remove();
         next = entry.older.load(SeqCst);
     }
+}
+
+extern "C" fn remove_all_and_end(signal: c_int) {
+    remove_all();
     // SAFETY: both calls are safe in a handler. The signal is delivered when the handler returns.
     unsafe {
         libc::signal(signal, libc::SIG_DFL);

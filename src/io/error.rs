@@ -25,12 +25,20 @@ pub struct Error {
     message: String,
     /// `None` stands for the tool's usual status for trouble.
     status: Option<u8>,
-    cause: Option<io::ErrorKind>,
+    cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cause {
+    System(io::ErrorKind),
+    /// The input breaks its format's rules.
+    Text,
+    Other,
 }
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), status: None, cause: None }
+        Self { message: message.into(), status: None, cause: Cause::Other }
     }
 
     /// `PLACE: cause`.
@@ -43,7 +51,22 @@ impl Error {
         let error: io::Error = error.into();
         let words = error.to_string();
         let words = words.split(" (os error").next().unwrap_or_default();
-        Self { cause: Some(error.kind()), ..Self::at(place, words) }
+        Self { cause: Cause::System(error.kind()), ..Self::at(place, words) }
+    }
+
+    /// `PLACE:LINE:COLUMN: cause`.
+    pub fn in_text(
+        place: impl AsRef<OsStr>,
+        line: usize,
+        column: usize,
+        cause: impl fmt::Display,
+    ) -> Self {
+        let message = format!("{}:{line}:{column}: {cause}", text::name(place));
+        Self { cause: Cause::Text, ..Self::new(message) }
+    }
+
+    pub fn is_in_text(&self) -> bool {
+        self.cause == Cause::Text
     }
 
     pub fn with_status(self, status: u8) -> Self {
@@ -60,11 +83,11 @@ impl Error {
     }
 
     pub fn is_from_system(&self) -> bool {
-        self.cause.is_some()
+        matches!(self.cause, Cause::System(_))
     }
 
     pub fn is(&self, kind: io::ErrorKind) -> bool {
-        self.cause == Some(kind)
+        self.cause == Cause::System(kind)
     }
 }
 

@@ -7,11 +7,13 @@ pub mod error;
 pub mod fd;
 pub mod held;
 pub mod limit;
+pub mod memory;
 pub mod message;
 pub mod named;
 pub mod output;
 pub mod platform;
 pub mod progress;
+pub mod reader;
 pub mod source;
 pub mod text;
 
@@ -19,6 +21,7 @@ pub use error::{At, Error, Result, status};
 pub use held::{Held, Holder};
 pub use limit::MaxBytes;
 pub use output::Output;
+pub use reader::Reader;
 pub use source::Source;
 
 /// How much one read or write moves: large enough to hide the call, small enough to stay in cache.

@@ -73,3 +73,8 @@ pub fn line_and_column(text: &[u8], offset: usize) -> (usize, usize) {
 pub fn count_chars(text: &[u8]) -> usize {
     text.iter().filter(|&&byte| byte & 0xc0 != 0x80).count()
 }
+
+/// `1 row`, `2 rows`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,5 +1,6 @@
 //! A scratch directory in which to run the tools.
 
+pub mod json;
 pub mod terminal;
 
 use std::ffi::OsStr;

@@ -14,6 +14,9 @@ use nix::sys::memfd::{MFdFlags, memfd_create};
 
 use crate::io::HUGE_PAGE;
 
+/// Where pages are larger, advice that counts in these is refused, which only costs speed.
+const PAGE: usize = 4096;
+
 // The unwinder is linked in, since loading libgcc_s is a tenth of a quick run.
 #[cfg(target_env = "gnu")]
 #[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
@@ -21,13 +24,20 @@ unsafe extern "C" {}
 
 /// Has the kernel provide the pages of a fresh buffer in one call, not one fault at a time.
 pub fn prefault(buffer: &mut [u8]) {
-    const PAGE: usize = 4096;
     let Range { start, end } = buffer.as_mut_ptr_range();
     let first = start.map_addr(|address| address.next_multiple_of(PAGE));
     if let Some(length @ 16384..) = end.addr().checked_sub(first.addr()) {
         // SAFETY: the pages belong to `buffer`, and their content stays as it is.
         unsafe { libc::madvise(first.cast(), length / PAGE * PAGE, libc::MADV_POPULATE_WRITE) };
     }
+}
+
+/// Asks for huge pages behind a large allocation. Filling it then takes a 512th of the faults.
+pub fn prefer_huge_pages(block: *mut u8, size: usize) {
+    // The whole of the pages that it touches: a mapping that advice has split cannot grow in place.
+    let first = block.map_addr(|address| address / PAGE * PAGE);
+    // SAFETY: the advice changes no content, and fails for what is not mapped.
+    unsafe { libc::madvise(first.cast(), size + block.addr() % PAGE, libc::MADV_HUGEPAGE) };
 }
 
 /// A file with no name, in memory.

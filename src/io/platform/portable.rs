@@ -16,6 +16,8 @@ pub fn anonymous_file() -> io::Result<File> {
 
 pub fn prefault(_buffer: &mut [u8]) {}
 
+pub fn prefer_huge_pages(_block: *mut u8, _size: usize) {}
+
 pub fn seal(_file: &File) -> io::Result<()> {
     Ok(())
 }

@@ -1,0 +1,17 @@
+complete -c toon-enc -l delimiter -d 'What separates values; the characters themselves are taken too' -r -f -a "comma\t''
+tab\t''
+pipe\t''"
+complete -c toon-enc -l indent -d 'Spaces for each level' -r
+complete -c toon-enc -l spec -d 'The version of the specification that the reader knows' -r -f -a "4\t''
+3\t''"
+complete -c toon-enc -l strip-key -d 'Drop this key at every depth, before tables are detected; may be repeated' -r
+complete -c toon-enc -l base-indent -d 'Shift the output by N levels, to embed it' -r
+complete -c toon-enc -l max-rows -d 'Refuse a longer array, at any depth; none is ever cut' -r
+complete -c toon-enc -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
+complete -c toon-enc -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c toon-enc -l table -d 'Refuse anything but a uniform array of objects'
+complete -c toon-enc -s s -l slurp -d 'Read several values (JSON Lines) as one array'
+complete -c toon-enc -l lenient -d 'Take comments and trailing commas, as in tsconfig.json'
+complete -c toon-enc -s n -l no-newline -d 'Write no final newline'
+complete -c toon-enc -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c toon-enc -s V -l version -d 'Print version'

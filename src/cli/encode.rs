@@ -1,0 +1,133 @@
+//! `toon-enc`.
+
+use std::ffi::OsString;
+
+use clap::ValueHint;
+use clap::builder::PossibleValue;
+
+use super::{Tool, open_or_stdin};
+use crate::io::output::OutputFlag;
+use crate::io::{Error, MaxBytes, Reader, Result, status};
+use crate::toon::{Delimiter, Dialect, Document, Indentation, ParseOptions, Spec};
+
+const MORE: &str = "\
+Examples:
+  curl -s \"$API/users\" | toon-enc | llm 'Who is inactive?'
+  toon-enc --lenient --strip-key _comment tsconfig.json
+  toon-enc --slurp --table --max-rows 500 events.jsonl
+  toon-enc --cheapest --stats data.json
+
+Exit status:
+  0  success
+  2  invalid or refused input, or other trouble";
+
+/// Write JSON as TOON
+///
+/// Follows version 4.4 of the TOON specification. Key order is kept, and a number keeps its exact
+/// value, however many digits it has. TOON is not always smaller than minified JSON: see --cheapest.
+#[derive(clap::Parser, Debug)]
+#[command(name = "toon-enc", version, after_help = MORE)]
+pub struct Encode {
+    /// The JSON [default: stdin]
+    #[arg(value_hint = ValueHint::FilePath)]
+    file: Option<OsString>,
+
+    /// What separates values; the characters themselves are taken too
+    #[arg(long, value_enum, default_value = "comma")]
+    delimiter: Delimiter,
+
+    /// Spaces for each level
+    #[arg(long, value_name = "N", default_value = "2", value_parser = clap::value_parser!(u8).range(1..))]
+    indent: u8,
+
+    /// The version of the specification that the reader knows
+    #[arg(long, value_enum, default_value = "4")]
+    spec: Spec,
+
+    /// Drop this key at every depth, before tables are detected; may be repeated
+    #[arg(long, value_name = "KEY")]
+    strip_key: Vec<String>,
+
+    /// Shift the output by N levels, to embed it
+    #[arg(long, value_name = "N", default_value = "0", value_parser = clap::value_parser!(u16).range(..=1000))]
+    base_indent: u16,
+
+    /// Refuse anything but a uniform array of objects
+    #[arg(long)]
+    table: bool,
+
+    /// Refuse a longer array, at any depth; none is ever cut
+    #[arg(long, value_name = "N")]
+    max_rows: Option<u64>,
+
+    /// Read several values (JSON Lines) as one array
+    #[arg(short, long)]
+    slurp: bool,
+
+    /// Take comments and trailing commas, as in tsconfig.json
+    #[arg(long)]
+    lenient: bool,
+
+    /// Write no final newline
+    #[arg(short, long)]
+    no_newline: bool,
+
+    #[command(flatten)]
+    limit: MaxBytes,
+
+    #[command(flatten)]
+    output: OutputFlag,
+}
+
+impl clap::ValueEnum for Delimiter {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Comma, Self::Tab, Self::Pipe]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Comma => PossibleValue::new("comma").alias(","),
+            Self::Tab => PossibleValue::new("tab").aliases(["\t", "\\t"]),
+            Self::Pipe => PossibleValue::new("pipe").alias("|"),
+        })
+    }
+}
+
+impl clap::ValueEnum for Spec {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::V4, Self::V3]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(if *self == Self::V4 { "4" } else { "3" }))
+    }
+}
+
+impl Tool for Encode {
+    fn run(self) -> Result<u8> {
+        let mut source = open_or_stdin(self.file.as_deref())?;
+        let mut output = self.output.open()?;
+        let text = Reader::new(&mut source).text().whole(self.limit)?;
+        let options = ParseOptions {
+            dialect: Dialect { delimiter: self.delimiter, spec: self.spec },
+            strip_keys: &self.strip_key,
+            lenient: self.lenient,
+            slurp: self.slurp,
+            longest_array: self.max_rows,
+            lines_before: 0,
+            advises_flags: true,
+        };
+        let indentation = Indentation { width: self.indent.into(), base: self.base_indent.into() };
+        let document = Document::parse(source.name(), text, &options)?;
+        if self.table && !document.is_table() {
+            let cause =
+                "--table needs an array of objects that have the same keys and hold no arrays";
+            return Err(Error::at(source.name(), cause));
+        }
+        document.write_toon(indentation, &mut |toon| output.write(toon))?;
+        if !self.no_newline {
+            output.write(b"\n")?;
+        }
+        output.finish().map(|()| status::SUCCESS)
+    }
+}

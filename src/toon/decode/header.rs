@@ -1,0 +1,156 @@
+//! Array and table headers (§6).
+
+use super::keys::Keys;
+use super::reply::MARKER;
+use super::tokens::Span;
+use crate::io::text;
+use crate::toon::lanes::PADDING;
+use crate::toon::quoting::{self, Escapes};
+use crate::toon::{Fault, TOO_DEEP};
+
+/// Whether a document whose first line is `line` is JSON: no JSON value is also a header.
+pub fn is_json(line: &[u8]) -> bool {
+    match line {
+        [b'{', ..] => true,
+        b"[]" | MARKER => false,
+        [b'[', rest @ ..] => match rest.iter().position(|byte| b"]\"[{:|".contains(byte)) {
+            Some(at) if rest[at] == b']' => {
+                !matches!(rest[at + 1..].trim_ascii_start(), [b':' | b'{', ..])
+            }
+            Some(at) => !b":|".contains(&rest[at]),
+            None => true,
+        },
+        _ => false,
+    }
+}
+
+/// `[N]`, `[N:]`, and the same with a delimiter.
+#[derive(Clone, Copy)]
+pub struct Brackets {
+    /// Saturated: a length that does not fit is simply never met.
+    pub length: u64,
+    pub is_keyed: bool,
+    pub delimiter: u8,
+    /// The offset behind `]`.
+    pub end: usize,
+}
+
+impl Brackets {
+    /// `text[start]` is `[`.
+    #[inline(always)]
+    pub fn parse(text: &[u8], start: usize) -> Result<Self, Fault> {
+        let (mut at, mut length) = (start + 1, 0u64);
+        while let digit @ b'0'..=b'9' = text[at] {
+            length = length.saturating_mul(10).saturating_add(u64::from(digit - b'0'));
+            at += 1;
+        }
+        if at == start + 1 || text[start + 1] == b'0' && at > start + 2 {
+            return Err(Fault::new(start + 1, "a header's length is digits, with no leading zero"));
+        }
+        let is_keyed = text[at] == b':';
+        at += usize::from(is_keyed);
+        let delimiter = if let symbol @ (b'\t' | b'|') = text[at] { symbol } else { b',' };
+        at += usize::from(delimiter != b',');
+        match text[at] {
+            b']' => Ok(Self { length, is_keyed, delimiter, end: at + 1 }),
+            _ => Err(Fault::new(at, "expected ']' after the header's length")),
+        }
+    }
+}
+
+/// A field list, as the JSON that stands around a row's cells.
+#[derive(Default)]
+pub struct Fields {
+    /// Padded.
+    pub json: Vec<u8>,
+    /// What goes before cell `n` ends at `ends[n]`. The last end is of what goes behind them all.
+    pub ends: Vec<usize>,
+    pub has_repeats: bool,
+    keys: Keys,
+    plain: Vec<u8>,
+}
+
+impl Fields {
+    pub fn width(&self) -> usize {
+        self.ends.len() - 1
+    }
+
+    /// Reads the list that `line` starts with, and gives the offset behind it.
+    /// A row may nest `room` levels deep.
+    pub fn parse(
+        &mut self,
+        line: Span,
+        delimiter: u8,
+        room: usize,
+        may_repeat: bool,
+    ) -> Result<usize, Fault> {
+        self.json.clear();
+        self.ends.clear();
+        let end = self.group(line, delimiter, room, may_repeat)?;
+        self.ends.push(self.json.len());
+        self.json.extend([0; PADDING]);
+        Ok(end)
+    }
+
+    fn group(
+        &mut self,
+        line: Span,
+        delimiter: u8,
+        room: usize,
+        may_repeat: bool,
+    ) -> Result<usize, Fault> {
+        let room = room.checked_sub(1).ok_or_else(|| Fault::new(line.start, TOO_DEEP))?;
+        let (mut at, mut names) = (line.start, self.keys.open());
+        self.json.push(b'{');
+        loop {
+            let rest = line.from(at + 1);
+            at = rest
+                .find_unquoted(|byte| b"{},|\t".contains(&byte))
+                .ok_or_else(|| Fault::new(line.end, "the field list has no closing '}'"))?;
+            let token = rest.until(at).trim_end();
+            let has_group = line.text[at] == b'{';
+            if token.is_empty() {
+                return Err(Fault::new(at, "the field has no name"));
+            }
+            if has_group && token.end < at {
+                return Err(Fault::new(token.end, "a space stands between the field and its '{'"));
+            }
+
+            let start = self.json.len();
+            quoting::quote(token.string(&mut self.plain)?, Escapes::Json, |piece| {
+                self.json.extend_from_slice(piece)
+            });
+            if !self.keys.insert(&mut names, &self.json, start, self.json.len()) {
+                self.has_repeats = true;
+                if !may_repeat {
+                    let name = text::excerpt(&self.json[start..]);
+                    return Err(Fault::new(
+                        token.start,
+                        format!("the field {name} is repeated; try --no-strict"),
+                    ));
+                }
+            }
+            self.json.push(b':');
+            match has_group {
+                true => {
+                    at = line.from(self.group(line.from(at), delimiter, room, may_repeat)?).start
+                }
+                false => self.ends.push(self.json.len()),
+            }
+            match line.text[at] {
+                b'}' => break,
+                byte if byte == delimiter => self.json.push(b','),
+                _ => {
+                    let expected = char::from(delimiter);
+                    return Err(Fault::new(
+                        at,
+                        format!("expected the header's delimiter {expected:?}, or '}}'"),
+                    ));
+                }
+            }
+        }
+        self.keys.close(&names);
+        self.json.push(b'}');
+        Ok(at + 1)
+    }
+}

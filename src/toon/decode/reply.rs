@@ -1,0 +1,101 @@
+//! Finding the TOON in what a model wrote.
+
+use bstr::ByteSlice;
+
+use crate::toon::Fault;
+
+/// The line that `ctx-pack` puts above TOON.
+pub const MARKER: &[u8] = b"[TOON]";
+
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    pub text: &'a [u8],
+    pub lines_before: usize,
+}
+
+impl<'a> Part<'a> {
+    /// `text`, less a marker line at its start.
+    pub fn unmarked(text: &'a [u8], lines_before: usize) -> Self {
+        let mut offset = 0;
+        for (number, line) in text.lines_with_terminator().enumerate() {
+            offset += line.len();
+            match line.trim_ascii() {
+                b"" => {}
+                MARKER => {
+                    return Self { text: &text[offset..], lines_before: lines_before + number + 1 };
+                }
+                _ => break,
+            }
+        }
+        Self { text, lines_before }
+    }
+}
+
+struct Block<'a> {
+    fence: &'a [u8],
+    /// The offset of its opening fence.
+    start: usize,
+    is_toon: bool,
+    /// While the block is open, this runs to the end of the text.
+    content: Part<'a>,
+}
+
+/// The content of the one fenced block, or of the one among several that is tagged `toon`.
+pub fn fenced(text: &[u8]) -> Result<Option<Part<'_>>, Fault> {
+    let (mut blocks, mut open): (Vec<Block>, Option<Block>) = (Vec::new(), None);
+    let mut offset = 0;
+    for (number, line) in text.lines_with_terminator().enumerate() {
+        let start = offset;
+        offset += line.len();
+        let line = line.trim_ascii();
+        let Some(mark @ (b'`' | b'~')) = line.first() else { continue };
+        let (fence, tag) = line.split_at(line.iter().take_while(|&byte| byte == mark).count());
+        if let Some(block) = open.take_if(|block| tag.is_empty() && fence.starts_with(block.fence))
+        {
+            let Part { text: rest, lines_before } = block.content;
+            let content = Part::unmarked(&rest[..rest.len() - (text.len() - start)], lines_before);
+            blocks.push(Block { content, ..block });
+        } else if open.is_none() && fence.len() >= 3 && !tag.contains(&b'`') {
+            let is_toon = tag.trim_ascii().eq_ignore_ascii_case(b"toon");
+            let content = Part { text: &text[offset..], lines_before: number + 1 };
+            open = Some(Block { fence, start, is_toon, content });
+        }
+    }
+    if let Some(block) = open {
+        return Err(Fault::new(
+            block.start,
+            "the fenced block is not closed; the reply may be cut off",
+        ));
+    }
+    if blocks.iter().any(|block| block.is_toon) {
+        blocks.retain(|block| block.is_toon);
+    }
+    match &blocks[..] {
+        [_, second, ..] => {
+            Err(Fault::new(second.start, "a second fenced block, so it is not clear which to read"))
+        }
+        _ => Ok(blocks.pop().map(|block| block.content)),
+    }
+}
+
+/// How far a list item's fields stand in from its hyphen. Other depths need no width: they are
+/// read off the columns.
+pub fn indent_width(text: &[u8]) -> usize {
+    let indent = |line: &[u8]| line.iter().take_while(|&&byte| byte == b' ').count();
+    let mut lines =
+        text.lines().filter(|line| !matches!(line.trim_ascii(), [] | [b'#', ..])).peekable();
+    let Some(&first) = lines.peek() else { return 2 };
+    let (mut divisor, mut has_one) = (0, false);
+    for mut spaces in lines.map(|line| indent(line).saturating_sub(indent(first))) {
+        has_one |= spaces == 1;
+        while spaces != 0 {
+            (divisor, spaces) = (spaces, divisor % spaces);
+        }
+    }
+    match divisor {
+        _ if has_one => 1,
+        // A list with no header is written as in YAML.
+        _ if first.trim_ascii().starts_with(b"- ") => 2,
+        _ => divisor.max(2),
+    }
+}

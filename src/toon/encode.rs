@@ -1,0 +1,264 @@
+//! A document as TOON (§8 to §10).
+
+use super::json::{Document, Key, Kind, Node};
+use super::quoting::{self, Escapes};
+use super::sink::{Drain, Sink};
+use super::{Delimiter, Spec, number};
+use crate::io::Result;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Indentation {
+    /// Spaces for each level.
+    pub width: usize,
+    /// Levels by which everything is shifted.
+    pub base: usize,
+}
+
+impl Default for Indentation {
+    fn default() -> Self {
+        Self { width: 2, base: 0 }
+    }
+}
+
+impl Document {
+    /// Writes it in the dialect that it was parsed for, without a final newline.
+    pub fn write_toon(&self, indentation: Indentation, drain: &mut Drain) -> Result<()> {
+        let (step, delimiter) = (indentation.width, self.dialect.delimiter as u8);
+        let mut encoder =
+            Encoder { doc: self, sink: Sink::new(drain), step, delimiter, plain: Vec::new() };
+        encoder.root(indentation.base * step);
+        encoder.sink.flush()
+    }
+}
+
+/// Its functions start in the middle of a line. Their `indent` is the column at which that line's
+/// field or item stands.
+struct Encoder<'a> {
+    doc: &'a Document,
+    sink: Sink<'a>,
+    step: usize,
+    delimiter: u8,
+    plain: Vec<u8>,
+}
+
+impl Encoder<'_> {
+    fn root(&mut self, indent: usize) {
+        let (doc, node) = (self.doc, self.doc.tape[0]);
+        if node.is_object() && node.extent() == 1 {
+            return;
+        }
+        self.sink.spaces(indent);
+        match node.kind() {
+            Kind::FlatArray if node.size() == 0 && doc.dialect.spec == Spec::V4 => {
+                self.sink.fixed(b"[]")
+            }
+            Kind::FlatArray | Kind::Array => self.array(0, indent, true),
+            Kind::Object if doc.is_keyed_table(0) => self.keyed_table(0, indent),
+            Kind::FlatObject | Kind::Object => self.fields(0, indent),
+            // At the very start, U+FEFF would be taken for a byte order mark.
+            Kind::Escaped => self.escaped(node, true),
+            _ if doc.text[node.span().0..].starts_with("\u{feff}".as_bytes()) => {
+                self.sink.copy(&doc.text, node.span().0 - 1, node.span().1 + 1);
+            }
+            _ => self.scalar(node),
+        }
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self, node: Node) {
+        let (text, (start, end)) = (&self.doc.text[..], node.span());
+        match node.kind() {
+            Kind::Verbatim => self.sink.copy(text, start, end),
+            Kind::Run if self.delimiter == b',' => self.sink.copy(text, start, end),
+            _ => self.rewritten(node),
+        }
+    }
+
+    fn rewritten(&mut self, node: Node) {
+        let span = &self.doc.text[node.span().0..node.span().1];
+        match node.kind() {
+            Kind::Number => number::write_canonical(span, &mut self.sink),
+            Kind::Escaped => self.escaped(node, false),
+            _ => {
+                let swap = |&byte: &u8| if byte == b',' { self.delimiter } else { byte };
+                for piece in span.chunks(4096) {
+                    self.plain.clear();
+                    self.plain.extend(piece.iter().map(swap));
+                    self.sink.put(&self.plain);
+                }
+            }
+        }
+    }
+
+    fn escaped(&mut self, node: Node, is_root: bool) {
+        let Self { doc, sink, plain, .. } = self;
+        let _ = quoting::unquote(&doc.text, node.span().0, Escapes::Json, plain); // the parser has checked it
+        if quoting::needs_quotes(plain, doc.dialect)
+            || is_root && plain.starts_with("\u{feff}".as_bytes())
+        {
+            quoting::quote(plain, Escapes::Toon(doc.dialect.spec), |piece| sink.put(piece));
+        } else {
+            sink.put(plain);
+        }
+    }
+
+    #[inline(always)]
+    fn key(&mut self, key: Key) {
+        self.sink.copy(&self.doc.shapes.names, key.start as usize, key.end as usize);
+    }
+
+    /// The members of an object. The first goes on the line at hand.
+    fn fields(&mut self, object: usize, indent: usize) {
+        let doc = self.doc;
+        let mut at = object + 1;
+        for &key in doc.keys(object) {
+            if at > object + 1 {
+                self.sink.newline(indent);
+            }
+            self.key(key);
+            let node = doc.tape[at];
+            if node.is_scalar() {
+                self.sink.fixed(b": ");
+                self.scalar(node);
+            } else {
+                self.container_field(at, indent);
+            }
+            at += node.extent();
+        }
+    }
+
+    fn container_field(&mut self, at: usize, indent: usize) {
+        let node = self.doc.tape[at];
+        match node.kind() {
+            Kind::FlatArray if node.size() == 0 && self.doc.dialect.spec == Spec::V4 => {
+                self.sink.fixed(b": []")
+            }
+            Kind::FlatArray | Kind::Array => self.array(at, indent, true),
+            _ if node.extent() == 1 => self.sink.byte(b':'),
+            _ if self.doc.is_keyed_table(at) => self.keyed_table(at, indent),
+            _ => {
+                self.sink.byte(b':');
+                self.sink.newline(indent + self.step);
+                self.fields(at, indent + self.step);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn brackets(&mut self, count: usize, is_keyed: bool) {
+        self.sink.byte(b'[');
+        self.sink.count(count);
+        self.sink.prefix(b":", usize::from(is_keyed));
+        self.sink.prefix(&[self.delimiter], usize::from(self.delimiter != Delimiter::Comma as u8));
+        self.sink.byte(b']');
+    }
+
+    #[inline(always)]
+    fn inline_array(&mut self, at: usize) {
+        let node = self.doc.tape[at];
+        self.brackets(node.size(), false);
+        self.sink.byte(b':');
+        self.scalars(at, b' ');
+    }
+
+    /// The scalars in the flat container at `at`, with `lead` before the first.
+    #[inline(always)]
+    fn scalars(&mut self, at: usize, mut lead: u8) {
+        let doc = self.doc;
+        for &node in &doc.tape[at + 1..at + doc.tape[at].extent()] {
+            self.sink.byte(std::mem::replace(&mut lead, self.delimiter));
+            self.scalar(node);
+        }
+    }
+
+    /// An array that is a list item cannot be a table (§9.4).
+    fn array(&mut self, at: usize, indent: usize, may_be_table: bool) {
+        let (doc, inner) = (self.doc, indent + self.step);
+        if doc.tape[at].kind() == Kind::FlatArray {
+            return self.inline_array(at);
+        }
+        self.brackets(doc.tape[at].size(), false);
+        if may_be_table && doc.has_rows(at) {
+            self.field_list(at + 1);
+            self.sink.byte(b':');
+            for row in doc.children(at) {
+                // A row's lead is the last space of its indentation.
+                self.sink.newline(inner - 1);
+                self.cells(at + 1, row, b' ');
+            }
+        } else {
+            self.sink.byte(b':');
+            doc.children(at).for_each(|item| self.item(item, inner));
+        }
+    }
+
+    #[inline(always)]
+    fn item(&mut self, at: usize, indent: usize) {
+        let (doc, node) = (self.doc, self.doc.tape[at]);
+        if node.kind() == Kind::Run {
+            for word in doc.text[node.span().0..node.span().1].split(|&byte| byte == b',') {
+                self.sink.newline(indent);
+                self.sink.fixed(b"- ");
+                self.sink.put(word);
+            }
+            return;
+        }
+        self.sink.newline(indent);
+        self.sink.prefix(b"- ", if node.is_object() && node.extent() == 1 { 1 } else { 2 });
+        match node.kind() {
+            Kind::FlatArray => self.inline_array(at),
+            Kind::Array => self.array(at, indent, false),
+            Kind::FlatObject | Kind::Object => self.fields(at, indent + self.step),
+            _ => self.scalar(node),
+        }
+    }
+
+    fn keyed_table(&mut self, at: usize, indent: usize) {
+        let doc = self.doc;
+        self.brackets(doc.keys(at).len(), true);
+        self.field_list(at + 1);
+        self.sink.byte(b':');
+        for (key, row) in doc.members(at) {
+            self.sink.newline(indent + self.step);
+            self.key(key);
+            self.sink.byte(b':');
+            self.cells(at + 1, row, b' ');
+        }
+    }
+
+    fn field_list(&mut self, first: usize) {
+        let (doc, mut lead) = (self.doc, b'{');
+        for (key, column) in doc.members(first) {
+            self.sink.byte(std::mem::replace(&mut lead, self.delimiter));
+            self.key(key);
+            if doc.tape[column].is_object() {
+                self.field_list(column);
+            }
+        }
+        self.sink.byte(b'}');
+    }
+
+    /// The leaves of `row` in the order of `first`, with `lead` before the first.
+    #[inline]
+    fn cells(&mut self, first: usize, row: usize, lead: u8) {
+        let (ours, theirs) = (self.doc.tape[first], self.doc.tape[row]);
+        match ours.kind() == Kind::FlatObject && ours.size() == theirs.size() {
+            true => self.scalars(row, lead),
+            false => self.gathered_cells(first, row, lead),
+        }
+    }
+
+    fn gathered_cells(&mut self, first: usize, row: usize, mut lead: u8) {
+        let doc = self.doc;
+        doc.all_cells(first, row, &mut |column, cell| {
+            let lead = std::mem::replace(&mut lead, self.delimiter);
+            if doc.tape[cell].is_scalar() {
+                self.sink.byte(lead);
+                self.scalar(doc.tape[cell]);
+            } else {
+                self.cells(column, cell, lead);
+            }
+            true
+        });
+    }
+}

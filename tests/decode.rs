@@ -1,0 +1,169 @@
+//! `toon-dec`.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use crate::common::{Run, Sandbox, finish};
+
+fn decode(input: impl AsRef<[u8]>, flags: &str) -> Run {
+    Sandbox::new().pipe(input, &["sh", "-c", &format!("ulimit -v 600000; toon-dec {flags}")])
+}
+
+#[test]
+fn layouts() {
+    let toon = "[3]:\n  - a[2]: \"[,\\\"\",1.50\n    b:\n  - []\n  - x";
+    assert_eq!(decode(toon, "").ok(), "[{\"a\":[\"[,\\\"\",1.5],\"b\":{}},[],\"x\"]\n");
+    assert_eq!(decode(toon, "--lines").ok(), "{\"a\":[\"[,\\\"\",1.5],\"b\":{}}\n[]\n\"x\"\n");
+    let value = decode(toon, "").json();
+    assert_eq!(decode(toon, "--pretty").line(), format!("{value:#}"));
+    assert_eq!(decode("[]", "--lines").ok(), "");
+    assert_eq!(decode("a[1]: 1", "--lines").ok(), "{\"a\":[1]}\n");
+}
+
+#[test]
+fn json_passes_through_with_a_note() {
+    let json = "\n [ {\"a\\u0001\\b\" : \"\\u00e9\\/\", \"b\": [1,2.0,\"x\"]}, 1 ]";
+    assert_eq!(
+        decode(json, "").says(0, &["JSON"]),
+        "[{\"a\\u0001\\b\":\"é/\",\"b\":[1,2,\"x\"]},1]\n"
+    );
+    assert_eq!(decode("[1]", "--lines").says(0, &["JSON"]), "1\n");
+    assert_eq!(
+        decode("Here:\n```json\n{\"a\": 1,}\n```", "--lenient").says(0, &["JSON"]),
+        "{\"a\":1}\n"
+    );
+    decode("\n\n{\"a\":}", "").fails(2, &["stdin:3:6: invalid JSON"]);
+    let large = format!("[{}1]", "1,\n".repeat(200_000));
+    assert!(decode(&large, "").says(0, &["JSON"]).trim() == large.replace('\n', ""));
+}
+
+#[test]
+fn errors_name_line_column_and_cause_and_leave_no_whole_document() {
+    for (toon, message) in [
+        (&b"t[1]{a,b,c,d}:\n  1,2,3"[..], "stdin:2:8: row has 3 values, the header names 4"),
+        (b"t[1]{a}:\n  1,\"x,\"", "2:5: row has 2 values, the header names 1"),
+        (b"t[1:]{a}:\n  k:", "2:5: row has 0 values"),
+        (b"a: 1\n\xc3\xa9[3]:\n  - 1\nb: 2", "2:2: found 1 item, the header declares 3"),
+        (b"[1]{a}:\n  1\n  2", "1:1: found 2 rows, the header declares 1"),
+        (b"a[100000000000000000000000]: 1", "1:2: found 1 value, the header declares more"),
+        (b"[1]: 1\nb: 2", "2:1: text follows"),
+        (b"[1]:\n  - 1\nb: 2", "3:1: text follows"),
+        (b"a: 1\n\"\\u0061\": 2", "2:1: the key \"a\" is repeated; try --no-strict"),
+        (b"t[0]{a,a}:", "1:8: the field \"a\" is repeated"),
+        (b"t[0|]{a,b}:", "1:8: expected the header's delimiter '|'"),
+        (b"a:\n   b: 1", "2:4: the line is indented by 3, where 2 is expected"),
+        (b"a:\n\tb: 1", "2:1: a tab in the indentation"),
+        (b"l[2]:\n  - 1\n\n  - 2", "3:1: a blank line inside an array"),
+        (b"l[1]:\n  x", "2:3: expected a list item"),
+        (b"t[1]{a}:\n  k: v", "2:4: a field stands among the rows"),
+        (b"a: \"x\\q\"", "1:6: invalid escape \\q"),
+        (b"# c\n\"x", "2:1: the string has no closing quote"),
+        (b"a: 1\nb: caf\xe9", "2:7: invalid UTF-8"),
+        (
+            b"Sure!\n```toon\na: 1\n```",
+            "1:1: expected \"key: value\", but the line has no colon; for what a model",
+        ),
+        (b"[TOON]\na: 1", "--lenient"),
+        (b"a:\n  [1]: 1", "2:3: in an object, a header needs a key; for what a model"),
+    ] {
+        let partial = decode(toon, "").says(2, &[message]);
+        assert!(serde_json::from_str::<serde_json::Value>(&partial).is_err(), "{partial}");
+        decode(toon, "--check").fails(1, &[message]);
+    }
+    assert_eq!(decode("a: 1", "--check").ok(), "");
+    decode("", "--check missing").fails(2, &["missing"]);
+    decode("# only a comment", "--structured").fails(2, &["found nothing"]);
+    assert_eq!(decode("[]", "--structured").line(), "[]");
+}
+
+#[test]
+fn earlier_lines_stand_after_an_error() {
+    assert_eq!(decode("[3]{a,b}:\n  1,2\n  3", "--lines").says(2, &["3:4"]), "{\"a\":1,\"b\":2}\n");
+    assert_eq!(decode("[3]:\n  - 1\n  - 2", "--lines").says(2, &["declares 3"]), "1\n2\n");
+}
+
+#[test]
+fn it_writes_as_it_reads() {
+    let sandbox = Sandbox::new();
+    let mut child =
+        sandbox.command(&["toon-dec", "--lines"]).stdin(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut output) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    for (toon, json) in [("[2]{a}:\n  1\n", "{\"a\":1}"), ("  2\n", "{\"a\":2}")] {
+        input.write_all(toon.as_bytes()).unwrap();
+        assert_eq!(output.next().unwrap().unwrap(), json);
+    }
+    drop(input);
+    finish(child).ok();
+    let endless = "ulimit -v 40000; { echo '[2000000]{a}:'; yes '  some words of a row' | head -n 2000000; } | toon-dec --check";
+    sandbox.sh(endless).ok();
+    sandbox.sh("toon-dec --max-bytes 1M /dev/zero").fails(2, &["--max-bytes"]);
+}
+
+#[test]
+fn non_strict_recovers() {
+    let toon = "a:\n      x: 1\n      x[9]: 2\nt[0]{k,k{z}}:\n\t1,2\n\n   3,4\na: 5";
+    assert_eq!(decode(toon, "--no-strict").line(), r#"{"a":5,"t":[{"k":{"z":2}},{"k":{"z":4}}]}"#);
+}
+
+#[test]
+fn repeats_are_found_in_objects_of_any_size() {
+    for count in [1, 95, 96, 97, 98, 5000] {
+        let fields =
+            |indent: &str| (0..count).map(|key| format!("{indent}k{key}: 1\n")).collect::<String>();
+        let toon = format!("{}inner:\n{}", fields(""), fields("  "));
+        decode(&toon, "--check").ok();
+        for repeat in ["k0".to_owned(), format!("k{}", count - 1), "  k0".into()] {
+            decode(format!("{toon}{repeat}: 2"), "--check").fails(1, &["repeated"]);
+            decode(format!("{toon}{repeat}: 2\nmore: 1"), "--no-strict").ok();
+        }
+    }
+}
+
+#[test]
+fn lenient_reads_what_models_write() {
+    let list = r#"{"l":[{"a":{"x":1},"b":2},3],"z":4}"#;
+    for (reply, json) in [
+        ("l[2]:\n    - a:\n            x: 1\n        b: 2\n    - 3\nz: 4", list),
+        ("l[2]:\n    - a:\n        x: 1\n      b: 2\n\n    - 3\nz: 4", list),
+        ("l:\n- a:\n    x: 1\n  b: 2\n- 3\nz: 4", list),
+        ("l[2]:\n\t- a:\n\t\t\tx: 1\n\t\tb: 2\n\t- 3\nz: 4", list),
+        ("l[2]:\n - a:\n   x: 1\n  b: 2\n - 3\nz: 4", list),
+        ("  l:\n    [2]:\n      - a:\n          x: 1\n        b: 2\n      - 3\n  z: 4", list),
+        ("- a:\n    x: 1\n- b", r#"[{"a":{"x":1}},"b"]"#),
+        (
+            "a:\n  [2]: 1,2\nb:\n  []\nc[1]:\n  - [1]{x}:\n    1",
+            r#"{"a":[1,2],"b":[],"c":[[{"x":1}]]}"#,
+        ),
+        (
+            "Run:\r\n```sh\r\nls\r\n```\r\nResult:\r\n  ~~~~TOON\r\n  [TOON]\r\n  a: 1\r\n  ~~~~\r\n",
+            r#"{"a":1}"#,
+        ),
+        ("```\na: 1\n```", r#"{"a":1}"#),
+        ("t[2]{a}:\n  ```\n  ```", r#"{"t":[{"a":"```"},{"a":"```"}]}"#),
+    ] {
+        assert_eq!(decode(reply, "--lenient").line(), json, "{reply}");
+    }
+    for (reply, message) in [
+        ("Here:\n\n```toon\na: 1\nb[2]: 1\n```", "5:2: found 1 value"),
+        ("Here:\n```toon\na: 1", "2:1: the fenced block is not closed"),
+        ("```\na: 1\n```\nor\n```\na: 2\n```", "5:1: a second fenced block"),
+    ] {
+        decode(reply, "--lenient").says(2, &[message]);
+    }
+}
+
+#[test]
+fn nesting_stops_at_the_limit() {
+    let nested = |depth: usize, last: &str| {
+        (0..depth).map(|level| format!("{:level$}a:\n", "")).collect::<String>()
+            + &format!("{:depth$}{last}", "")
+    };
+    for (last, levels) in [("a: 1", 1), ("a:", 2), ("a: []", 2), ("a[1]: 1", 2), ("a[0]{b{c}}:", 4)]
+    {
+        decode(nested(1000 - levels, last), "--indent 1 --check").ok();
+        decode(nested(1001 - levels, last), "--indent 1 --check").fails(1, &["1000 levels"]);
+    }
+    decode("[".repeat(1_000_000), "").fails(2, &["1000 levels"]);
+    decode(format!("t[1]{}:", "{a".repeat(1_000_000)), "").says(2, &["1000 levels"]);
+}
