@@ -1,6 +1,7 @@
 //! Each tool beside its peer, as whole processes. `cargo bench -- WORD` runs the matching groups.
 
 mod handoff;
+mod pack;
 mod race;
 mod toon;
 
@@ -14,6 +15,8 @@ const GROUPS: &[Group] = &[
     ("hash", handoff::hash),
     ("fifo", handoff::fifo),
     ("toon", toon::both_ways),
+    ("pack", pack::pack),
+    ("tokens", pack::tokens),
 ];
 
 fn main() {

@@ -23,7 +23,7 @@ _ctx__launch() {
 
     case "${cmd}" in
         ctx__launch)
-            opts="-c -v -o -h -V --context --via --file-flag --profile --persist --margin --allow-empty --max-bytes --probe --private --dev-fd --dry-run --verbose --output --help --version"
+            opts="-c -v -o -h -V --context --default --via --file-flag --profile --persist --margin --allow-empty --max-bytes --probe --private --dev-fd --dry-run --verbose --output --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -23,7 +23,7 @@ _toon__enc() {
 
     case "${cmd}" in
         toon__enc)
-            opts="-s -n -o -h -V --delimiter --indent --spec --strip-key --base-indent --table --max-rows --slurp --lenient --no-newline --max-bytes --output --help --version"
+            opts="-s -n -o -h -V --delimiter --indent --spec --strip-key --base-indent --table --max-rows --slurp --lenient --cheapest --stats --encoding --no-newline --max-bytes --output --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -51,6 +51,10 @@ _toon__enc() {
                     ;;
                 --max-rows)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --encoding)
+                    COMPREPLY=($(compgen -W "o200k cl100k estimate" -- "${cur}"))
                     return 0
                     ;;
                 --max-bytes)

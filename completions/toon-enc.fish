@@ -7,11 +7,16 @@ complete -c toon-enc -l spec -d 'The version of the specification that the reade
 complete -c toon-enc -l strip-key -d 'Drop this key at every depth, before tables are detected; may be repeated' -r
 complete -c toon-enc -l base-indent -d 'Shift the output by N levels, to embed it' -r
 complete -c toon-enc -l max-rows -d 'Refuse a longer array, at any depth; none is ever cut' -r
+complete -c toon-enc -l encoding -d 'How tokens are counted' -r -f -a "o200k\t'GPT-4o and later'
+cl100k\t'GPT-4 and GPT-3.5'
+estimate\t'Bytes divided by 4, rounded up'"
 complete -c toon-enc -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c toon-enc -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
 complete -c toon-enc -l table -d 'Refuse anything but a uniform array of objects'
 complete -c toon-enc -s s -l slurp -d 'Read several values (JSON Lines) as one array'
 complete -c toon-enc -l lenient -d 'Take comments and trailing commas, as in tsconfig.json'
+complete -c toon-enc -l cheapest -d 'Write whichever of minified JSON and TOON, with each delimiter, has the fewest tokens'
+complete -c toon-enc -l stats -d 'Print bytes and tokens on stderr: of the input, of minified JSON and of the output'
 complete -c toon-enc -s n -l no-newline -d 'Write no final newline'
 complete -c toon-enc -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c toon-enc -s V -l version -d 'Print version'

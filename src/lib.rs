@@ -8,6 +8,10 @@ mod exec;
 mod handoff;
 mod hash;
 mod io;
+mod operand;
+mod pack;
+mod shrink;
+mod tokens;
 mod toon;
 
 /// For the targets in `fuzz/`.

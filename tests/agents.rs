@@ -203,3 +203,36 @@ fn llm() {
     delivers(&format!("{LLM} -s {{}} hi"), "file", "inline");
     launch(&instructions(4), "echo hi | ctx-launch -c text.md", &format!("{LLM} {{}}"), "file");
 }
+
+#[test]
+#[ignore = "needs ../shared, the agent programs and a network namespace"]
+fn a_whole_pack_reaches_claude() {
+    let rig = Rig::new();
+    let (samples, source) = (shared("samples"), crate::common::project().join("src"));
+    let sources = format!(
+        "config={0}/config rules={0}/instructions.md src={1}",
+        samples.display(),
+        source.display()
+    );
+    let pack = format!("ctx-pack --toon --strip-key _comment {sources}");
+    let run = rig.sandbox.sh(&format!("{pack} --stats | tee pack"));
+    rig.assert_arrives(
+        &format!("{pack} | ctx-launch -- claude --append-system-prompt {{}} -p hi"),
+        &run.text(),
+    );
+
+    let section = |name: &str| rig.sandbox.run(&["ctx-pack", "pack", "--extract", name]).ok();
+    assert_eq!(section("rules"), instructions(1));
+    let (mut before, mut after) = (0, 0);
+    for name in &crate::conformance::SAMPLES[..4] {
+        assert!(section(name).starts_with("[TOON]\n"));
+        before += std::fs::metadata(samples.join(name)).unwrap().len() as usize;
+        after += section(name).len();
+    }
+    assert!(after * 4 <= before * 3, "{before} to {after}");
+    let names = rig.sandbox.sh("ctx-pack --list pack").ok();
+    assert!(names.contains("src/lib.rs") && !run.stderr.contains("skipped"));
+    assert!(
+        names.lines().chain(["total"]).all(|name| run.stderr.contains(&format!("%  {name}\n")))
+    );
+}

@@ -4,7 +4,7 @@ use std::os::unix::ffi::OsStrExt;
 use crate::common::{Sandbox, noise, pick};
 
 /// From FIPS 180-2.
-const ABC: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+pub const ABC: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
 const MILLION_A: &str = "cdc76e5c9914fb9281a1c7e284d73e67f1809a48a497200e046d39ccc7112cd0";
 
 const NAMES: [&[u8]; 12] = [

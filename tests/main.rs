@@ -14,5 +14,8 @@ mod generated;
 mod hash;
 mod launch;
 mod oracle;
+mod pack;
 mod routes;
 mod rules;
+mod tokens;
+mod walk;

@@ -28,6 +28,8 @@ const TOOLS: &[Tool] = &[
     Tool { command: "ctx-fifo @ --timeout 2s", holding: "ctx-fifo @", trouble: 2 },
     Tool { command: "toon-enc @", holding: "toon-enc @", trouble: 2 },
     Tool { command: "toon-dec @", holding: "toon-dec @ --lenient", trouble: 2 },
+    Tool { command: "ctx-pack n=@", holding: "ctx-pack @", trouble: 2 },
+    Tool { command: "ctx-tokens @ --head 99", holding: "ctx-tokens @ --tail 9999999", trouble: 2 },
 ];
 
 /// Both JSON and TOON.
@@ -76,7 +78,10 @@ fn every_kind_of_input_gives_the_same() {
         for script in [
             format!("cat input | {}", tool.on("-")),
             format!("cat input | {}", tool.on("/dev/stdin")),
-            format!("cat input | {}", tool.command.replace("-c @", "").replace('@', "")),
+            format!(
+                "cat input | {}",
+                tool.command.replace("-c @", "").replace("=@", "=-").replace('@', "")
+            ),
             format!("{} 7<input", tool.on("/dev/fd/7")),
             format!("mkfifo fifo; cat input >fifo & {}", tool.on("fifo")),
             format!("odd=$(printf 'a\\377\\n b'); cp input \"$odd\"; {}", tool.on("\"$odd\"")),

@@ -9,13 +9,13 @@ use super::routing::Routing;
 use super::{Tool, open_or_stdin};
 use crate::exec::Exec;
 use crate::handoff::account::{Account, max_payload};
-use crate::handoff::context::Input;
 use crate::handoff::deliver::{Contexts, Delivery, Descriptors, shell_line};
 use crate::handoff::plan::{Facts, Request, Via};
 use crate::handoff::template::{self, Piece};
 use crate::io::limit::parse_size;
 use crate::io::output::OutputFlag;
 use crate::io::{At, Result, Source, status, text};
+use crate::operand::Input;
 
 const MORE: &str = "\
 Examples:

@@ -1,13 +1,15 @@
 //! `toon-enc`.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
-use clap::ValueHint;
 use clap::builder::PossibleValue;
+use clap::{ValueEnum, ValueHint};
 
 use super::{Tool, open_or_stdin};
 use crate::io::output::OutputFlag;
-use crate::io::{Error, MaxBytes, Reader, Result, status};
+use crate::io::{Error, MaxBytes, Output, Reader, Result, message, status};
+use crate::shrink::{Form, Framing};
+use crate::tokens::{Counter, EncodingFlag};
 use crate::toon::{Delimiter, Dialect, Document, Indentation, ParseOptions, Spec};
 
 const MORE: &str = "\
@@ -68,6 +70,17 @@ pub struct Encode {
     #[arg(long)]
     lenient: bool,
 
+    /// Write whichever of minified JSON and TOON, with each delimiter, has the fewest tokens
+    #[arg(long, conflicts_with = "delimiter")]
+    cheapest: bool,
+
+    /// Print bytes and tokens on stderr: of the input, of minified JSON and of the output
+    #[arg(long)]
+    stats: bool,
+
+    #[command(flatten)]
+    encoding: EncodingFlag,
+
     /// Write no final newline
     #[arg(short, long)]
     no_newline: bool,
@@ -79,7 +92,7 @@ pub struct Encode {
     output: OutputFlag,
 }
 
-impl clap::ValueEnum for Delimiter {
+impl ValueEnum for Delimiter {
     fn value_variants<'a>() -> &'a [Self] {
         &[Self::Comma, Self::Tab, Self::Pipe]
     }
@@ -93,7 +106,7 @@ impl clap::ValueEnum for Delimiter {
     }
 }
 
-impl clap::ValueEnum for Spec {
+impl ValueEnum for Spec {
     fn value_variants<'a>() -> &'a [Self] {
         &[Self::V4, Self::V3]
     }
@@ -124,10 +137,62 @@ impl Tool for Encode {
                 "--table needs an array of objects that have the same keys and hold no arrays";
             return Err(Error::at(source.name(), cause));
         }
-        document.write_toon(indentation, &mut |toon| output.write(toon))?;
-        if !self.no_newline {
-            output.write(b"\n")?;
+        let after: &[u8] = if self.no_newline { b"" } else { b"\n" };
+        if self.cheapest || self.stats {
+            let framing = Framing { indentation, before_toon: b"", after };
+            self.write_counted(source.name(), document, &options, framing, &mut output)?;
+        } else {
+            document.write_toon(indentation, &mut |toon| output.write(toon))?;
+            output.write(after)?;
         }
         output.finish().map(|()| status::SUCCESS)
+    }
+}
+
+impl Encode {
+    fn write_counted(
+        &self,
+        name: &OsStr,
+        document: Document,
+        options: &ParseOptions,
+        framing: Framing,
+        output: &mut Output,
+    ) -> Result<()> {
+        let mut counter = Counter::new(self.encoding.encoding);
+        let mut baselines: Vec<(&str, usize, u64)> = Vec::new();
+        if self.stats {
+            for (label, text) in
+                [("input", document.text()), ("minified JSON", &framing.json(&document)?)]
+            {
+                baselines.push((label, text.len(), counter.count(text)));
+            }
+        }
+        let form = if self.cheapest {
+            framing.cheapest(name, document, options, &mut counter)?
+        } else {
+            let text = framing.toon(&document)?;
+            Form { tokens: counter.count(&text), text, delimiter: Some(self.delimiter) }
+        };
+        output.write(&form.text)?;
+        if self.stats {
+            let delimiter = form.delimiter.and_then(|it| it.to_possible_value());
+            let written = delimiter.map_or("JSON".into(), |it| format!("TOON, {}", it.get_name()));
+            message::note(format_args!(
+                "output ({written}): {} bytes, {} tokens",
+                form.text.len(),
+                form.tokens
+            ));
+        }
+        for (label, bytes, tokens) in baselines {
+            let change = |ours: f64, theirs: f64| 100.0 * (ours / theirs.max(1.0) - 1.0);
+            let (in_bytes, in_tokens) = (
+                change(form.text.len() as f64, bytes as f64),
+                change(form.tokens as f64, tokens as f64),
+            );
+            message::note(format_args!(
+                "{label}: {bytes} bytes, {tokens} tokens; the output has {in_bytes:+.1}% bytes, {in_tokens:+.1}% tokens"
+            ));
+        }
+        Ok(())
     }
 }

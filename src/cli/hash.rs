@@ -102,7 +102,7 @@ pub struct Hash {
 impl Tool for Hash {
     const TROUBLE: u8 = status::NO;
 
-    fn check_usage(&self, matches: &clap::ArgMatches) -> Result<()> {
+    fn prepare(&mut self, matches: &clap::ArgMatches) -> Result<()> {
         let for_checking = [self.ignore_missing, self.quiet, self.status, self.strict, self.warn];
         if !self.check && for_checking.contains(&true) {
             return Err(Error::new("the options for checking need --check"));

@@ -1,7 +1,6 @@
 //! `ctx-launch`.
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use clap::ValueHint;
@@ -10,14 +9,14 @@ use nix::errno::Errno;
 use super::Tool;
 use super::routing::Routing;
 use crate::exec::Exec;
-use crate::handoff::context::Input;
 use crate::handoff::deliver::{Contexts, Delivery, Descriptors, shell_line};
 use crate::handoff::plan::{Facts, Plan, Request, Via};
 use crate::handoff::slot::CommandLine;
 use crate::handoff::template::{self, Word};
 use crate::handoff::{probe, stdin};
 use crate::io::output::OutputFlag;
-use crate::io::{Error, Result, Source, fd, message, named, progress, status};
+use crate::io::{Error, Result, message, progress, status};
+use crate::operand::{self, Input, Operand};
 
 const MORE: &str = "\
 Placeholders:
@@ -50,6 +49,11 @@ pub struct Launch {
     /// with no unnamed source, {} is stdin
     #[arg(short, long, value_name = "[NAME=]SOURCE", value_hint = ValueHint::FilePath)]
     context: Vec<OsString>,
+
+    /// Put the default context first in {}: the first of $CTX_CONTEXT and $CTX_CONTEXT_*,
+    /// .ctx/context here or above, $XDG_CONFIG_HOME/ctxpipe/context, the store's default pin
+    #[arg(long)]
+    default: bool,
 
     /// The route
     #[arg(long, value_name = "ROUTE", value_enum, default_value = "auto")]
@@ -89,12 +93,12 @@ pub struct Launch {
 }
 
 /// The sources of each context. The first context is the unnamed one, and may have none.
-type Sources<'a> = Vec<(&'a str, Vec<&'a OsStr>)>;
+type Sources<'a> = Vec<(&'a str, Vec<Operand>)>;
 
 impl Tool for Launch {
     const TROUBLE: u8 = status::LAUNCH_FAILED;
 
-    fn check_usage(&self, _: &clap::ArgMatches) -> Result<()> {
+    fn prepare(&mut self, _: &clap::ArgMatches) -> Result<()> {
         if self.private && self.via == Via::Inline {
             return Err(Error::new("--private rules out --via inline"));
         }
@@ -160,16 +164,17 @@ impl Launch {
             let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
             name.iter().all(is_plain)
         };
-        let mut sources: Sources = vec![("", Vec::new())];
+        let mut sources: Sources =
+            vec![("", if self.default { Operand::default()? } else { Vec::new() })];
         for operand in &self.context {
-            let (name, source) = named::split(operand, is_name);
+            let (name, source) = operand::split_name(operand, is_name);
             let name = name.and_then(OsStr::to_str).unwrap_or_default();
             match sources.iter_mut().find(|(known, _)| *known == name) {
                 _ if name == "file" => {
                     return Err(Error::at(operand, "{file} is taken").advise("choose another name"));
                 }
-                Some((_, same_name)) => same_name.push(source),
-                None => sources.push((name, vec![source])),
+                Some((_, same_name)) => same_name.extend(Operand::parse(source)),
+                None => sources.push((name, Operand::parse(source))),
             }
         }
         Ok(sources)
@@ -181,10 +186,10 @@ impl Launch {
         let uses: Vec<usize> = (0..sources.len()).map(uses).collect();
         let has_placeholder = uses.iter().any(|&count| count > 0);
         if sources[0].1.is_empty() && (uses[0] > 0 || self.context.is_empty()) {
-            sources[0].1.push(OsStr::new("-"));
+            sources[0].1.push(Operand::Path("-".into()));
         }
         for ((name, operands), count) in sources.iter().zip(uses) {
-            let Some(first) = operands.first() else { continue };
+            let Some(first) = operands.first().map(Operand::spelling) else { continue };
             if has_placeholder && count == 0 {
                 return Err(Error::at(first, "no placeholder uses this source")
                     .advise(format_args!("add {{{name}}} to the command")));
@@ -272,23 +277,8 @@ fn could_use_file_flag(request: &Request) -> bool {
 }
 
 fn open(sources: &Sources) -> Result<Vec<Vec<Input>>> {
-    let mut descriptors = Vec::new();
-    let mut open_one = |operand: &&OsStr| {
-        if let Some(variable) = named::behind("env:", operand) {
-            return Ok(Input::Bytes { name: operand.into(), bytes: named::variable(variable)? });
-        }
-        if let Some(number) = fd::named_by(operand).or((operand.as_bytes() == b"-").then_some(0)) {
-            if descriptors.contains(&number) {
-                return Err(Error::at(
-                    operand,
-                    "a descriptor can be read once, but is named twice",
-                ));
-            }
-            descriptors.push(number);
-        }
-        Ok(Input::Source(Source::open(operand)?))
-    };
-    sources.iter().map(|(_, operands)| operands.iter().map(&mut open_one).collect()).collect()
+    operand::check_read_once(sources.iter().flat_map(|(_, operands)| operands))?;
+    sources.iter().map(|(_, operands)| operands.iter().map(Operand::open).collect()).collect()
 }
 
 /// With no placeholder the context takes the command's stdin, though something else is there.

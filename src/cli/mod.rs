@@ -6,7 +6,9 @@ pub mod encode;
 pub mod fifo;
 pub mod hash;
 pub mod launch;
+pub mod pack;
 mod routing;
+pub mod tokens;
 
 use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
@@ -20,8 +22,8 @@ pub trait Tool: clap::Parser {
     /// The exit status for trouble, bad usage included.
     const TROUBLE: u8 = status::TROUBLE;
 
-    /// Refuses combinations of flags that clap cannot describe.
-    fn check_usage(&self, _matches: &clap::ArgMatches) -> Result<()> {
+    /// Checks, and takes note of, what clap cannot describe: mostly the order of flags.
+    fn prepare(&mut self, _matches: &clap::ArgMatches) -> Result<()> {
         Ok(())
     }
 
@@ -37,6 +39,8 @@ pub fn commands() -> Vec<clap::Command> {
         fifo::Fifo::command(),
         hash::Hash::command(),
         launch::Launch::command(),
+        tokens::Tokens::command(),
+        pack::Pack::command(),
         decode::Decode::command(),
         encode::Encode::command(),
     ]
@@ -84,8 +88,8 @@ fn parse_and_run<T: Tool>(arguments: Vec<&OsStr>) -> Result<u8> {
     message::set_tool(command.get_name());
     let parsed = command.try_get_matches_from_mut(arguments);
     match parsed.and_then(|matches| Ok((T::from_arg_matches(&matches)?, matches))) {
-        Ok((tool, matches)) => {
-            tool.check_usage(&matches).map_err(|error| error.advise("try --help"))?;
+        Ok((mut tool, matches)) => {
+            tool.prepare(&matches).map_err(|error| error.advise("try --help"))?;
             tool.run()
         }
         Err(error) if error.use_stderr() => Err(usage_error(&error)),

@@ -8,30 +8,7 @@ use super::profile::Profile;
 use super::template::BLANK_LINE;
 use crate::hash::snapshot;
 use crate::io::{At, BLOCK, Error, Held, Holder, MaxBytes, Result, Source, text};
-
-/// One source of a context.
-#[derive(Debug)]
-pub enum Input {
-    Bytes { name: OsString, bytes: Vec<u8> },
-    Source(Source),
-}
-
-impl Input {
-    fn name(&self) -> &OsStr {
-        match self {
-            Self::Bytes { name, .. } => name,
-            Self::Source(source) => source.name(),
-        }
-    }
-
-    pub fn is_stdin(&self) -> bool {
-        matches!(self, Self::Source(source) if source.is_stdin())
-    }
-
-    pub fn literal(bytes: &[u8]) -> Self {
-        Self::Bytes { name: "context".into(), bytes: bytes.to_vec() }
-    }
-}
+use crate::operand::Input;
 
 /// How contexts are to be read.
 #[derive(Clone, Copy, Debug)]

@@ -9,13 +9,14 @@ use std::path::{Path, PathBuf};
 
 use nix::sys::resource::{Resource, getrlimit};
 
-use super::context::{Context, Input};
+use super::context::Context;
 use super::plan::Plan;
 use super::relay::Relay;
 use super::template::{Piece, Word};
 use crate::hash::cache::{Cache, Origin};
 use crate::io::detach::detach;
 use crate::io::{At, Error, Held, Holder, MaxBytes, Result, fd, message, platform, text};
+use crate::operand::Input;
 
 /// Takes bytes, with the name of their context if they have one.
 type Sink<'a> = dyn FnMut(Option<&OsStr>, &[u8]) -> Result<()> + 'a;

@@ -97,7 +97,7 @@ impl Fifo {
 
 /// The reading end of the FIFO at `path`.
 pub fn open_for_reading(path: &Path, timeout: Option<Duration>) -> Result<Source> {
-    if path == "-" || crate::io::fd::named_by(path.as_os_str()).is_some() {
+    if Source::descriptor_of(path.as_os_str()).is_some() {
         let source = Source::open(path)?;
         require_fifo(path, source.file().metadata())?;
         return Ok(source);

@@ -1,12 +1,11 @@
 //! Hashing many operands at once, with the results in order.
 
 use std::ffi::OsStr;
-use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
 use super::Digest;
-use crate::io::{BLOCK, Result, Source, fd};
+use crate::io::{BLOCK, Result, Source, parallel};
 
 /// Each worker may hold 2 MiB of buffers, so this keeps the whole within 16 MB.
 const MOST_WORKERS: usize = 6;
@@ -21,7 +20,7 @@ pub fn for_each_digest(
     };
     let workers = match operands.len() {
         0 | 1 => 0,
-        count => std::thread::available_parallelism().map_or(1, NonZero::get).min(count),
+        count => parallel::cores().min(count),
     };
     let next = AtomicUsize::new(0);
     std::thread::scope(|scope| {
@@ -62,5 +61,5 @@ pub fn for_each_digest(
 
 /// Streams are read in turn: two operands may be one stream, or have one writer.
 fn is_independent(operand: &OsStr) -> bool {
-    operand != "-" && fd::named_by(operand).is_none() && std::path::Path::new(operand).is_file()
+    Source::descriptor_of(operand).is_none() && std::path::Path::new(operand).is_file()
 }

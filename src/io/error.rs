@@ -23,6 +23,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug)]
 pub struct Error {
     message: String,
+    /// How much of the message names the place.
+    place: usize,
     /// `None` stands for the tool's usual status for trouble.
     status: Option<u8>,
     cause: Cause,
@@ -38,12 +40,13 @@ enum Cause {
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), status: None, cause: Cause::Other }
+        Self { message: message.into(), place: 0, status: None, cause: Cause::Other }
     }
 
     /// `PLACE: cause`.
     pub fn at(place: impl AsRef<OsStr>, cause: impl fmt::Display) -> Self {
-        Self::new(format!("{}: {cause}", text::name(place)))
+        let place = text::name(place) + ": ";
+        Self { place: place.len(), ..Self::new(format!("{place}{cause}")) }
     }
 
     /// `PLACE: cause`, in the system's words.
@@ -76,6 +79,11 @@ impl Error {
     /// Adds the way out.
     pub fn advise(self, advice: impl fmt::Display) -> Self {
         Self { message: format!("{}; {advice}", self.message), ..self }
+    }
+
+    /// The message without its place.
+    pub fn cause(&self) -> &str {
+        &self.message[self.place..]
     }
 
     pub fn status(&self) -> Option<u8> {

@@ -7,6 +7,8 @@ use std::os::unix::fs::{FileExt, MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 
 use nix::errno::Errno;
+use nix::sys::stat::futimens;
+use nix::sys::time::TimeSpec;
 
 use super::cleanup::{Created, parent_of};
 use super::{At, BLOCK, Result, fd, progress};
@@ -74,7 +76,10 @@ impl Output {
             return Ok(());
         }
         // Some file systems report a full disk only now, and a crash must not leave an empty file.
-        self.file.sync_data().and_then(|()| draft.keep_as(&target)).at(&self.name)
+        self.file.sync_data().and_then(|()| draft.keep_as(&target)).at(&self.name)?;
+        // The rename has touched the directory, which `make` may hold this file against.
+        let _ = futimens(&self.file, &TimeSpec::UTIME_NOW, &TimeSpec::UTIME_NOW);
+        Ok(())
     }
 }
 

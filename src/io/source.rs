@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs::{File, Metadata};
 use std::io::{IsTerminal, Seek};
 use std::os::fd::{AsFd, BorrowedFd, RawFd};
-use std::os::unix::fs::FileTypeExt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use nix::errno::Errno;
@@ -25,16 +25,19 @@ impl Source {
     /// Opens a path, `/dev/fd/N`, `/dev/stdin` or `-`.
     pub fn open(operand: impl AsRef<OsStr>) -> Result<Self> {
         let operand = operand.as_ref();
-        let (name, inherited) = match operand == "-" {
-            true => (OsStr::new("stdin"), Some(0)),
-            false => (operand, fd::named_by(operand)),
-        };
+        let name = if operand == "-" { OsStr::new("stdin") } else { operand };
+        let inherited = Self::descriptor_of(operand);
         let file = inherited.map_or_else(|| File::open(operand), fd::duplicate).at(name)?;
         let source = Self { inherited, ..Self::from_file(name, file)? };
         if source.is_terminal {
             message::note("reading from the terminal; end with Ctrl-D, or name a file");
         }
         Ok(source)
+    }
+
+    /// The inherited descriptor that an operand stands for.
+    pub fn descriptor_of(operand: &OsStr) -> Option<RawFd> {
+        if operand == "-" { Some(0) } else { fd::named_by(operand) }
     }
 
     pub fn from_file(name: impl AsRef<OsStr>, file: File) -> Result<Self> {
@@ -54,6 +57,11 @@ impl Source {
 
     pub fn is_stdin(&self) -> bool {
         self.inherited == Some(0)
+    }
+
+    /// Its device and inode numbers.
+    pub fn identity(&self) -> (u64, u64) {
+        (self.metadata.dev(), self.metadata.ino())
     }
 
     pub fn is_fifo(&self) -> bool {

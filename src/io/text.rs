@@ -78,3 +78,9 @@ pub fn count_chars(text: &[u8]) -> usize {
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// Whether `bytes` start with the byte order mark of UTF-16.
+pub fn is_utf16(bytes: &[u8]) -> bool {
+    encoding_rs::Encoding::for_bom(bytes)
+        .is_some_and(|(encoding, _)| encoding != encoding_rs::UTF_8)
+}

@@ -9,6 +9,7 @@ mod scopes;
 mod tokens;
 
 pub use layout::Layout;
+pub use reply::MARKER;
 
 use self::layout::Styler;
 use self::lines::Lines;

@@ -12,7 +12,7 @@ use std::ffi::OsStr;
 pub(super) use shapes::{Key, Shapes};
 
 use super::lanes::{self, PADDING};
-use super::{Dialect, Fault, check_utf8};
+use super::{Delimiter, Dialect, Fault, check_utf8};
 use crate::io::{Error, Result};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -132,10 +132,18 @@ impl Document {
         Ok(Self { text, tape, shapes, dialect: options.dialect })
     }
 
-    /// The text that was parsed.
     pub fn into_text(mut self) -> Vec<u8> {
         self.text.truncate(self.text.len() - PADDING);
         self.text
+    }
+
+    /// The text that was parsed.
+    pub fn text(&self) -> &[u8] {
+        &self.text[..self.text.len() - PADDING]
+    }
+
+    pub fn delimiter(&self) -> Delimiter {
+        self.dialect.delimiter
     }
 
     pub fn is_scalar(&self) -> bool {

@@ -1,0 +1,54 @@
+//! `ctx-pack` and `ctx-tokens`, on the Rust files of the crates that Cargo has unpacked.
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::race::{Bench, shared};
+
+/// Files of ordinary size, in a fixed order.
+fn rust_files() -> Vec<PathBuf> {
+    let home = std::env::var_os("CARGO_HOME")
+        .map_or_else(|| std::env::home_dir().unwrap().join(".cargo"), PathBuf::from);
+    let walk = ignore::WalkBuilder::new(home.join("registry/src"))
+        .max_filesize(Some(200_000))
+        .sort_by_file_path(Ord::cmp)
+        .build();
+    walk.flatten()
+        .map(ignore::DirEntry::into_path)
+        .filter(|path| path.extension().is_some_and(|it| it == "rs"))
+        .collect()
+}
+
+pub fn pack(bench: &Bench) {
+    let (files, mut bytes) = (&rust_files()[..2500], 0);
+    for file in files {
+        // The crate's folder and below.
+        let inside: PathBuf = file.iter().skip_while(|part| *part != "registry").skip(3).collect();
+        let copy = bench.path("tree").join(inside);
+        fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        bytes += fs::copy(file, copy).unwrap();
+    }
+    let job = |tool: &str| format!("`{tool}`, {} files, {:.0} MB", files.len(), bytes as f64 / 1e6);
+    bench.race((&job("ctx-pack"), "ctx-pack tree"), &[("files-to-prompt", "files-to-prompt tree")]);
+    bench.race(
+        (&job("ctx-pack --stats"), "ctx-pack tree --stats"),
+        &[("repomix", "repomix tree -o /dev/null")],
+    );
+}
+
+pub fn tokens(bench: &Bench) {
+    let mut code: String =
+        rust_files().iter().filter_map(|file| fs::read_to_string(file).ok()).collect();
+    code.truncate(code.floor_char_boundary(10_000_000));
+    bench.write("code", code);
+    fs::copy(shared("samples/instructions.md"), bench.path("prose")).unwrap();
+    for (job, file) in [("`ctx-tokens`, 95 kB", "prose"), ("`ctx-tokens`, 10 MB of code", "code")] {
+        bench.race(
+            (job, &format!("ctx-tokens {file}")),
+            &[
+                ("bpe-openai", &format!("count-bpe-openai {file}")),
+                ("tiktoken", &format!("count-tiktoken {file}")),
+            ],
+        );
+    }
+}

@@ -1,0 +1,34 @@
+complete -c ctx-pack -l files-from -d 'Take the paths listed in FILE, as from git ls-files or rg -l' -r -F
+complete -c ctx-pack -l env -d 'Take the variable PREFIX, then each PREFIX_NAME [default: CTX_CONTEXT]' -r
+complete -c ctx-pack -l exec -d 'Take a shell command\'s output; a failure is an unreadable source' -r
+complete -c ctx-pack -l diff -d 'Take a unified diff of two sources' -r -F
+complete -c ctx-pack -l format -d 'What a section looks like' -r -f -a "sections\t'<!-- SECTION: NAME -->, the content, <!-- /SECTION: NAME -->'
+xml\t'<document path="NAME">, as model vendors advise'
+markdown\t'A heading, and a fence longer than any inside'
+plain\t'=== NAME ===; this one cannot be read back'
+json\t'JSON Lines with name, sha256, bytes and text'"
+complete -c ctx-pack -l strip-key -d 'Drop this key at every depth of JSON sources; may be repeated' -r
+complete -c ctx-pack -l budget -d 'Keep the whole output within N tokens; earlier sources win' -r
+complete -c ctx-pack -l encoding -d 'How tokens are counted' -r -f -a "o200k\t'GPT-4o and later'
+cl100k\t'GPT-4 and GPT-3.5'
+estimate\t'Bytes divided by 4, rounded up'"
+complete -c ctx-pack -l depfile -d 'Write a dependency file for make, with -o as its target' -r -F
+complete -c ctx-pack -l extract -d 'Read a pack, and print the bytes of this section' -r
+complete -c ctx-pack -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
+complete -c ctx-pack -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-pack -l include -d 'Take only files that match, as a line of .gitignore would; may be repeated' -r
+complete -c ctx-pack -l exclude -d 'Leave out what matches; may be repeated' -r
+complete -c ctx-pack -s 0 -l null -d 'Lists are separated by NUL: that of --files-from, and that of --list'
+complete -c ctx-pack -l default -d 'Take the first of: --env, .ctx/context here or above, $XDG_CONFIG_HOME/ctxpipe/context, the store\'s default pin'
+complete -c ctx-pack -l toon -d 'Write JSON sources as TOON, under a [TOON] line'
+complete -c ctx-pack -l cheapest -d 'Write JSON sources as TOON or minified JSON, whichever has fewer tokens'
+complete -c ctx-pack -s k -l keep-going -d 'Mark an unreadable source as skipped, and go on'
+complete -c ctx-pack -l dedup -d 'Write a repeated content once; later sections name the first'
+complete -c ctx-pack -l no-secret-check -d 'Take .env files and files with private keys or tokens, without a word'
+complete -c ctx-pack -l stats -d 'Print each section\'s bytes and tokens on stderr'
+complete -c ctx-pack -l tree -d 'Put a tree of the sections first'
+complete -c ctx-pack -l list -d 'Read a pack, and print the names of its sections'
+complete -c ctx-pack -l hidden -d 'Take hidden files too, but not .git'
+complete -c ctx-pack -l no-ignore -d 'Disregard .gitignore, .ignore and .ctxignore'
+complete -c ctx-pack -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c ctx-pack -s V -l version -d 'Print version'

@@ -1,0 +1,11 @@
+complete -c ctx-tokens -l encoding -d 'How tokens are counted' -r -f -a "o200k\t'GPT-4o and later'
+cl100k\t'GPT-4 and GPT-3.5'
+estimate\t'Bytes divided by 4, rounded up'"
+complete -c ctx-tokens -l max -d 'Exit 1 if the total is above N' -r
+complete -c ctx-tokens -l head -d 'Print the first text within N tokens, never cut inside a character' -r
+complete -c ctx-tokens -l tail -d 'Print the last text within N tokens' -r
+complete -c ctx-tokens -l split -d 'Print JSON Lines {text, hash, tokens} of at most N tokens each, cut at the ends of paragraphs or lines where it can' -r
+complete -c ctx-tokens -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
+complete -c ctx-tokens -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-tokens -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c ctx-tokens -s V -l version -d 'Print version'

@@ -1,0 +1,304 @@
+//! `ctx-pack`.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{IsTerminal, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use clap::{ArgGroup, ArgMatches, ValueHint};
+
+use super::{Tool, open_or_stdin};
+use crate::io::output::OutputFlag;
+use crate::io::{BLOCK, Error, MaxBytes, Output, Reader, Result, fd, progress, status};
+use crate::operand::{self, ENV_PREFIX, Operand};
+use crate::pack::convert::Converter;
+use crate::pack::format::Format;
+use crate::pack::gather::{Gatherer, Wanted, identity};
+use crate::pack::walk::{WalkFlags, Walker};
+use crate::pack::{self, Section, budget, depfile, report, unpack};
+use crate::tokens::{Counter, EncodingFlag};
+
+const MORE: &str = "\
+Examples:
+  ctx-pack src rules=AGENTS.md --exec 'diff=git diff' | ctx-launch -- claude -p {}
+  ctx-pack --toon --strip-key _comment config/*.json --stats
+  git ls-files -z | ctx-pack -0 --files-from - --budget 100000 --format xml
+  ctx-pack docs -o context.md --depfile context.d
+  ctx-pack --extract docs/intro.md context.md
+
+Exit status:
+  0  success, even if --budget left something out
+  1  --extract found no such section, or --budget leaves room for nothing
+  2  trouble";
+
+/// Merge files, directories, variables and commands' output into one document
+///
+/// The same inputs give the same bytes, and nothing is written until every source has been read.
+/// No content can forge the end of its section, and --extract gives each back exactly.
+#[derive(clap::Parser, Debug)]
+#[command(name = "ctx-pack", version, after_help = MORE)]
+#[command(group = ArgGroup::new("json").args(["toon", "cheapest"]).multiple(true))]
+#[command(group = ArgGroup::new("unpack").args(["extract", "list"]).conflicts_with_all([
+    "files_from", "env", "exec", "diff", "default", "json", "dedup", "budget", "stats", "tree", "depfile",
+]))]
+pub struct Pack {
+    /// A file, directory, -, /dev/fd/N, env:VARIABLE or ctx:ID[,ctx:ID]...
+    /// [default: stdin, or --default if that is a terminal]
+    #[arg(value_name = "[NAME=]SOURCE", value_hint = ValueHint::AnyPath)]
+    sources: Vec<OsString>,
+
+    /// Take the paths listed in FILE, as from git ls-files or rg -l
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    files_from: Vec<OsString>,
+
+    /// Lists are separated by NUL: that of --files-from, and that of --list
+    #[arg(short = '0', long)]
+    null: bool,
+
+    /// Take the variable PREFIX, then each PREFIX_NAME [default: CTX_CONTEXT]
+    #[arg(long, value_name = "PREFIX", num_args = 0..=1, require_equals = true, default_missing_value = ENV_PREFIX)]
+    env: Vec<OsString>,
+
+    /// Take a shell command's output; a failure is an unreadable source
+    #[arg(long, value_name = "NAME=COMMAND")]
+    exec: Vec<OsString>,
+
+    /// Take a unified diff of two sources
+    #[arg(long, value_names = ["OLD", "NEW"], num_args = 2, value_hint = ValueHint::FilePath)]
+    diff: Vec<OsString>,
+
+    /// Take the first of: --env, .ctx/context here or above, $XDG_CONFIG_HOME/ctxpipe/context,
+    /// the store's default pin
+    #[arg(long)]
+    default: bool,
+
+    /// What a section looks like
+    #[arg(long, value_enum, default_value = "sections")]
+    format: Format,
+
+    /// Write JSON sources as TOON, under a [TOON] line
+    #[arg(long)]
+    toon: bool,
+
+    /// Write JSON sources as TOON or minified JSON, whichever has fewer tokens
+    #[arg(long)]
+    cheapest: bool,
+
+    /// Drop this key at every depth of JSON sources; may be repeated
+    #[arg(long, value_name = "KEY", requires = "json")]
+    strip_key: Vec<String>,
+
+    /// Mark an unreadable source as skipped, and go on
+    #[arg(short, long)]
+    keep_going: bool,
+
+    /// Write a repeated content once; later sections name the first
+    #[arg(long)]
+    dedup: bool,
+
+    /// Take .env files and files with private keys or tokens, without a word
+    #[arg(long)]
+    no_secret_check: bool,
+
+    /// Keep the whole output within N tokens; earlier sources win
+    #[arg(long, value_name = "N")]
+    budget: Option<u64>,
+
+    #[command(flatten)]
+    encoding: EncodingFlag,
+
+    /// Print each section's bytes and tokens on stderr
+    #[arg(long)]
+    stats: bool,
+
+    /// Put a tree of the sections first
+    #[arg(long)]
+    tree: bool,
+
+    /// Write a dependency file for make, with -o as its target
+    #[arg(long, value_name = "FILE", requires = "output", value_hint = ValueHint::FilePath)]
+    depfile: Option<OsString>,
+
+    /// Read a pack, and print the bytes of this section
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    extract: Option<OsString>,
+
+    /// Read a pack, and print the names of its sections
+    #[arg(long)]
+    list: bool,
+
+    #[command(flatten)]
+    limit: MaxBytes,
+
+    #[command(flatten)]
+    output: OutputFlag,
+
+    #[command(flatten)]
+    walk: WalkFlags,
+
+    /// The sources of every kind, in the order of the command line.
+    #[arg(skip)]
+    wanted: Vec<Wanted>,
+}
+
+impl Tool for Pack {
+    fn prepare(&mut self, matches: &ArgMatches) -> Result<()> {
+        if (self.list || self.extract.is_some()) && self.sources.len() > 1 {
+            return Err(Error::new("--list and --extract read one pack"));
+        }
+        let places = |id: &str| matches.indices_of(id).into_iter().flatten();
+        let mut wanted: Vec<(usize, Wanted)> = Vec::new();
+        let mut want = |place: usize, name: Option<&OsStr>, operands: Vec<Operand>| {
+            let one =
+                |operand| (place, Wanted::Operand { name: name.map(OsStr::to_owned), operand });
+            wanted.extend(operands.into_iter().map(one));
+        };
+        for (place, source) in places("sources").zip(&self.sources) {
+            let (name, source) = operand::split_name(source, |_| true);
+            want(place, name, Operand::parse(source));
+        }
+        for (place, prefix) in places("env").zip(&self.env) {
+            match Operand::environment(prefix) {
+                none if none.is_empty() => want(
+                    place,
+                    None,
+                    vec![Operand::Variable { variable: prefix.into(), name: prefix.into() }],
+                ),
+                variables => want(place, None, variables),
+            }
+        }
+        let separator = if self.null { 0 } else { b'\n' };
+        let list =
+            |path: &OsString| Wanted::List { operand: Operand::Path(path.into()), separator };
+        wanted.extend(places("files_from").zip(self.files_from.iter().map(list)));
+        for (place, exec) in places("exec").zip(&self.exec) {
+            wanted.push((place, command(exec)?));
+        }
+        for (place, pair) in places("diff").step_by(2).zip(self.diff.chunks(2)) {
+            let both: Vec<Operand> =
+                pair.iter().flat_map(|source| Operand::parse(source)).collect();
+            wanted.push((
+                place,
+                Wanted::Diff(both.try_into().map_err(|_| Error::new("--diff takes two sources"))?),
+            ));
+        }
+        wanted.sort_by_key(|(place, _)| *place);
+        self.wanted = wanted.into_iter().map(|(_, wanted)| wanted).collect();
+        Ok(())
+    }
+
+    fn run(mut self) -> Result<u8> {
+        if self.list || self.extract.is_some() {
+            return self.unpack().map(|()| status::SUCCESS);
+        }
+        if self.default || self.wanted.is_empty() {
+            let takes_default = self.default || std::io::stdin().is_terminal();
+            let first =
+                if takes_default { Operand::default()? } else { vec![Operand::Path("-".into())] };
+            self.wanted.splice(
+                ..0,
+                first.into_iter().map(|operand| Wanted::Operand { name: None, operand }),
+            );
+        }
+        operand::check_read_once(self.wanted.iter().flat_map(Wanted::operands))?;
+        if self.stats || self.cheapest || self.budget.is_some() {
+            self.encoding.encoding.preload();
+        }
+        let (mut gatherer, mut counter) = (self.gatherer()?, Counter::new(self.encoding.encoding));
+        let sections = self.sections(&mut gatherer, &mut counter)?;
+
+        if let (Some(path), Some(target)) = (&self.depfile, &self.output.output) {
+            let rules = depfile::rules(Path::new(target), &gatherer.files, &gatherer.dirs)?;
+            OutputFlag { output: Some(path.clone()) }.put(&rules)?;
+        }
+        let bytes = write(&sections, self.format, self.output.open()?)?;
+        if self.stats {
+            progress::clear();
+            let table = report::stats(&sections, self.format, &mut counter, bytes);
+            let _ = std::io::stderr().write_all(table.as_bytes());
+        }
+        std::mem::forget(sections); // freeing each text takes longer than ending the process
+        Ok(status::SUCCESS)
+    }
+}
+
+impl Pack {
+    fn gatherer(&self) -> Result<Gatherer> {
+        let named =
+            [&self.output.output, &self.depfile].into_iter().flatten().map(std::fs::metadata);
+        let stdout = fd::duplicate(1).and_then(|stdout| stdout.metadata());
+        Ok(Gatherer {
+            walker: Walker::new(&self.walk)?,
+            keep_going: self.keep_going,
+            checks_secrets: !self.no_secret_check,
+            limit: self.limit,
+            outputs: named.chain([stdout]).filter_map(identity).collect(),
+            files: Vec::new(),
+            dirs: Vec::new(),
+            held: 0.into(),
+        })
+    }
+
+    fn sections(&self, gatherer: &mut Gatherer, counter: &mut Counter) -> Result<Vec<Section>> {
+        let mut gathered = gatherer.gather(&self.wanted)?;
+        if self.toon || self.cheapest {
+            let Self { cheapest, limit, stats: keeps_original, .. } = *self;
+            let converter =
+                Converter { strip_keys: &self.strip_key, cheapest, keeps_original, limit };
+            gathered.iter_mut().for_each(|source| converter.convert(source, counter));
+        }
+        let mut sections: Vec<Section> =
+            gathered.into_iter().map(|source| source.section).collect();
+        if self.tree {
+            sections.insert(0, report::tree(&sections));
+        }
+        pack::make_names_unique(&mut sections);
+        if self.dedup {
+            pack::drop_repeats(&mut sections);
+        }
+        match self.budget {
+            Some(budget) => budget::fit(sections, budget, self.format, counter),
+            None => Ok(sections),
+        }
+    }
+
+    fn unpack(&self) -> Result<()> {
+        let mut source = open_or_stdin(self.sources.first().map(OsString::as_os_str))?;
+        let pack = Reader::new(&mut source).whole(self.limit)?;
+        let sections = unpack::sections(source.name(), &pack)?;
+        match &self.extract {
+            Some(name) => self.output.put(unpack::extract(&sections, name.as_bytes())?),
+            None => self.output.put(&unpack::list(&sections, self.null)),
+        }
+    }
+}
+
+fn command(exec: &OsStr) -> Result<Wanted> {
+    match bstr::ByteSlice::split_once_str(exec.as_bytes(), "=") {
+        Some((name @ [_, ..], command)) => Ok(Wanted::Command {
+            name: OsStr::from_bytes(name).into(),
+            command: OsStr::from_bytes(command).into(),
+        }),
+        _ => Err(Error::at(exec, "--exec takes NAME=COMMAND")),
+    }
+}
+
+/// Gives the number of bytes.
+fn write(sections: &[Section], format: Format, mut output: Output) -> Result<u64> {
+    let (mut buffer, mut bytes) = (Vec::with_capacity(BLOCK), 0);
+    for section in sections {
+        for part in format.write(section).parts() {
+            if buffer.len() + part.len() > BLOCK {
+                output.write(&buffer)?;
+                buffer.clear();
+            }
+            if part.len() > BLOCK {
+                output.write(part)?
+            } else {
+                buffer.extend_from_slice(part)
+            }
+            bytes += part.len() as u64;
+        }
+    }
+    output.write(&buffer).and_then(|()| output.finish()).map(|()| bytes)
+}

@@ -1,0 +1,148 @@
+//! The sources of `ctx-launch` and `ctx-pack`: `[NAME=]SOURCE`, the environment, and the default.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::Path;
+
+use crate::io::{At, Error, Result, Source, dirs, message, text};
+
+pub const ENV_PREFIX: &str = "CTX_CONTEXT";
+
+/// One source, ready to be read.
+#[derive(Debug)]
+pub enum Input {
+    Bytes { name: OsString, bytes: Vec<u8> },
+    Source(Source),
+}
+
+impl Input {
+    pub fn name(&self) -> &OsStr {
+        match self {
+            Self::Bytes { name, .. } => name,
+            Self::Source(source) => source.name(),
+        }
+    }
+
+    pub fn is_stdin(&self) -> bool {
+        matches!(self, Self::Source(source) if source.is_stdin())
+    }
+
+    pub fn literal(bytes: &[u8]) -> Self {
+        Self::Bytes { name: "context".into(), bytes: bytes.to_vec() }
+    }
+}
+
+/// What an operand stands for.
+#[derive(Clone, Debug)]
+pub enum Operand {
+    /// A file, a directory, a descriptor or `-`.
+    Path(OsString),
+    /// With the name that it goes by.
+    Variable { variable: OsString, name: OsString },
+}
+
+/// Whether something is at `path`. An existing path wins over every other reading of an operand.
+fn exists(path: &OsStr) -> bool {
+    std::fs::symlink_metadata(path).is_ok()
+}
+
+/// Splits off a `NAME=` that `is_name` accepts.
+pub fn split_name(operand: &OsStr, is_name: impl Fn(&[u8]) -> bool) -> (Option<&OsStr>, &OsStr) {
+    let bytes = operand.as_bytes();
+    match memchr::memchr(b'=', bytes) {
+        Some(equals) if equals > 0 && is_name(&bytes[..equals]) && !exists(operand) => {
+            (Some(OsStr::from_bytes(&bytes[..equals])), OsStr::from_bytes(&bytes[equals + 1..]))
+        }
+        _ => (None, operand),
+    }
+}
+
+impl Operand {
+    pub fn parse(source: &OsStr) -> Vec<Self> {
+        let behind = |scheme: &str| {
+            source.as_bytes().strip_prefix(scheme.as_bytes()).filter(|_| !exists(source))
+        };
+        if let Some(variable) = behind("env:").map(OsStr::from_bytes) {
+            return vec![Self::Variable { variable: variable.into(), name: variable.into() }];
+        }
+        vec![Self::Path(source.into())]
+    }
+
+    /// `PREFIX`, and then each `PREFIX_NAME` by name, if they are set and not empty.
+    pub fn environment(prefix: &OsStr) -> Vec<Self> {
+        let mut variables: Vec<OsString> = std::env::vars_os()
+            .filter(|(_, value)| !value.is_empty())
+            .map(|(variable, _)| variable)
+            .collect();
+        variables.sort();
+        let operand = |variable: OsString| {
+            let name = match variable.as_bytes().strip_prefix(prefix.as_bytes())? {
+                [] => variable.clone(),
+                [b'_', name @ ..] if !name.is_empty() => OsStr::from_bytes(name).into(),
+                _ => return None,
+            };
+            Some(Self::Variable { variable, name })
+        };
+        variables.into_iter().filter_map(operand).collect()
+    }
+
+    /// The first of the default sources that is there. It is named on stderr.
+    pub fn default() -> Result<Vec<Self>> {
+        let mut found = Self::environment(ENV_PREFIX.as_ref());
+        if found.is_empty() {
+            let here = std::env::current_dir().at(".")?;
+            // Relative, so that a pack does not depend on where the project lies.
+            let above = (0..here.ancestors().count())
+                .map(|levels| Path::new(&"../".repeat(levels)).join(".ctx/context"));
+            let path = above
+                .chain(dirs::config().map(|dir| dir.join("context")))
+                .find(|path| path.exists());
+            found.extend(path.map(|path| Self::Path(path.into())));
+        }
+        if found.is_empty() {
+            return Err(Error::new("there is no default context").advise(
+                "name a source, set CTX_CONTEXT, write .ctx/context, or pin one as default",
+            ));
+        }
+        let names: Vec<String> =
+            found.iter().map(|operand| text::name(operand.spelling())).collect();
+        message::note(format_args!("using the default context: {}", names.join(", ")));
+        Ok(found)
+    }
+
+    /// As the user would write it.
+    pub fn spelling(&self) -> OsString {
+        match self {
+            Self::Path(path) => path.clone(),
+            Self::Variable { variable, .. } => {
+                OsString::from_vec([b"env:", variable.as_bytes()].concat())
+            }
+        }
+    }
+
+    pub fn open(&self) -> Result<Input> {
+        match self {
+            Self::Path(path) => Source::open(path).map(Input::Source),
+            Self::Variable { variable, .. } => match std::env::var_os(variable) {
+                Some(value) => Ok(Input::Bytes { name: self.spelling(), bytes: value.into_vec() }),
+                None => Err(Error::at(variable, "no such environment variable")),
+            },
+        }
+    }
+}
+
+/// Refuses a descriptor that is named twice: the second reading would silently be empty.
+pub fn check_read_once<'a>(operands: impl IntoIterator<Item = &'a Operand>) -> Result<()> {
+    let mut descriptors = Vec::new();
+    for operand in operands {
+        if let Operand::Path(path) = operand
+            && let Some(number) = Source::descriptor_of(path)
+        {
+            if descriptors.contains(&number) {
+                return Err(Error::at(path, "a descriptor can be read once, but is named twice"));
+            }
+            descriptors.push(number);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,343 @@
+//! Reading every source into a section.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{File, FileType};
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use bstr::ByteSlice;
+
+use super::walk::Walker;
+use super::{Body, Section, secrets};
+use crate::io::{At, BLOCK, Error, MaxBytes, Reader, Result, Source, message, parallel, text};
+use crate::operand::{Input, Operand};
+
+/// What the command line asks for.
+#[derive(Debug)]
+pub enum Wanted {
+    Operand { name: Option<OsString>, operand: Operand },
+    List { operand: Operand, separator: u8 },
+    Command { name: OsString, command: OsString },
+    Diff([Operand; 2]),
+}
+
+impl Wanted {
+    pub fn operands(&self) -> &[Operand] {
+        match self {
+            Self::Operand { operand, .. } | Self::List { operand, .. } => {
+                std::slice::from_ref(operand)
+            }
+            Self::Command { .. } => &[],
+            Self::Diff(both) => both,
+        }
+    }
+}
+
+/// A section with what else is known of its source.
+pub struct Gathered {
+    pub section: Section,
+    /// The file that it is, unless it is a stream.
+    pub path: Option<PathBuf>,
+}
+
+pub struct Gatherer {
+    pub walker: Walker,
+    pub keep_going: bool,
+    pub checks_secrets: bool,
+    /// On all the text together.
+    pub limit: MaxBytes,
+    /// The device and inode numbers of the files that are being written.
+    pub outputs: Vec<(u64, u64)>,
+    /// The files, and the directories that were walked.
+    pub files: Vec<PathBuf>,
+    pub dirs: Vec<PathBuf>,
+    pub held: AtomicU64,
+}
+
+/// What reading a source gave, before any of it is reported.
+struct Outcome {
+    name: Vec<u8>,
+    path: Option<PathBuf>,
+    /// `None` for an output file.
+    body: Result<Option<Body>>,
+    /// What makes it look secret, if it goes in all the same.
+    secret: Option<String>,
+}
+
+impl Gatherer {
+    pub fn gather(&mut self, wanted: &[Wanted]) -> Result<Vec<Gathered>> {
+        let mut gathered = Vec::new();
+        for wanted in wanted {
+            let outcomes = self.read(wanted)?;
+            // Past the limit, going on would drop files for no fault of their own.
+            self.limit.check("the pack", self.held.load(Ordering::Relaxed))?;
+            for outcome in outcomes {
+                gathered.extend(self.settle(outcome)?);
+            }
+        }
+        Ok(gathered)
+    }
+
+    fn settle(
+        &mut self,
+        Outcome { name, path, body, secret }: Outcome,
+    ) -> Result<Option<Gathered>> {
+        let body = match body {
+            Ok(Some(body)) => body,
+            Ok(None) => return Ok(None),
+            Err(error) if self.keep_going => Body::Skipped(error.cause().into()),
+            Err(error) => return Err(error),
+        };
+        let section = Section::new(name, body);
+        if let Body::Skipped(reason) = &section.body {
+            message::warn(Error::at(section.place(), format_args!("skipped: {reason}")));
+        } else if let Some(secret) = secret {
+            message::warn(
+                Error::at(section.place(), secret).advise("it goes in, since you named it"),
+            );
+        }
+        self.files.extend(path.clone());
+        Ok(Some(Gathered { section, path }))
+    }
+
+    fn read(&mut self, wanted: &Wanted) -> Result<Vec<Outcome>> {
+        Ok(match wanted {
+            Wanted::Operand { name, operand: Operand::Path(root) } if is_dir(root) => {
+                let entries = self.entries_of(Path::new(root), name.as_deref());
+                self.read_entries(entries)
+            }
+            Wanted::Operand { name, operand } => {
+                let path = path_of(operand);
+                let name =
+                    name.as_deref().map_or_else(|| name_of(operand), |name| name.as_bytes().into());
+                let body = operand.open().and_then(|input| self.content(input));
+                if matches!(body, Ok(None)) {
+                    message::warn(Error::at(
+                        operand.spelling(),
+                        "left out, since it is the output",
+                    ));
+                }
+                vec![self.named_outright(name, path, body)]
+            }
+            Wanted::List { operand, separator } => {
+                let entries = self.entries_in_list(operand, *separator)?;
+                self.read_entries(entries)
+            }
+            Wanted::Command { name, command } => {
+                vec![self.named_outright(
+                    name.as_bytes().into(),
+                    None,
+                    self.output_of(name, command),
+                )]
+            }
+            Wanted::Diff(both) => {
+                self.files.extend(both.iter().filter_map(path_of));
+                let names = both.each_ref().map(name_of);
+                let name = [&b"diff"[..], &names[0], &names[1]].join(&b' ');
+                vec![self.named_outright(name, None, self.difference(both, &names))]
+            }
+        })
+    }
+
+    fn named_outright(
+        &self,
+        name: Vec<u8>,
+        path: Option<PathBuf>,
+        body: Result<Option<Body>>,
+    ) -> Outcome {
+        let secret = match &body {
+            Ok(Some(Body::Text(text))) if self.checks_secrets => {
+                path.as_deref().and_then(secrets::by_name).or_else(|| secrets::by_content(text))
+            }
+            _ => None,
+        };
+        Outcome { name, path, body, secret }
+    }
+
+    fn entries_of(&mut self, root: &Path, name: Option<&OsStr>) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        for (path, kind) in self.walker.walk(root) {
+            if path == root && kind.is_ok() || kind.as_ref().is_ok_and(FileType::is_dir) {
+                self.dirs.push(path);
+                continue;
+            }
+            let renamed =
+                name.map(|name| Path::new(name).join(path.strip_prefix(root).unwrap_or(&path)));
+            entries.push(Entry { name: shown(renamed.as_ref().unwrap_or(&path)), path, kind });
+        }
+        entries
+    }
+
+    fn entries_in_list(&mut self, operand: &Operand, separator: u8) -> Result<Vec<Entry>> {
+        self.files.extend(path_of(operand));
+        let list = Reader::new(&mut Source::open(operand.spelling())?).text().whole(self.limit)?;
+        if separator != 0 && list.contains(&0) {
+            return Err(Error::at(operand.spelling(), "the list has NUL bytes").advise("try -0"));
+        }
+        let mut entries = Vec::new();
+        for line in list.split(|&byte| byte == separator) {
+            let line = line.strip_suffix(b"\r").filter(|_| separator != 0).unwrap_or(line);
+            let path = Path::new(OsStr::from_bytes(line));
+            let kind = path.symlink_metadata().map(|metadata| metadata.file_type()).at(path);
+            let is_dir = kind.as_ref().is_ok_and(FileType::is_dir);
+            match is_dir {
+                _ if line.is_empty() || !self.walker.admits(Path::new("."), path, is_dir) => {}
+                true => entries.extend(self.entries_of(path, None)),
+                // A listed `-` is a file's name.
+                false => entries.push(Entry {
+                    name: shown(path),
+                    path: Path::new(if line == b"-" { "." } else { "" }).join(path),
+                    kind,
+                }),
+            }
+        }
+        Ok(entries)
+    }
+
+    fn read_entries(&self, entries: Vec<Entry>) -> Vec<Outcome> {
+        let read = |entry: &Entry, (): &mut ()| {
+            entry.kind.as_ref().ok().map(|&kind| self.read_entry(&entry.path, kind))
+        };
+        let bodies = parallel::map(&entries, &mut vec![(); parallel::cores()], read);
+        let outcome =
+            |(Entry { name, path, kind }, body): (Entry, Option<Result<Option<Body>>>)| Outcome {
+                name,
+                path: Some(path),
+                body: kind.and(body.unwrap_or(Ok(None))),
+                secret: None,
+            };
+        entries.into_iter().zip(bodies).map(outcome).collect()
+    }
+
+    fn read_entry(&self, path: &Path, kind: FileType) -> Result<Option<Body>> {
+        let skipped = |reason: String| Ok(Some(Body::Skipped(reason)));
+        if !kind.is_file() {
+            return skipped(
+                if kind.is_symlink() { "a symbolic link" } else { "not a regular file" }.into(),
+            );
+        }
+        if let Some(reason) = secrets::by_name(path).filter(|_| self.checks_secrets) {
+            return skipped(reason);
+        }
+        let body = self.content(Input::Source(Source::open(path)?))?;
+        if let Some(Body::Text(text)) = body.as_ref().filter(|_| self.checks_secrets)
+            && let Some(reason) = secrets::by_content(text)
+        {
+            return skipped(reason);
+        }
+        Ok(body)
+    }
+
+    fn content(&self, input: Input) -> Result<Option<Body>> {
+        let bytes = match input {
+            Input::Bytes { bytes, .. } => bytes,
+            Input::Source(source) if self.outputs.contains(&source.identity()) => return Ok(None),
+            Input::Source(mut source) => {
+                self.limit.check("the pack", self.held.load(Ordering::Relaxed))?;
+                // A large binary file is known by its start, and need not be read.
+                let is_large = source.size_hint().is_none_or(|size| size > BLOCK as u64);
+                match source.take(if is_large { 8192 } else { 0 })? {
+                    start if start.contains(&0) => start,
+                    start => Reader::new(&mut source).whole_after(&start, self.limit)?,
+                }
+            }
+        };
+        Ok(Some(match memchr::memchr(0, &bytes) {
+            Some(_) if text::is_utf16(&bytes) => {
+                Body::Skipped("UTF-16 text; save it as UTF-8".into())
+            }
+            Some(_) => Body::Skipped("binary".into()),
+            None => {
+                self.held.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+                Body::Text(bytes)
+            }
+        }))
+    }
+
+    fn output_of(&self, name: &OsStr, command: &OsStr) -> Result<Option<Body>> {
+        let mut shell = Command::new("/bin/sh");
+        shell
+            .args(["-c".as_ref(), "--".as_ref(), command])
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped());
+        let mut child = shell.spawn().at(name)?;
+        let pipe = child.stdout.take().map(|pipe| File::from(OwnedFd::from(pipe)));
+        let read = |pipe: File| self.content(Input::Source(Source::from_file(name, pipe)?));
+        let body = pipe.map_or(Ok(None), read);
+        if !matches!(body, Ok(Some(Body::Text(_)))) {
+            let _ = child.kill(); // its output was not read to the end
+            return child.wait().at(name).and(body);
+        }
+        match child.wait().at(name)? {
+            status if status.success() => body,
+            status => Err(Error::at(name, format_args!("the command failed ({status})"))),
+        }
+    }
+
+    fn difference(&self, both: &[Operand; 2], names: &[Vec<u8>; 2]) -> Result<Option<Body>> {
+        let [old, new] = both.each_ref().map(|operand| self.content(operand.open()?));
+        let (old, new) = match (old?, new?) {
+            (Some(Body::Text(old)), Some(Body::Text(new))) => (old, new),
+            (Some(Body::Text(_)), other) | (other, _) => return Ok(other),
+        };
+        let [old_name, new_name] = names.each_ref().map(|name| text::escaped(name));
+        let [old, new]: [Vec<&[u8]>; 2] =
+            [&old, &new].map(|text| text.lines_with_terminator().collect());
+        let mut diff = Vec::new();
+        for hunk in similar::TextDiff::from_slices(&old, &new).unified_diff().iter_hunks() {
+            if diff.is_empty() {
+                diff.extend(format!("--- {old_name}\n+++ {new_name}\n").bytes());
+            }
+            diff.extend(format!("{}\n", hunk.header()).bytes());
+            for change in hunk.iter_changes() {
+                let line: &[u8] = change.value();
+                let ending: &[u8] =
+                    if line.ends_with(b"\n") { b"" } else { b"\n\\ No newline at end of file\n" };
+                diff.extend([change.tag().to_string().as_bytes(), line, ending].concat());
+            }
+        }
+        Ok(Some(Body::Text(diff)))
+    }
+}
+
+/// A file that a walk or a list has turned up.
+struct Entry {
+    name: Vec<u8>,
+    path: PathBuf,
+    kind: Result<FileType>,
+}
+
+/// The identity of the regular file at `path`, for `Gatherer::outputs`.
+pub fn identity(metadata: std::io::Result<std::fs::Metadata>) -> Option<(u64, u64)> {
+    metadata
+        .ok()
+        .filter(|metadata| metadata.is_file())
+        .map(|metadata| (metadata.dev(), metadata.ino()))
+}
+
+fn is_dir(path: &OsStr) -> bool {
+    Source::descriptor_of(path).is_none() && Path::new(path).is_dir()
+}
+
+fn path_of(operand: &Operand) -> Option<PathBuf> {
+    match operand {
+        Operand::Path(path) if Source::descriptor_of(path).is_none() => Some(path.into()),
+        _ => None,
+    }
+}
+
+fn shown(path: &Path) -> Vec<u8> {
+    path.strip_prefix(".").unwrap_or(path).as_os_str().as_bytes().to_vec()
+}
+
+fn name_of(operand: &Operand) -> Vec<u8> {
+    match operand {
+        Operand::Path(path) if Source::descriptor_of(path) == Some(0) => b"stdin".into(),
+        Operand::Path(path) => shown(Path::new(path)),
+        Operand::Variable { name, .. } => name.clone().into_vec(),
+    }
+}

@@ -1,0 +1,87 @@
+//! Sources to sections, sections to one document, and back.
+
+pub mod budget;
+pub mod convert;
+pub mod depfile;
+pub mod format;
+pub mod gather;
+mod names;
+pub mod report;
+mod secrets;
+pub mod unpack;
+pub mod walk;
+
+use std::os::unix::ffi::OsStrExt;
+
+use hashbrown::{HashMap, HashSet};
+
+#[derive(Debug)]
+pub struct Section {
+    pub name: Vec<u8>,
+    pub body: Body,
+    /// The text as it was read, if it has been rewritten and that is to be reported.
+    pub original: Option<Vec<u8>>,
+}
+
+#[derive(Debug)]
+pub enum Body {
+    Text(Vec<u8>),
+    /// Left out, for this reason.
+    Skipped(String),
+    /// The text of the earlier section of this name.
+    SameAs(Vec<u8>),
+}
+
+impl Section {
+    pub fn new(name: impl Into<Vec<u8>>, body: Body) -> Self {
+        Self { name: name.into(), body, original: None }
+    }
+
+    pub fn text(&self) -> &[u8] {
+        match &self.body {
+            Body::Text(text) => text,
+            _ => &[],
+        }
+    }
+
+    /// Its name, for a message.
+    pub fn place(&self) -> &std::ffi::OsStr {
+        std::ffi::OsStr::from_bytes(&self.name)
+    }
+}
+
+/// Gives a name that is taken a number, as in `notes.md (2)`, so that each section can be asked for.
+pub fn make_names_unique(sections: &mut [Section]) {
+    let mut taken: HashSet<Vec<u8>> = sections.iter().map(|section| section.name.clone()).collect();
+    if taken.len() == sections.len() {
+        return;
+    }
+    let mut last_number: HashMap<Vec<u8>, u64> = HashMap::new();
+    for section in sections {
+        let (name, number) =
+            (section.name.clone(), last_number.entry(section.name.clone()).or_insert(0));
+        *number += 1;
+        while *number > 1 {
+            section.name = [&name, format!(" ({number})").as_bytes()].concat();
+            if taken.insert(section.name.clone()) {
+                break;
+            }
+            *number += 1;
+        }
+    }
+}
+
+/// Has each repeated text name the first section with it.
+pub fn drop_repeats(sections: &mut [Section]) {
+    let mut first_with: HashMap<&[u8], usize> = HashMap::new();
+    let repeats: Vec<(usize, usize)> = (sections.iter().enumerate())
+        .filter(|(_, section)| !section.text().is_empty())
+        .map(|(index, section)| (index, *first_with.entry(section.text()).or_insert(index)))
+        .filter(|(index, first)| index != first)
+        .collect();
+    drop(first_with);
+    for (index, first) in repeats {
+        sections[index].body = Body::SameAs(sections[first].name.clone());
+        sections[index].original = None;
+    }
+}

@@ -1,0 +1,74 @@
+//! Names in delimiters. What could end a delimiter, or be taken for part of one, is written `%XX`.
+
+use std::fmt::Write;
+
+/// What follows the name of a section that has no text of its own.
+pub const SKIPPED: &str = " SKIPPED: ";
+pub const SAME_AS: &str = " SAME AS: ";
+
+fn byte_at_percent(text: &[u8]) -> Option<u8> {
+    let mut byte = [0];
+    hex::decode_to_slice(text.strip_prefix(b"%")?.get(..2)?, &mut byte).ok().map(|()| byte[0])
+}
+
+pub fn escape(name: &[u8]) -> String {
+    let (mut escaped, mut at) = (String::new(), 0);
+    while at < name.len() {
+        let (c, size) = bstr::decode_utf8(&name[at..]);
+        let rest = &name[at..];
+        let is_special = |c: &char| match c {
+            '%' => byte_at_percent(rest).is_some(),
+            '<' => rest.starts_with(b"<!"),
+            '>' => name[..at].ends_with(b"--") || name[..at].ends_with(b"--!"),
+            ' ' => {
+                at == 0
+                    || rest.len() == 1
+                    || [SKIPPED, SAME_AS]
+                        .iter()
+                        .any(|mark| rest.starts_with(mark.trim_end().as_bytes()))
+            }
+            _ => c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'),
+        };
+        match c.filter(|c| !is_special(c)) {
+            Some(c) => escaped.push(c),
+            None => rest[..size].iter().for_each(|byte| _ = write!(escaped, "%{byte:02X}")),
+        }
+        at += size;
+    }
+    escaped
+}
+
+pub fn unescape(mut escaped: &[u8]) -> Vec<u8> {
+    let mut name = Vec::new();
+    while let Some(&first) = escaped.first() {
+        let (byte, size) = byte_at_percent(escaped).map_or((first, 1), |byte| (byte, 3));
+        name.push(byte);
+        escaped = &escaped[size..];
+    }
+    name
+}
+
+/// `&` comes first when escaping, and last on the way back.
+const ENTITIES: [(&str, &str); 4] =
+    [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;")];
+
+pub fn to_attribute(escaped: &str) -> String {
+    ENTITIES.iter().fold(escaped.to_owned(), |text, (plain, entity)| text.replace(plain, entity))
+}
+
+pub fn from_attribute(attribute: &str) -> String {
+    ENTITIES.iter().rfold(attribute.to_owned(), |text, (plain, entity)| text.replace(entity, plain))
+}
+
+/// A name on a line of its own: as it is if it can be, else escaped.
+pub fn listed(name: &[u8]) -> String {
+    match str::from_utf8(name) {
+        Ok(plain)
+            if !plain
+                .contains(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')) =>
+        {
+            plain.into()
+        }
+        _ => escape(name),
+    }
+}

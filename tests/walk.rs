@@ -1,0 +1,187 @@
+//! `ctx-pack` on directories.
+
+use crate::common::Sandbox;
+
+fn tree(files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    files.iter().for_each(|(name, content)| sandbox.write(name, content));
+    sandbox
+}
+
+fn names(sandbox: &Sandbox, arguments: &str) -> String {
+    sandbox.sh(&format!("ctx-pack {arguments} | ctx-pack --list")).ok().replace('\n', " ")
+}
+
+#[test]
+fn files_are_sorted_and_filtered() {
+    let sandbox = tree(&[
+        ("src/b.rs", ""),
+        ("src/a/x.rs", ""),
+        ("src/a.md", ""),
+        ("src/.hidden", ""),
+        ("out.log", ""),
+        ("Z", ""),
+        (".gitignore", "\u{feff}*.log\r\n"),
+        ("src/.ctxignore", "b.rs\n"),
+        (".ctx/cache/x", ""),
+    ]);
+    assert_eq!(names(&sandbox, "."), "Z src/a.md src/a/x.rs ");
+    assert_eq!(names(&sandbox, "lib=src/ --no-ignore"), "lib/a.md lib/a/x.rs lib/b.rs ");
+    assert_eq!(
+        names(&sandbox, ". --hidden"),
+        ".gitignore Z src/.ctxignore src/.hidden src/a.md src/a/x.rs "
+    );
+    assert_eq!(names(&sandbox, ". --include '*.rs' --include '*.log'"), "src/a/x.rs ");
+    for glob in ["a", "a/", "a/**", "src/a", "**/x.*"] {
+        assert_eq!(names(&sandbox, &format!("src --exclude '{glob}'")), "src/a.md ", "{glob}");
+        assert_eq!(names(&sandbox, &format!("src --include '{glob}'")), "src/a/x.rs ", "{glob}");
+    }
+    assert_eq!(names(&sandbox, "s=$PWD/src --include '*.md'"), "s/a.md ");
+    assert_eq!(names(&sandbox, "out.log"), "out.log ");
+    sandbox.sh("ctx-pack . --include '[a'").fails(2, &["[a"]);
+    assert_eq!(
+        sandbox.sh("ctx-pack . --tree | ctx-pack --extract '(tree)'").ok(),
+        "Z\nsrc/\n  a.md\n  a/\n    x.rs\n"
+    );
+}
+
+#[test]
+fn the_output_is_never_packed() {
+    let sandbox = tree(&[("a", "A\n")]);
+    let expected = sandbox.sh("ctx-pack .").ok();
+    assert_eq!(sandbox.sh("ctx-pack . >out; cat out").ok(), expected);
+    assert_eq!(
+        sandbox.sh("for n in 1 2; do ctx-pack . -o out --depfile d; done; cat out").ok(),
+        expected
+    );
+    assert_eq!(sandbox.sh("ctx-pack a out -o out; cat out").says(0, &["out: left out"]), expected);
+}
+
+#[test]
+fn what_is_not_a_readable_file_neither_hangs_nor_vanishes() {
+    let sandbox = Sandbox::unprivileged();
+    sandbox.sh("ln -s . loop; ln -s gone dangling; mkfifo fifo; echo text >\"$(printf 'new\\nline\\377')\"").ok();
+    let run = sandbox.sh("ctx-pack .");
+    assert_eq!((run.status, run.stderr.lines().count()), (0, 3));
+    for marker in [
+        "dangling SKIPPED: a symbolic link",
+        "fifo SKIPPED: not a regular file",
+        "loop SKIPPED",
+        "new%0Aline%FF -->\ntext",
+    ] {
+        assert!(run.text().contains(marker), "{marker}");
+    }
+    for (setup, name) in [
+        ("echo >d/file; chmod 0 d/file", "d/file"),
+        ("mkdir -m 0 d/dir", "d/dir"),
+        ("chmod 0 d", "d"),
+    ] {
+        sandbox
+            .sh(&format!("mkdir d; {setup}; ctx-pack d"))
+            .fails(2, &[&format!("{name}: Permission denied")]);
+        let pack = sandbox.sh("ctx-pack -k d; chmod -R 700 d; rm -r d").says(0, &["warning"]);
+        assert_eq!(pack, format!("<!-- SECTION: {name} SKIPPED: Permission denied -->\n"));
+    }
+}
+
+#[test]
+fn secrets_are_skipped_visibly() {
+    // In pieces, so that this file can be packed.
+    let key = format!("x\n-----BEGIN OPENSSH {} KEY-----\nc2VjcmV0\n", "PRIVATE");
+    let (github, aws) =
+        (format!("token = 'ghp_{}'", "a1".repeat(18)), format!("AKIA{}", "Q7".repeat(8)));
+    let harmless = format!("-----BEGIN PUBLIC KEY-----\ntask-{}\nxx{aws}", "a".repeat(40));
+    let sandbox = tree(&[
+        ("id", &key),
+        ("ci.yml", &github),
+        ("aws", &aws),
+        (".env", "A=c2VjcmV0"),
+        (".env.local", ""),
+        ("prod.env", ""),
+        (".env.example", "A="),
+        ("harmless", &harmless),
+    ]);
+    for arguments in [". --hidden", "--files-from /dev/fd/3 3<<END\n$(ls -A)\nEND"] {
+        let run = sandbox.sh(&format!("ctx-pack {arguments}"));
+        let (pack, stderr) = (run.text(), &run.stderr);
+        assert_eq!((pack.matches(" SKIPPED: ").count(), stderr.lines().count()), (6, 6), "{pack}");
+        assert!(
+            pack.contains("id SKIPPED: holds a secret: a private key, in line 2")
+                && pack.contains(".env SKIPPED")
+        );
+        assert!(!pack.contains("c2VjcmV0") && !pack.contains("ghp_") && !stderr.contains("ghp_"));
+    }
+    assert!(sandbox.sh("ctx-pack id").says(0, &["warning", "private key"]).contains(&key));
+    assert!(sandbox.sh("ctx-pack .env").says(0, &["warning", ".env"]).contains("c2VjcmV0"));
+    assert!(!sandbox.sh("ctx-pack . id --hidden --no-secret-check").ok().contains("SKIPPED"));
+}
+
+#[test]
+#[ignore = "needs git and ripgrep"]
+fn a_checkout_gives_the_files_of_ripgrep() {
+    let sandbox = tree(&[
+        (".gitignore", "*\n"),
+        ("repo/.gitignore", "*.log\n!keep.log\n/top\nbuild/\nsub/**/deep\n!.shown\n"),
+        ("repo/sub/.gitignore", "!*.log\n*.txt\n!b.txt\n"),
+        ("repo/sub/.ignore", "b.txt\n!c.txt\n"),
+        ("../home/.config/git/ignore", "global\n"),
+    ]);
+    for dir in ["", "sub/", "sub/x/", "build/", "sub/build/", "other/.dir/"] {
+        for file in [
+            "a.log", "keep.log", "top", "deep", "a.txt", "b.txt", "c.txt", ".shown", ".not",
+            "global", "local", "a b",
+        ] {
+            sandbox.write(format!("repo/{dir}{file}"), "text");
+        }
+    }
+    sandbox
+        .sh("cd repo; git init -q . 2>&1; mkdir -p .git/info; echo local >>.git/info/exclude")
+        .ok();
+    for (dir, flags) in [(".", ""), (".", "--hidden"), (".", "--no-ignore"), ("sub", "")] {
+        let theirs = sandbox
+            .sh(&format!("cd repo/{dir}; rg --files -g '!.git' {flags} | LC_ALL=C sort"))
+            .ok();
+        assert!(theirs.lines().count() > 5);
+        assert_eq!(
+            sandbox.sh(&format!("cd repo/{dir}; ctx-pack . {flags} | ctx-pack --list")).ok(),
+            theirs
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs GNU make"]
+fn make_rebuilds_what_it_must_and_no_more() {
+    let makefile = "answer: pack\n\t@echo asked; touch $@\npack:\n\t@echo packed; ctx-pack src -o $@ --depfile pack.d\n-include pack.d\n";
+    let sandbox = tree(&[
+        ("Makefile", makefile),
+        ("src/a", "A"),
+        ("src/sub/b", "B"),
+        ("src/.ignore", ""),
+        (".ignore", ""),
+    ]);
+    for name in ["a b", "$x", "#c", "d:e", "100%", "[id].tsx", "(group)/f"] {
+        sandbox.write(format!("src/{name}"), "odd");
+    }
+    let make_after = |change: &str| {
+        sandbox.sh(&format!("find . .. -exec touch -d '1 hour ago' {{}} +; touch -d '59 min ago' pack answer; {change}; make -s")).ok()
+    };
+    assert_eq!(sandbox.sh("make -s").ok(), "packed\nasked\n");
+    assert_eq!(make_after(":"), "");
+    for change in [
+        "echo >>src/sub/b",
+        "echo >>'src/a b'",
+        "echo >>'src/[id].tsx'",
+        "echo >src/sub/new",
+        "rm src/sub/new",
+        "rm -r src/sub",
+        "rm src/100% src/d:e src/?c src/?x src/*.tsx",
+        "echo a >src/.ignore",
+        "echo f >.ignore",
+        "echo >'src/x=y;z'",
+    ] {
+        assert_eq!(make_after(change), "packed\nasked\n", "{change}");
+    }
+    assert_eq!(make_after("echo >>'src/x=y;z'"), "packed\nasked\n");
+    assert_eq!(make_after("touch 'src/a b'"), "packed\n");
+}
