@@ -3,6 +3,7 @@
 mod handoff;
 mod pack;
 mod race;
+mod store;
 mod toon;
 
 use race::Bench;
@@ -17,6 +18,9 @@ const GROUPS: &[Group] = &[
     ("toon", toon::both_ways),
     ("pack", pack::pack),
     ("tokens", pack::tokens),
+    ("store-small", store::small),
+    ("store-large", store::large),
+    ("store-many", store::many),
 ];
 
 fn main() {

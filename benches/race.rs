@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-/// Rounds go on for this long, and at least `FEWEST_ROUNDS` times.
-const SPAN: Duration = Duration::from_secs(3);
-const FEWEST_ROUNDS: usize = 9;
+/// Rounds go on for 3 s, to 9 if those take under 30 s, and in any case to 3.
+const SPANS: [(usize, Duration); 3] =
+    [(usize::MAX, Duration::from_secs(3)), (9, Duration::from_secs(30)), (3, Duration::MAX)];
 
 /// A scratch directory in which commands run.
 pub struct Bench {
@@ -80,13 +80,21 @@ impl Bench {
     }
 
     /// Prints a row for each peer. The commands take turns, and each one's median counts.
-    pub fn race(&self, (job, ours): Entrant, peers: &[Entrant]) {
+    pub fn race(&self, ours: Entrant, peers: &[Entrant]) {
+        self.race_after(ours, peers, || {});
+    }
+
+    /// As `race`, with `prepare` before each round and off the clock.
+    pub fn race_after(&self, (job, ours): Entrant, peers: &[Entrant], mut prepare: impl FnMut()) {
         let lines: Vec<&str> = [ours].into_iter().chain(peers.iter().map(|peer| peer.1)).collect();
+        prepare();
         self.run("sync");
         let memory: Vec<f64> = lines.iter().map(|line| self.memory(line)).collect();
         let mut times: Vec<Vec<Duration>> = vec![Vec::new(); lines.len()];
         let start = Instant::now();
-        while times[0].len() < FEWEST_ROUNDS || start.elapsed() < SPAN {
+        while SPANS.iter().any(|&(rounds, span)| times[0].len() < rounds && start.elapsed() < span)
+        {
+            prepare();
             times.iter_mut().zip(&lines).for_each(|(times, line)| times.push(self.run(line)));
         }
         let median = |times: &mut Vec<Duration>| {

@@ -23,7 +23,7 @@ _ctx__launch() {
 
     case "${cmd}" in
         ctx__launch)
-            opts="-c -v -o -h -V --context --default --via --file-flag --profile --persist --margin --allow-empty --max-bytes --probe --private --dev-fd --dry-run --verbose --output --help --version"
+            opts="-c -v -o -h -V --context --default --store --via --file-flag --profile --persist --margin --allow-empty --max-bytes --probe --private --dev-fd --dry-run --verbose --output --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -45,6 +45,21 @@ _ctx__launch() {
                     return 0
                     ;;
                 -c)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --store)
                     local oldifs
                     if [ -n "${IFS+x}" ]; then
                         oldifs="$IFS"

@@ -1,4 +1,5 @@
-complete -c ctx-launch -s c -l context -d 'A file, -, /dev/fd/N or env:VARIABLE. Sources of one name are joined by a blank line; with no unnamed source, {} is stdin' -r -F
+complete -c ctx-launch -s c -l context -d 'A file, -, /dev/fd/N, env:VARIABLE or ctx:ID. Sources of one name are joined by a blank line; with no unnamed source, {} is stdin' -r -F
+complete -c ctx-launch -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-launch -l via -d 'The route' -r -f -a "auto\t'Inline if it fits, else the first route that the command is known to take'
 inline\t'In the argument'
 file\t'A path: the source\'s own, a sealed in-memory file, or with --persist a cached copy'

@@ -23,7 +23,7 @@ _ctx__pack() {
 
     case "${cmd}" in
         ctx__pack)
-            opts="-0 -k -o -h -V --files-from --null --env --exec --diff --default --format --toon --cheapest --strip-key --keep-going --dedup --no-secret-check --budget --encoding --stats --tree --depfile --extract --list --max-bytes --output --include --exclude --hidden --no-ignore --help --version"
+            opts="-0 -k -o -h -V --files-from --null --env --exec --diff --default --expand --store --format --toon --cheapest --strip-key --keep-going --dedup --no-secret-check --budget --encoding --stats --tree --depfile --extract --list --max-bytes --output --include --exclude --hidden --no-ignore --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -53,6 +53,21 @@ _ctx__pack() {
                     return 0
                     ;;
                 --diff)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --store)
                     local oldifs
                     if [ -n "${IFS+x}" ]; then
                         oldifs="$IFS"

@@ -2,6 +2,7 @@ complete -c ctx-pack -l files-from -d 'Take the paths listed in FILE, as from gi
 complete -c ctx-pack -l env -d 'Take the variable PREFIX, then each PREFIX_NAME [default: CTX_CONTEXT]' -r
 complete -c ctx-pack -l exec -d 'Take a shell command\'s output; a failure is an unreadable source' -r
 complete -c ctx-pack -l diff -d 'Take a unified diff of two sources' -r -F
+complete -c ctx-pack -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-pack -l format -d 'What a section looks like' -r -f -a "sections\t'<!-- SECTION: NAME -->, the content, <!-- /SECTION: NAME -->'
 xml\t'<document path="NAME">, as model vendors advise'
 markdown\t'A heading, and a fence longer than any inside'
@@ -20,6 +21,7 @@ complete -c ctx-pack -l include -d 'Take only files that match, as a line of .gi
 complete -c ctx-pack -l exclude -d 'Leave out what matches; may be repeated' -r
 complete -c ctx-pack -s 0 -l null -d 'Lists are separated by NUL: that of --files-from, and that of --list'
 complete -c ctx-pack -l default -d 'Take the first of: --env, .ctx/context here or above, $XDG_CONFIG_HOME/ctxpipe/context, the store\'s default pin'
+complete -c ctx-pack -l expand -d 'After each ctx: source, take what it refers to: depth first, once each'
 complete -c ctx-pack -l toon -d 'Write JSON sources as TOON, under a [TOON] line'
 complete -c ctx-pack -l cheapest -d 'Write JSON sources as TOON or minified JSON, whichever has fewer tokens'
 complete -c ctx-pack -s k -l keep-going -d 'Mark an unreadable source as skipped, and go on'

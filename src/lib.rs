@@ -11,6 +11,7 @@ mod io;
 mod operand;
 mod pack;
 mod shrink;
+mod store;
 mod tokens;
 mod toon;
 

@@ -21,6 +21,10 @@ fn man_page(command: &Command) -> String {
     man.render_description_section(&mut page).unwrap();
     man.render_options_section(&mut page).unwrap();
 
+    for subcommand in command.get_subcommands() {
+        page.extend(subcommand_section(command, subcommand).bytes());
+    }
+
     let mut more = Roff::new();
     for paragraph in command.get_after_help().unwrap().to_string().split("\n\n") {
         let (heading, body) = paragraph.split_once(":\n").unwrap();
@@ -37,6 +41,19 @@ fn man_page(command: &Command) -> String {
     let is_repeat = |number: usize, line: &str| number > 1 && line.contains(".ds Aq");
     let lines = page.lines().enumerate().filter(|(number, line)| !is_repeat(*number, line));
     lines.map(|(_, line)| format!("{}\n", line.trim_end())).collect()
+}
+
+/// The synopsis, description and options of a subcommand, under one heading.
+fn subcommand_section(command: &Command, subcommand: &Command) -> String {
+    let name = format!("{} {}", command.get_name(), subcommand.get_name());
+    let man = Man::new(subcommand.clone().bin_name(&name).disable_help_flag(true));
+    let mut text = Vec::new();
+    man.render_synopsis_section(&mut text).unwrap();
+    man.render_description_section(&mut text).unwrap();
+    man.render_options_section(&mut text).unwrap();
+    let heading = format!(".SH \"COMMAND: {}\"", subcommand.get_name().to_uppercase());
+    let text = String::from_utf8(text).unwrap().replace(".SH SYNOPSIS", &heading);
+    text.replace(".SH DESCRIPTION", ".PP").replace(".SH OPTIONS\n", "")
 }
 
 fn completions(command: &Command, shell: Shell) -> String {

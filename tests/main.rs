@@ -17,5 +17,6 @@ mod oracle;
 mod pack;
 mod routes;
 mod rules;
+mod store;
 mod tokens;
 mod walk;

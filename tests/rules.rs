@@ -29,6 +29,7 @@ const TOOLS: &[Tool] = &[
     Tool { command: "toon-enc @", holding: "toon-enc @", trouble: 2 },
     Tool { command: "toon-dec @", holding: "toon-dec @ --lenient", trouble: 2 },
     Tool { command: "ctx-pack n=@", holding: "ctx-pack @", trouble: 2 },
+    Tool { command: "ctx-store add @", holding: "ctx-store add @", trouble: 2 },
     Tool { command: "ctx-tokens @ --head 99", holding: "ctx-tokens @ --tail 9999999", trouble: 2 },
 ];
 

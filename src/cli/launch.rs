@@ -11,11 +11,12 @@ use super::routing::Routing;
 use crate::exec::Exec;
 use crate::handoff::deliver::{Contexts, Delivery, Descriptors, shell_line};
 use crate::handoff::plan::{Facts, Plan, Request, Via};
+use crate::handoff::probe;
 use crate::handoff::slot::CommandLine;
 use crate::handoff::template::{self, Word};
-use crate::handoff::{probe, stdin};
 use crate::io::output::OutputFlag;
-use crate::io::{Error, Result, message, progress, status};
+use crate::io::{Error, Result, message, progress, status, stdin};
+use crate::operand::stored::{Fetcher, StoreFlag};
 use crate::operand::{self, Input, Operand};
 
 const MORE: &str = "\
@@ -45,7 +46,7 @@ Exit status:
 #[derive(clap::Parser, Debug)]
 #[command(name = "ctx-launch", version, after_help = MORE)]
 pub struct Launch {
-    /// A file, -, /dev/fd/N or env:VARIABLE. Sources of one name are joined by a blank line;
+    /// A file, -, /dev/fd/N, env:VARIABLE or ctx:ID. Sources of one name are joined by a blank line;
     /// with no unnamed source, {} is stdin
     #[arg(short, long, value_name = "[NAME=]SOURCE", value_hint = ValueHint::FilePath)]
     context: Vec<OsString>,
@@ -54,6 +55,9 @@ pub struct Launch {
     /// .ctx/context here or above, $XDG_CONFIG_HOME/ctxpipe/context, the store's default pin
     #[arg(long)]
     default: bool,
+
+    #[command(flatten)]
+    store: StoreFlag,
 
     /// The route
     #[arg(long, value_name = "ROUTE", value_enum, default_value = "auto")]
@@ -116,7 +120,7 @@ impl Tool for Launch {
         let exec = Exec::prepare(Some(&self.command[0]))?;
         let mut line = self.routing.command_line(words)?;
 
-        let inputs = open(&sources)?;
+        let inputs = open(&sources, &self.fetcher())?;
         let uses_stdin = inputs.iter().flatten().any(Input::is_stdin);
         let stdin_is_free = uses_stdin || stdin::is_idle();
         if !has_placeholder && !stdin_is_free && self.via != Via::Stdin {
@@ -159,13 +163,17 @@ impl Tool for Launch {
 }
 
 impl Launch {
+    fn fetcher(&self) -> Fetcher {
+        Fetcher { flag: self.store.clone(), limit: self.routing.limit }
+    }
+
     fn sources(&self) -> Result<Sources<'_>> {
         let is_name = |name: &[u8]| {
             let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
             name.iter().all(is_plain)
         };
         let mut sources: Sources =
-            vec![("", if self.default { Operand::default()? } else { Vec::new() })];
+            vec![("", if self.default { Operand::default(&self.fetcher())? } else { Vec::new() })];
         for operand in &self.context {
             let (name, source) = operand::split_name(operand, is_name);
             let name = name.and_then(OsStr::to_str).unwrap_or_default();
@@ -276,9 +284,12 @@ fn could_use_file_flag(request: &Request) -> bool {
     }
 }
 
-fn open(sources: &Sources) -> Result<Vec<Vec<Input>>> {
+fn open(sources: &Sources, fetcher: &Fetcher) -> Result<Vec<Vec<Input>>> {
     operand::check_read_once(sources.iter().flat_map(|(_, operands)| operands))?;
-    sources.iter().map(|(_, operands)| operands.iter().map(Operand::open).collect()).collect()
+    sources
+        .iter()
+        .map(|(_, operands)| operands.iter().map(|it| it.open(fetcher)).collect())
+        .collect()
 }
 
 /// With no placeholder the context takes the command's stdin, though something else is there.

@@ -8,6 +8,7 @@ pub mod hash;
 pub mod launch;
 pub mod pack;
 mod routing;
+pub mod store;
 pub mod tokens;
 
 use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
@@ -41,6 +42,7 @@ pub fn commands() -> Vec<clap::Command> {
         launch::Launch::command(),
         tokens::Tokens::command(),
         pack::Pack::command(),
+        store::Store::command(),
         decode::Decode::command(),
         encode::Encode::command(),
     ]

@@ -10,6 +10,7 @@ use clap::{ArgGroup, ArgMatches, ValueHint};
 use super::{Tool, open_or_stdin};
 use crate::io::output::OutputFlag;
 use crate::io::{BLOCK, Error, MaxBytes, Output, Reader, Result, fd, progress, status};
+use crate::operand::stored::{Fetcher, StoreFlag};
 use crate::operand::{self, ENV_PREFIX, Operand};
 use crate::pack::convert::Converter;
 use crate::pack::format::Format;
@@ -71,6 +72,13 @@ pub struct Pack {
     /// the store's default pin
     #[arg(long)]
     default: bool,
+
+    /// After each ctx: source, take what it refers to: depth first, once each
+    #[arg(long)]
+    expand: bool,
+
+    #[command(flatten)]
+    store: StoreFlag,
 
     /// What a section looks like
     #[arg(long, value_enum, default_value = "sections")]
@@ -193,8 +201,11 @@ impl Tool for Pack {
         }
         if self.default || self.wanted.is_empty() {
             let takes_default = self.default || std::io::stdin().is_terminal();
-            let first =
-                if takes_default { Operand::default()? } else { vec![Operand::Path("-".into())] };
+            let first = if takes_default {
+                Operand::default(&self.fetcher())?
+            } else {
+                vec![Operand::Path("-".into())]
+            };
             self.wanted.splice(
                 ..0,
                 first.into_iter().map(|operand| Wanted::Operand { name: None, operand }),
@@ -223,12 +234,18 @@ impl Tool for Pack {
 }
 
 impl Pack {
+    fn fetcher(&self) -> Fetcher {
+        Fetcher { flag: self.store.clone(), limit: self.limit }
+    }
+
     fn gatherer(&self) -> Result<Gatherer> {
         let named =
             [&self.output.output, &self.depfile].into_iter().flatten().map(std::fs::metadata);
         let stdout = fd::duplicate(1).and_then(|stdout| stdout.metadata());
         Ok(Gatherer {
             walker: Walker::new(&self.walk)?,
+            fetcher: self.fetcher(),
+            expanded: self.expand.then(Default::default),
             keep_going: self.keep_going,
             checks_secrets: !self.no_secret_check,
             limit: self.limit,

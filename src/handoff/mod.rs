@@ -14,5 +14,4 @@ pub mod refusal;
 mod relay;
 mod shell;
 pub mod slot;
-pub mod stdin;
 pub mod template;

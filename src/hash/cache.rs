@@ -8,10 +8,10 @@
 //! ```
 
 use std::ffi::OsString;
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -20,7 +20,7 @@ use nix::libc;
 use super::line::{Parser, Style};
 use super::{Digest, prune};
 use crate::io::cleanup::{self, Created};
-use crate::io::{At, Error, Held, Result, Source, fd, message};
+use crate::io::{At, Error, Held, Result, Source, dirs, fd, message};
 
 pub const DEFAULT_ROOT: &str = ".ctx/cache";
 pub(super) const SOURCE_DIGITS: usize = 16;
@@ -148,7 +148,7 @@ impl Cache {
         loop {
             match lock_own(dir) {
                 Err(error) if error.kind() == ErrorKind::NotFound && tries < 5 => {
-                    make_dirs(dir).at(&self.root)?;
+                    dirs::create_private(dir).at(&self.root)?;
                 }
                 result => return result.at(&self.root),
             }
@@ -188,10 +188,6 @@ fn open_plain(path: &Path) -> Option<Source> {
     Source::from_file(path, file).ok().filter(|source| source.size_hint().is_some())
 }
 
-fn make_dirs(dir: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(dir)
-}
-
 /// The sidecar comes first, so a copy without a good one is damage and not an interrupted run.
 fn install(version: &Version, digest: &Digest, content: &Held) -> Result<()> {
     if fs::symlink_metadata(&version.copy).is_ok() {
@@ -203,7 +199,7 @@ fn install(version: &Version, digest: &Digest, content: &Held) -> Result<()> {
     for path in [&version.copy, &version.sidecar].into_iter().filter(|path| path.is_dir()) {
         fs::remove_dir_all(path).at(path)?;
     }
-    make_dirs(&version.dir).at(&version.dir)?;
+    dirs::create_private(&version.dir).at(&version.dir)?;
     let line =
         Style::default().line(digest, version.copy.file_name().unwrap_or_default().as_bytes());
     write_private(&version.sidecar, &line.into(), &version.dir)?;

@@ -10,8 +10,23 @@ use crate::io::{At, BLOCK, Held, Result, Source};
 /// Below this, a second thread costs more than it saves.
 const LARGE: u64 = 4 << 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Digest(pub [u8; 32]);
+
+/// A digest in the making.
+#[derive(Clone, Default)]
+pub struct Hasher(Sha256);
+
+impl Hasher {
+    pub fn update(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    pub fn finish(self) -> Digest {
+        Digest(self.0.finalize().into())
+    }
+}
 
 impl Digest {
     pub fn of(bytes: &[u8]) -> Self {
@@ -19,22 +34,22 @@ impl Digest {
     }
 
     pub fn of_held(held: &Held) -> Result<Self> {
-        let mut hasher = Sha256::new();
+        let mut hasher = Hasher::default();
         held.for_each_block(|block| {
             hasher.update(block);
             Ok(())
         })?;
-        Ok(Self(hasher.finalize().into()))
+        Ok(hasher.finish())
     }
 
     /// Of the rest of `source`. `buffer` is scratch space, which callers keep between files.
     pub fn of_source(source: &mut Source, buffer: &mut [u8]) -> Result<Self> {
-        let mut hasher = Sha256::new();
+        let mut hasher = Hasher::default();
         source.expect_bulk();
         let mut hashed = 0;
         while hashed < LARGE {
             match source.read(buffer)? {
-                0 => return Ok(Self(hasher.finalize().into())),
+                0 => return Ok(hasher.finish()),
                 count => {
                     hasher.update(&buffer[..count]);
                     hashed += count as u64;
@@ -42,7 +57,7 @@ impl Digest {
             }
         }
         hash_while_reading(source, &mut hasher)?;
-        Ok(Self(hasher.finalize().into()))
+        Ok(hasher.finish())
     }
 
     /// From 64 hex digits, in either case.
@@ -68,8 +83,22 @@ impl fmt::Display for Digest {
     }
 }
 
+impl From<Digest> for String {
+    fn from(digest: Digest) -> Self {
+        digest.to_string()
+    }
+}
+
+impl TryFrom<String> for Digest {
+    type Error = &'static str;
+
+    fn try_from(digits: String) -> Result<Self, Self::Error> {
+        Self::from_hex(digits.as_bytes()).ok_or("a hash has 64 hex digits")
+    }
+}
+
 /// SHA-256 cannot be split among cores, but the copying of the input can go to another.
-fn hash_while_reading(source: &mut Source, hasher: &mut Sha256) -> Result<()> {
+fn hash_while_reading(source: &mut Source, hasher: &mut Hasher) -> Result<()> {
     const BUFFERS: usize = 4;
     let (give_back, empty) = mpsc::channel::<Vec<u8>>();
     let (hand_over, full) = mpsc::channel::<Result<Vec<u8>>>();

@@ -8,4 +8,4 @@ mod prune;
 pub mod snapshot;
 pub mod sums;
 
-pub use digest::Digest;
+pub use digest::{Digest, Hasher};

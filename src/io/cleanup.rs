@@ -14,7 +14,7 @@ use nix::libc;
 use nix::sys::signal::{self, SigHandler, SigSet, SigmaskHow, Signal};
 use nix::sys::stat::{FileStat, lstat};
 
-use super::platform;
+use super::{At, platform};
 
 const ENDINGS: [Signal; 5] =
     [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP, Signal::SIGPIPE, Signal::SIGXFSZ];
@@ -201,4 +201,37 @@ impl Drop for Created {
 /// The directory that holds `path`.
 pub fn parent_of(path: &Path) -> PathBuf {
     path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned()
+}
+
+/// The signals that ask a service to stop, held back so that it can do so in order.
+pub struct Stop(SigSet);
+
+impl Stop {
+    /// There must be only one thread: those that are started later hold the signals back too.
+    pub fn hold() -> super::Result<Self> {
+        let mut signals = SigSet::from(Signal::SIGINT) | Signal::SIGTERM;
+        // SAFETY: neither disposition runs code of ours.
+        match unsafe { signal::signal(Signal::SIGHUP, SigHandler::SigDfl) } {
+            Ok(SigHandler::SigIgn) => ignore(Signal::SIGHUP), // as `nohup` asked
+            _ => signals.add(Signal::SIGHUP),
+        }
+        ignore(Signal::SIGPIPE);
+        signals.thread_block().at("signals").map(|()| Self(signals))
+    }
+
+    /// Has a thread call `stop` at the first signal. A second one ends the process at once.
+    pub fn on_signal(self, stop: impl FnOnce() + Send + 'static) -> super::Result<()> {
+        let wait = move || {
+            let _ = self.0.wait();
+            stop();
+            let _ = self.0.thread_unblock();
+            loop {
+                std::thread::park();
+            }
+        };
+        std::thread::Builder::new()
+            .spawn(wait)
+            .map(drop::<std::thread::JoinHandle<()>>)
+            .at("signals")
+    }
 }

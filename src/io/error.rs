@@ -51,10 +51,19 @@ impl Error {
 
     /// `PLACE: cause`, in the system's words.
     pub fn system(place: impl AsRef<OsStr>, error: impl Into<io::Error>) -> Self {
-        let error: io::Error = error.into();
+        // One of ours may have come up through a `Read`.
+        let error: io::Error = match error.into().downcast::<Self>() {
+            Ok(ours) => return ours,
+            Err(error) => error,
+        };
         let words = error.to_string();
         let words = words.split(" (os error").next().unwrap_or_default();
         Self { cause: Cause::System(error.kind()), ..Self::at(place, words) }
+    }
+
+    /// `PLACE: cause`, for something other than a file that is not there.
+    pub fn missing(place: impl AsRef<OsStr>, cause: impl fmt::Display) -> Self {
+        Self { cause: Cause::System(io::ErrorKind::NotFound), ..Self::at(place, cause) }
     }
 
     /// `PLACE:LINE:COLUMN: cause`.
@@ -88,6 +97,10 @@ impl Error {
 
     pub fn status(&self) -> Option<u8> {
         self.status
+    }
+
+    pub fn is_no(&self) -> bool {
+        self.status == Some(status::NO)
     }
 
     pub fn is_from_system(&self) -> bool {

@@ -15,6 +15,7 @@ pub mod platform;
 pub mod progress;
 pub mod reader;
 pub mod source;
+pub mod stdin;
 pub mod text;
 
 pub use error::{At, Error, Result, status};
@@ -23,6 +24,9 @@ pub use limit::MaxBytes;
 pub use output::Output;
 pub use reader::Reader;
 pub use source::Source;
+
+/// Where output goes.
+pub type Drain<'a> = dyn FnMut(&[u8]) -> Result<()> + 'a;
 
 /// How much one read or write moves: large enough to hide the call, small enough to stay in cache.
 pub const BLOCK: usize = 256 * 1024;

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{BLOCK, Error, MaxBytes, Result, Source};
+use super::{At, BLOCK, MaxBytes, Result, Source};
 
 /// Spare capacity behind what is read whole, so that padding it does not move it.
 const SLACK: usize = 256;
@@ -13,7 +13,7 @@ const SLACK: usize = 256;
 pub struct Reader<'a> {
     name: OsString,
     stream: Box<dyn Read + 'a>,
-    size_hint: u64,
+    size_hint: Option<u64>,
 }
 
 struct Bytes<'a>(&'a mut Source);
@@ -27,12 +27,26 @@ impl Read for Bytes<'_> {
 impl<'a> Reader<'a> {
     pub fn new(source: &'a mut Source) -> Self {
         source.expect_bulk();
-        let (name, size_hint) = (source.name().to_owned(), source.size_hint().unwrap_or(0));
+        let (name, size_hint) = (source.name().to_owned(), source.size_hint());
         Self { name, size_hint, stream: Box::new(Bytes(source)) }
     }
 
     pub fn of_bytes(name: &OsStr, bytes: &'a [u8]) -> Self {
-        Self { name: name.to_owned(), size_hint: bytes.len() as u64, stream: Box::new(bytes) }
+        Self::of_sized(name, bytes, bytes.len() as u64)
+    }
+
+    /// For a stream that is all there, and has about `size` bytes.
+    pub fn of_sized(name: &OsStr, stream: impl Read + 'a, size: u64) -> Self {
+        Self { name: name.to_owned(), size_hint: Some(size), stream: Box::new(stream) }
+    }
+
+    pub fn empty() -> Self {
+        Self::of_bytes(OsStr::new("nothing"), &[])
+    }
+
+    /// Whether it can be read to its end without waiting for another process.
+    pub fn is_at_rest(&self) -> bool {
+        self.size_hint.is_some()
     }
 
     /// Drops a byte order mark, and turns UTF-16 that has one into UTF-8.
@@ -48,9 +62,23 @@ impl<'a> Reader<'a> {
 
     /// One read; 0 is the end.
     pub fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
-        self.stream.read(buffer).map_err(|error| {
-            error.downcast::<Error>().unwrap_or_else(|error| Error::system(&self.name, error))
-        })
+        self.stream.read(buffer).at(&self.name)
+    }
+
+    /// Reads until `buffer` is full or the input ends.
+    pub fn fill(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        fill_by(|rest| self.read(rest), buffer)
+    }
+
+    /// Hands the rest of the input to `each`, as it arrives.
+    pub fn for_each_block(&mut self, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let mut buffer = vec![0; BLOCK];
+        loop {
+            match self.read(&mut buffer)? {
+                0 => return Ok(()),
+                count => each(&buffer[..count])?,
+            }
+        }
     }
 
     /// All the rest, on the heap.
@@ -60,8 +88,9 @@ impl<'a> Reader<'a> {
 
     /// `start`, and then all the rest.
     pub fn whole_after(&mut self, start: &[u8], limit: MaxBytes) -> Result<Vec<u8>> {
-        limit.check(&self.name, self.size_hint)?;
-        let mut bytes = vec![0; start.len().max(self.size_hint as usize) + SLACK];
+        let expected = self.size_hint.unwrap_or(0);
+        limit.check(&self.name, expected)?;
+        let mut bytes = vec![0; start.len().max(expected as usize) + SLACK];
         bytes[..start.len()].copy_from_slice(start);
         let mut filled = start.len();
         loop {
@@ -81,4 +110,24 @@ impl<'a> Reader<'a> {
         bytes.truncate(filled);
         Ok(bytes)
     }
+}
+
+impl Read for Reader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.stream.read(buffer)
+    }
+}
+
+pub(super) fn fill_by(
+    mut read: impl FnMut(&mut [u8]) -> Result<usize>,
+    buffer: &mut [u8],
+) -> Result<usize> {
+    let mut filled = 0;
+    while filled < buffer.len() {
+        match read(&mut buffer[filled..])? {
+            0 => break,
+            count => filled += count,
+        }
+    }
+    Ok(filled)
 }

@@ -3,13 +3,15 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::{File, Metadata};
 use std::io::{IsTerminal, Seek};
-use std::os::fd::{AsFd, BorrowedFd, RawFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd, RawFd};
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
 
 use nix::errno::Errno;
 
-use super::{At, BLOCK, Error, Result, fd, message, platform, progress};
+use super::reader::fill_by;
+use super::{At, Error, Reader, Result, fd, message, platform, progress};
 
 /// A file, FIFO, socket or inherited descriptor. It may have no size, and may not seek.
 #[derive(Debug)]
@@ -18,6 +20,7 @@ pub struct Source {
     file: File,
     metadata: Metadata,
     inherited: Option<RawFd>,
+    has_path: bool,
     is_terminal: bool,
 }
 
@@ -28,7 +31,8 @@ impl Source {
         let name = if operand == "-" { OsStr::new("stdin") } else { operand };
         let inherited = Self::descriptor_of(operand);
         let file = inherited.map_or_else(|| File::open(operand), fd::duplicate).at(name)?;
-        let source = Self { inherited, ..Self::from_file(name, file)? };
+        let source =
+            Self { inherited, has_path: inherited.is_none(), ..Self::from_file(name, file)? };
         if source.is_terminal {
             message::note("reading from the terminal; end with Ctrl-D, or name a file");
         }
@@ -47,7 +51,19 @@ impl Source {
             return Err(Error::system(name, Errno::EISDIR));
         }
         let is_terminal = metadata.file_type().is_char_device() && file.is_terminal();
-        Ok(Self { name, file, metadata, inherited: None, is_terminal })
+        Ok(Self { name, file, metadata, inherited: None, has_path: true, is_terminal })
+    }
+
+    /// A file of our own, whose `name` is no path.
+    pub fn unnamed(name: &OsStr, file: File) -> Result<Self> {
+        Ok(Self { has_path: false, ..Self::from_file(name, file)? })
+    }
+
+    /// Starts `command`, and gives its stdout.
+    pub fn from_command(name: &OsStr, command: &mut Command) -> Result<(Self, Child)> {
+        let mut child = command.stdout(Stdio::piped()).spawn().at(name)?;
+        let pipe = child.stdout.take().map(OwnedFd::from).expect("stdout is piped");
+        Ok((Self::unnamed(name, pipe.into())?, child))
     }
 
     /// What messages call it.
@@ -77,7 +93,7 @@ impl Source {
 
     /// The absolute path at which another process finds the same bytes, if there is one.
     pub fn lasting_path(&self) -> Option<PathBuf> {
-        if self.inherited.is_some() || !self.metadata.is_file() {
+        if !self.has_path || !self.metadata.is_file() {
             return None;
         }
         let is_special = |path: &Path| path.starts_with("/dev") || path.starts_with("/proc");
@@ -106,14 +122,7 @@ impl Source {
 
     /// Reads until `buffer` is full or the input ends.
     pub fn fill(&mut self, buffer: &mut [u8]) -> Result<usize> {
-        let mut filled = 0;
-        while filled < buffer.len() {
-            match self.read(&mut buffer[filled..])? {
-                0 => break,
-                count => filled += count,
-            }
-        }
-        Ok(filled)
+        fill_by(|rest| self.read(rest), buffer)
     }
 
     /// The next `most` bytes, or fewer if the input ends first.
@@ -128,15 +137,8 @@ impl Source {
     }
 
     /// Hands the rest of the input to `each`, as it arrives.
-    pub fn for_each_block(&mut self, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        self.expect_bulk();
-        let mut buffer = vec![0; BLOCK];
-        loop {
-            match self.read(&mut buffer)? {
-                0 => return Ok(()),
-                count => each(&buffer[..count])?,
-            }
-        }
+    pub fn for_each_block(&mut self, each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        Reader::new(self).for_each_block(each)
     }
 }
 

@@ -1,8 +1,7 @@
 //! Reading every source into a section.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::{File, FileType};
-use std::os::fd::OwnedFd;
+use std::fs::FileType;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -10,10 +9,12 @@ use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bstr::ByteSlice;
+use hashbrown::HashSet;
 
 use super::walk::Walker;
 use super::{Body, Section, secrets};
 use crate::io::{At, BLOCK, Error, MaxBytes, Reader, Result, Source, message, parallel, text};
+use crate::operand::stored::Fetcher;
 use crate::operand::{Input, Operand};
 
 /// What the command line asks for.
@@ -46,6 +47,9 @@ pub struct Gathered {
 
 pub struct Gatherer {
     pub walker: Walker,
+    pub fetcher: Fetcher,
+    /// If references are followed: the ids that have been taken.
+    pub expanded: Option<HashSet<String>>,
     pub keep_going: bool,
     pub checks_secrets: bool,
     /// On all the text together.
@@ -110,11 +114,17 @@ impl Gatherer {
                 let entries = self.entries_of(Path::new(root), name.as_deref());
                 self.read_entries(entries)
             }
+            Wanted::Operand { name, operand: Operand::Stored(id) } if self.expanded.is_some() => {
+                let name = name.as_ref().unwrap_or(id).as_bytes();
+                self.expand(id, name).unwrap_or_else(|error| {
+                    vec![self.named_outright(name.into(), None, Err(error))]
+                })
+            }
             Wanted::Operand { name, operand } => {
                 let path = path_of(operand);
                 let name =
                     name.as_deref().map_or_else(|| name_of(operand), |name| name.as_bytes().into());
-                let body = operand.open().and_then(|input| self.content(input));
+                let body = operand.open(&self.fetcher).and_then(|input| self.content(input));
                 if matches!(body, Ok(None)) {
                     message::warn(Error::at(
                         operand.spelling(),
@@ -156,6 +166,21 @@ impl Gatherer {
             _ => None,
         };
         Outcome { name, path, body, secret }
+    }
+
+    /// A stored entry, and each that it refers to and that has not been taken yet.
+    fn expand(&mut self, id: &OsStr, name: &[u8]) -> Result<Vec<Outcome>> {
+        let (mut entries, taken) =
+            (self.fetcher.expand(id)?, self.expanded.get_or_insert_default());
+        let named = entries.first().map(|entry| entry.id.clone());
+        entries.retain(|entry| taken.insert(entry.id.clone()));
+        let contents = self.fetcher.contents(id, &entries)?;
+        let outcomes = entries.into_iter().zip(contents).map(|(entry, bytes)| {
+            let name = if Some(&entry.id) == named.as_ref() { name } else { entry.id.as_bytes() };
+            let body = self.content(Input::Bytes { name: id.into(), bytes });
+            self.named_outright(name.into(), None, body)
+        });
+        Ok(outcomes.collect())
     }
 
     fn entries_of(&mut self, root: &Path, name: Option<&OsStr>) -> Vec<Entry> {
@@ -260,14 +285,9 @@ impl Gatherer {
 
     fn output_of(&self, name: &OsStr, command: &OsStr) -> Result<Option<Body>> {
         let mut shell = Command::new("/bin/sh");
-        shell
-            .args(["-c".as_ref(), "--".as_ref(), command])
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped());
-        let mut child = shell.spawn().at(name)?;
-        let pipe = child.stdout.take().map(|pipe| File::from(OwnedFd::from(pipe)));
-        let read = |pipe: File| self.content(Input::Source(Source::from_file(name, pipe)?));
-        let body = pipe.map_or(Ok(None), read);
+        shell.args(["-c".as_ref(), "--".as_ref(), command]).stdin(Stdio::null());
+        let (stdout, mut child) = Source::from_command(name, &mut shell)?;
+        let body = self.content(Input::Source(stdout));
         if !matches!(body, Ok(Some(Body::Text(_)))) {
             let _ = child.kill(); // its output was not read to the end
             return child.wait().at(name).and(body);
@@ -279,7 +299,7 @@ impl Gatherer {
     }
 
     fn difference(&self, both: &[Operand; 2], names: &[Vec<u8>; 2]) -> Result<Option<Body>> {
-        let [old, new] = both.each_ref().map(|operand| self.content(operand.open()?));
+        let [old, new] = both.each_ref().map(|operand| self.content(operand.open(&self.fetcher)?));
         let (old, new) = match (old?, new?) {
             (Some(Body::Text(old)), Some(Body::Text(new))) => (old, new),
             (Some(Body::Text(_)), other) | (other, _) => return Ok(other),
@@ -338,6 +358,6 @@ fn name_of(operand: &Operand) -> Vec<u8> {
     match operand {
         Operand::Path(path) if Source::descriptor_of(path) == Some(0) => b"stdin".into(),
         Operand::Path(path) => shown(Path::new(path)),
-        Operand::Variable { name, .. } => name.clone().into_vec(),
+        Operand::Variable { name, .. } | Operand::Stored(name) => name.clone().into_vec(),
     }
 }

@@ -2,9 +2,9 @@
 
 use super::json::{Document, Key, Kind, Node};
 use super::quoting::{self, Escapes};
-use super::sink::{Drain, Sink};
+use super::sink::Sink;
 use super::{Delimiter, Spec, number};
-use crate::io::Result;
+use crate::io::{Drain, Result};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Indentation {

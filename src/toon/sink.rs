@@ -1,13 +1,10 @@
 //! An output buffer for many small writes.
 
 use super::lanes::{PADDING, WIDTH, block};
-use crate::io::{Error, Result};
+use crate::io::{Drain, Error, Result};
 
 /// Small enough to stay in the processor's cache.
 const FULL: usize = 120 * 1024;
-
-/// Where output goes.
-pub type Drain<'a> = dyn FnMut(&[u8]) -> Result<()> + 'a;
 
 /// Writes cannot fail: the first error is kept for `flush`, and what follows it is dropped.
 pub struct Sink<'a> {

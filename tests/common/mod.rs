@@ -39,6 +39,8 @@ pub fn binaries() -> &'static Path {
 pub struct Sandbox {
     root: tempfile::TempDir,
     user: Option<u32>,
+    /// More variables for every command.
+    pub env: Vec<(&'static str, String)>,
 }
 
 impl Sandbox {
@@ -47,7 +49,7 @@ impl Sandbox {
         for dir in ["work", "tmp", "home", "bin"] {
             fs::create_dir(root.path().join(dir)).unwrap();
         }
-        Self { root, user: None }
+        Self { root, user: None, env: Vec::new() }
     }
 
     /// One whose commands are bound by permissions, even if the tests run as root.
@@ -92,6 +94,7 @@ impl Sandbox {
         command.args(&words[1..]).current_dir(self.path("")).env_clear().env("PATH", path);
         command.env("HOME", root.join("home")).env("TMPDIR", root.join("tmp"));
         command.envs(std::env::var_os("LLVM_PROFILE_FILE").map(|it| ("LLVM_PROFILE_FILE", it)));
+        command.envs(self.env.clone());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         if let Some(user) = self.user {
             command.uid(user).gid(user);

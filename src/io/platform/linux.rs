@@ -5,12 +5,15 @@ use std::io;
 use std::ops::{Range, RangeInclusive};
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
 use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, SealFlag, fcntl};
 use nix::libc;
 use nix::sys::memfd::{MFdFlags, memfd_create};
+use nix::sys::socket::{getsockopt, sockopt};
+use nix::unistd::Uid;
 
 use crate::io::HUGE_PAGE;
 
@@ -132,4 +135,13 @@ pub unsafe fn close_range(range: RangeInclusive<RawFd>) {
             super::portable::close_range(range); // before Linux 5.9
         }
     }
+}
+
+pub fn peer_user(peer: &UnixStream) -> io::Result<Uid> {
+    Ok(Uid::from_raw(getsockopt(peer, sockopt::PeerCredentials)?.uid()))
+}
+
+/// Unmounts `dir` even if it is in use. This takes privilege; for others, fusermount3 does it.
+pub fn detach_mount(dir: &Path) -> io::Result<()> {
+    Ok(nix::mount::umount2(dir, nix::mount::MntFlags::MNT_DETACH)?)
 }

@@ -50,6 +50,15 @@ pub unsafe fn close_range(range: RangeInclusive<RawFd>) {
     }
 }
 
+#[cfg(not(target_os = "linux"))]
+pub fn peer_user(peer: &std::os::unix::net::UnixStream) -> io::Result<nix::unistd::Uid> {
+    Ok(nix::unistd::getpeereid(peer)?.0)
+}
+
+pub fn detach_mount(_dir: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 #[cfg(test)]
 mod tests {
     use std::os::unix::fs::MetadataExt;

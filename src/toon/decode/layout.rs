@@ -1,7 +1,6 @@
 //! Laying out minified JSON as it streams by.
 
-use crate::io::Result;
-use crate::toon::sink::Drain;
+use crate::io::{Drain, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {

@@ -14,9 +14,8 @@ pub use reply::MARKER;
 use self::layout::Styler;
 use self::lines::Lines;
 use self::scopes::{Decoder, Rules};
-use super::sink::Drain;
 use super::{Document, ParseOptions};
-use crate::io::{Error, MaxBytes, Reader, Result};
+use crate::io::{Drain, Error, MaxBytes, Reader, Result};
 
 #[derive(Clone, Copy, Debug)]
 pub struct DecodeOptions {

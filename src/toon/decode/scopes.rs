@@ -7,10 +7,10 @@ use super::header::{Brackets, Fields};
 use super::keys::{KeySet, Keys};
 use super::lines::Batch;
 use super::tokens::{Span, Writer};
-use crate::io::{Error, Result, text};
+use crate::io::{Drain, Error, Result, text};
 use crate::toon::lanes::{self, Lanes, Portable, Scan};
 use crate::toon::quoting::{self, Escapes};
-use crate::toon::sink::{Drain, Sink};
+use crate::toon::sink::Sink;
 use crate::toon::{DEEPEST, Fault, TOO_DEEP, check_utf8};
 
 #[derive(Clone, Copy)]

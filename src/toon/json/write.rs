@@ -1,9 +1,9 @@
 //! A document as minified JSON.
 
 use super::{Document, Key, Kind};
-use crate::io::Result;
+use crate::io::{Drain, Result};
 use crate::toon::quoting::{self, Escapes};
-use crate::toon::sink::{Drain, Sink};
+use crate::toon::sink::Sink;
 use crate::toon::{Spec, number};
 
 impl Document {

@@ -2,11 +2,13 @@
 
 use std::fs::{self, File};
 use std::io::{self, IsTerminal};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 
+use nix::libc::{self, c_int};
 use nix::poll::PollFlags;
 
-use crate::io::{At, Result, Source, fd};
+use super::{At, Result, Source, fd};
 
 /// Whether stdin is a terminal, `/dev/null` or closed.
 pub fn is_idle() -> bool {
@@ -26,8 +28,11 @@ pub fn has_input() -> Option<bool> {
         return Some(size > 0);
     }
     let events = fd::events(&stdin, PollFlags::POLLIN, PATIENCE_MS).ok()?;
-    // The byte is lost, but only where the launch is then refused.
-    (!events.is_empty()).then(|| fd::read(stdin.file(), &mut [0]).is_ok_and(|count| count > 0))
+    let mut waiting: c_int = 0;
+    // SAFETY: FIONREAD writes one int, and takes nothing from the input.
+    let is_known =
+        unsafe { libc::ioctl(stdin.file().as_raw_fd(), libc::FIONREAD, &mut waiting) } == 0;
+    (!events.is_empty()).then_some(waiting > 0 || !is_known)
 }
 
 pub fn replace(file: &File) -> Result<()> {

@@ -1,12 +1,17 @@
 //! The sources of `ctx-launch` and `ctx-pack`: `[NAME=]SOURCE`, the environment, and the default.
 
+pub mod stored;
+
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
+use stored::Fetcher;
+
 use crate::io::{At, Error, Result, Source, dirs, message, text};
 
 pub const ENV_PREFIX: &str = "CTX_CONTEXT";
+const DEFAULT_PIN: &str = "ctx:default";
 
 /// One source, ready to be read.
 #[derive(Debug)]
@@ -39,6 +44,8 @@ pub enum Operand {
     Path(OsString),
     /// With the name that it goes by.
     Variable { variable: OsString, name: OsString },
+    /// `ctx:ID` or `ctx:NAME`.
+    Stored(OsString),
 }
 
 /// Whether something is at `path`. An existing path wins over every other reading of an operand.
@@ -65,6 +72,13 @@ impl Operand {
         if let Some(variable) = behind("env:").map(OsStr::from_bytes) {
             return vec![Self::Variable { variable: variable.into(), name: variable.into() }];
         }
+        if let Some(names) = behind("ctx:") {
+            let stored = |name: &[u8]| {
+                let name = name.strip_prefix(b"ctx:").unwrap_or(name);
+                Self::Stored(OsString::from_vec([b"ctx:", name].concat()))
+            };
+            return names.split(|&byte| byte == b',').map(stored).collect();
+        }
         vec![Self::Path(source.into())]
     }
 
@@ -87,7 +101,7 @@ impl Operand {
     }
 
     /// The first of the default sources that is there. It is named on stderr.
-    pub fn default() -> Result<Vec<Self>> {
+    pub fn default(fetcher: &Fetcher) -> Result<Vec<Self>> {
         let mut found = Self::environment(ENV_PREFIX.as_ref());
         if found.is_empty() {
             let here = std::env::current_dir().at(".")?;
@@ -98,6 +112,9 @@ impl Operand {
                 .chain(dirs::config().map(|dir| dir.join("context")))
                 .find(|path| path.exists());
             found.extend(path.map(|path| Self::Path(path.into())));
+        }
+        if found.is_empty() && fetcher.has(DEFAULT_PIN.as_ref())? {
+            found.push(Self::Stored(DEFAULT_PIN.into()));
         }
         if found.is_empty() {
             return Err(Error::new("there is no default context").advise(
@@ -113,15 +130,16 @@ impl Operand {
     /// As the user would write it.
     pub fn spelling(&self) -> OsString {
         match self {
-            Self::Path(path) => path.clone(),
+            Self::Path(spelling) | Self::Stored(spelling) => spelling.clone(),
             Self::Variable { variable, .. } => {
                 OsString::from_vec([b"env:", variable.as_bytes()].concat())
             }
         }
     }
 
-    pub fn open(&self) -> Result<Input> {
+    pub fn open(&self, fetcher: &Fetcher) -> Result<Input> {
         match self {
+            Self::Stored(name) => fetcher.open(name).map(Input::Source),
             Self::Path(path) => Source::open(path).map(Input::Source),
             Self::Variable { variable, .. } => match std::env::var_os(variable) {
                 Some(value) => Ok(Input::Bytes { name: self.spelling(), bytes: value.into_vec() }),

@@ -1,0 +1,76 @@
+//! `ctx-store`.
+
+use std::fs;
+
+use crate::race::{Bench, shared};
+
+const GIT_ADD: (&str, &str) =
+    ("`git hash-object -w`, synced", "git -c core.fsync=all hash-object -w text");
+
+fn sample() -> String {
+    fs::read_to_string(shared("samples/instructions.md")).unwrap()
+}
+
+/// Rewrites `text` as the sample with a mark in every 20th line, so that none of its chunks is known.
+fn new_versions(bench: &Bench) -> impl FnMut() {
+    let (sample, mut version) = (sample(), 0);
+    move || {
+        version += 1;
+        let mark = |(number, line)| {
+            if number % 20 == 0 { format!("{version}{line}\n") } else { format!("{line}\n") }
+        };
+        bench.write("text", sample.lines().enumerate().map(mark).collect::<String>());
+    }
+}
+
+fn race_get(bench: &Bench, job: &str) {
+    bench.run("ctx-store --store db add text >id && git hash-object -w text >object");
+    let read = |file: &str| fs::read_to_string(bench.path(file)).unwrap().trim().to_owned();
+    bench.race(
+        (job, &format!("ctx-store --store db get {}", read("id"))),
+        &[("`git cat-file blob`", &format!("git cat-file blob {}", read("object")))],
+    );
+}
+
+pub fn small(bench: &Bench) {
+    bench.run("git init");
+    let add = ("`ctx-store add`, 95 kB", "ctx-store --store db add text");
+    bench.race_after(add, &[GIT_ADD], new_versions(bench));
+    race_get(bench, "`ctx-store get`, 95 kB");
+}
+
+pub fn large(bench: &Bench) {
+    // Phrases of the sample in random order: text in which no chunk repeats.
+    let (sample, mut rng, mut text) = (sample(), fastrand::Rng::with_seed(1), Vec::new());
+    while text.len() < 500_000_000 {
+        text.extend(&sample.as_bytes()[rng.usize(..sample.len() - 60)..][..rng.usize(20..60)]);
+    }
+    bench.write("text", text);
+    let add = ("`ctx-store add`, 500 MB", "ctx-store --store db add text");
+    bench.race_after(add, &[GIT_ADD], || _ = bench.run("rm -rf db .git && git init && sync"));
+    race_get(bench, "`ctx-store get`, 500 MB");
+}
+
+pub fn many(bench: &Bench) {
+    for count in [100, 100_000] {
+        fs::create_dir(bench.path("notes")).unwrap();
+        (0..count).for_each(|number| {
+            bench.write(&format!("notes/{number}"), format!("Note {number}.\n"))
+        });
+        // Through a server in memory, which spares a sync for each.
+        bench.run(&format!(
+            "mkfifo ready; ctx-store serve --memory --socket s >ready & read -r at <ready; \
+             find notes -type f -exec ctx-store --store $at add {{}} + && \
+             ctx-store --store $at export | ctx-store --store {count} import; \
+             status=$?; kill $!; wait; rm -r notes ready; exit $status"
+        ));
+    }
+    let race = |job: &str, words: &str, prepare: &mut dyn FnMut()| {
+        let [many, few] = [100_000, 100].map(|store| format!("ctx-store --store {store} {words}"));
+        bench.race_after((job, &many), &[("the same, among 100", &few)], prepare);
+    };
+    bench.write("text", sample());
+    bench.run("for n in 100 100000; do ctx-store --store $n pin sample $(ctx-store --store $n add text); done");
+    race("`ctx-store get`, 95 kB among 100,000", "get sample", &mut || {});
+    race("`ctx-store add`, 95 kB among 100,000", "add text", &mut new_versions(bench));
+}

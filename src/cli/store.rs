@@ -1,0 +1,350 @@
+//! `ctx-store`.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use clap::ValueHint;
+
+use super::{Tool, or_stdin};
+use crate::io::limit::parse_size;
+use crate::io::output::OutputFlag;
+use crate::io::{At, Error, Held, MaxBytes, Output, Reader, Result, Source, message, status, text};
+use crate::operand::stored::StoreFlag;
+use crate::store::name::{Name, PinName, Tag};
+use crate::store::replay::Job;
+use crate::store::request::{
+    Collect, Collected, Deleted, Entry, Imported, Metadata, Request, Stats, Verdict,
+};
+use crate::store::server::{self, Server};
+use crate::store::time::Ttl;
+use crate::store::{self, Location, mount, report};
+
+const MORE: &str = "\
+Examples:
+  id=$(git diff | ctx-store add --tag review --ttl 7d); ctx-store get \"$id\"
+  ctx-store pin rules \"$(ctx-store add AGENTS.md)\"; ctx-launch -c ctx:rules -- llm -s {} Hello
+  ctx-store run --ttl 1h --key Cargo.lock -- cargo tree
+  ctx-store gc --max-size 500M
+  ctx-store export | ssh host ctx-store import
+
+Exit status:
+  0  success
+  1  not found; rm refused; verify found damage; gc stays above --max-size
+  2  trouble
+  run ends as its command ends, with 126 or 127 if that cannot be started.";
+
+/// Keep context by content id, so that it is piped in once and named ever after
+///
+/// An id is ctx: and the first 16 hex digits of the content's SHA-256. Wherever one is taken, so
+/// is any unambiguous start of the hash with 6 digits or more, and a pin's name. Similar contents
+/// share their space, reads are verified, and a printed id survives a crash.
+#[derive(clap::Parser, Debug)]
+#[command(name = "ctx-store", version, after_help = MORE, arg_required_else_help = false)]
+#[command(mut_args = |arg| arg.global(true).help_heading("Options for every command"))]
+#[command(disable_help_subcommand = true)]
+pub struct Store {
+    #[command(subcommand)]
+    command: Command,
+
+    #[command(flatten)]
+    store: StoreFlag,
+
+    #[command(flatten)]
+    limit: MaxBytes,
+
+    #[command(flatten)]
+    output: OutputFlag,
+}
+
+#[derive(clap::Subcommand, Debug)]
+enum Command {
+    /// Store each input, and print its id
+    ///
+    /// Adding the same bytes again merges tags and references, never shortens a life, and heals
+    /// any damage to them.
+    Add {
+        /// What to store [default: stdin]
+        #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
+        files: Vec<OsString>,
+        /// Refer to this entry, which keeps it alive; may be repeated
+        #[arg(long = "ref", value_name = "ID", value_delimiter = ',')]
+        refs: Vec<Name>,
+        /// Tag it; may be repeated
+        #[arg(long = "tag", value_name = "TAG")]
+        tags: Vec<Tag>,
+        /// Let it expire after this long, as in 90s, 12h or 7d
+        #[arg(long, value_name = "DURATION")]
+        ttl: Option<Ttl>,
+    },
+    /// Print the content of entries, with a line of --- and blank lines between them
+    Get {
+        /// Ids or pins
+        #[arg(value_name = "ID", required = true, value_delimiter = ',')]
+        ids: Vec<Name>,
+        /// Append what each refers to: depth first, once each, after a blank line
+        #[arg(long)]
+        expand: bool,
+    },
+    /// Print a line for each entry: id, size, created, expires, pins and tags, between tabs
+    List {
+        /// Only these [default: all, oldest first]
+        #[arg(value_name = "ID", value_delimiter = ',')]
+        ids: Vec<Name>,
+        /// And what they refer to, in the order of get --expand
+        #[arg(long, requires = "ids")]
+        expand: bool,
+        /// Only those with this tag
+        #[arg(long)]
+        tag: Option<Tag>,
+        /// Print a JSON array, with hashes and references too
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print how much is stored, and what dedup and compression have saved
+    Stats {
+        /// Print a JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Give an entry a name, which works as ctx:NAME and keeps it alive
+    Pin {
+        /// The name; one that exists is moved
+        name: PinName,
+        /// The entry
+        id: Name,
+    },
+    /// Take a name away
+    Unpin {
+        /// The pin
+        name: PinName,
+    },
+    /// Remove entries; none, if one of them is pinned or referred to
+    Rm {
+        /// Ids or pins
+        #[arg(value_name = "ID", required = true, value_delimiter = ',')]
+        ids: Vec<Name>,
+        /// Remove their pins and the references to them too, and pass over those that are not there
+        #[arg(short, long)]
+        force: bool,
+    },
+    /// Drop what has expired, print its ids, and give the disk space back
+    ///
+    /// Nothing is dropped that a pin or a kept entry refers to.
+    Gc {
+        /// Then drop the least recently used, until the store is no larger (takes k, M, G)
+        #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+        max_size: Option<u64>,
+        /// Drop all that no pin reaches
+        #[arg(long)]
+        unpinned: bool,
+        /// Print what would be dropped, and drop nothing
+        #[arg(short = 'n', long)]
+        dry_run: bool,
+    },
+    /// Check every chunk, and print the ids that damage touches
+    Verify,
+    /// Print entries, with all that they refer to and their metadata, as JSON Lines
+    Export {
+        /// Only these [default: all]
+        #[arg(value_name = "ID", value_delimiter = ',')]
+        ids: Vec<Name>,
+    },
+    /// Take in what export printed, whole or not at all, and print its ids
+    Import {
+        /// The stream [default: stdin]
+        #[arg(value_hint = ValueHint::FilePath)]
+        file: Option<OsString>,
+    },
+    /// Run a command, or replay its stdout from the last time that it succeeded
+    ///
+    /// A result is kept under the command, the directory, the key files and, with --stdin, the
+    /// input. The environment and stderr are not part of it.
+    Run {
+        /// Keep a new result this long, and replay none that is older
+        #[arg(long, value_name = "DURATION")]
+        ttl: Option<Ttl>,
+        /// Give the command stdin, and make that part of the key; otherwise it gets /dev/null
+        #[arg(long)]
+        stdin: bool,
+        /// Make this file's content part of the key; may be repeated
+        #[arg(long = "key", value_name = "FILE", value_hint = ValueHint::FilePath)]
+        keys: Vec<OsString>,
+        /// The command and its arguments
+        #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true,
+            value_hint = ValueHint::CommandWithArguments)]
+        command: Vec<OsString>,
+    },
+    /// Serve the store by JSON-RPC 2.0 until INT or TERM; prints unix:PATH when it is ready
+    Serve {
+        /// Where to listen [default: $XDG_RUNTIME_DIR/ctxpipe/store.sock]
+        #[arg(long, value_name = "PATH", value_hint = ValueHint::FilePath)]
+        socket: Option<PathBuf>,
+        /// Serve a new store that never touches the disk
+        #[arg(long)]
+        memory: bool,
+    },
+    /// Show the store as read-only files, DIR/ID and DIR/pins/NAME, until INT or TERM
+    Mount {
+        /// An empty directory
+        #[arg(value_hint = ValueHint::DirPath)]
+        dir: PathBuf,
+    },
+}
+
+impl Tool for Store {
+    fn prepare(&mut self, _: &clap::ArgMatches) -> Result<()> {
+        match matches!(self.command, Command::Serve { memory: true, .. })
+            && self.store.store.is_some()
+        {
+            true => Err(Error::new("--memory rules out --store")),
+            false => Ok(()),
+        }
+    }
+
+    fn run(self) -> Result<u8> {
+        let Self { command, store, limit, output } = self;
+        let location = || Location::find(store.store.clone());
+        match command {
+            Command::Serve { socket, memory } => {
+                let server =
+                    if memory { Server::in_memory(limit) } else { Server::of(location()?, limit)? };
+                let socket = socket.map_or_else(server::default_socket, Ok)?;
+                let address = std::path::absolute(&socket).at(&socket)?;
+                let address = [b"unix:", address.as_os_str().as_bytes(), b"\n"].concat();
+                server.run(&socket, || output.put(&address)).map(|()| status::SUCCESS)
+            }
+            Command::Mount { dir } => {
+                mount::mount(location()?.open(limit), &dir, limit).map(|()| status::SUCCESS)
+            }
+            command => {
+                let location = location()?;
+                location.check_is_apart(
+                    output.output.as_deref().unwrap_or("-".as_ref()),
+                    "/dev/stdout",
+                )?;
+                let (store, output) = (location.open(limit), output.open()?);
+                let mut session = Session { location, store, limit, output };
+                let status = session.run(command)?;
+                if status == status::SUCCESS {
+                    session.output.finish()?;
+                }
+                Ok(status)
+            }
+        }
+    }
+}
+
+/// The commands that make a request and print its answer.
+struct Session {
+    location: Location,
+    store: Box<dyn store::Store>,
+    limit: MaxBytes,
+    output: Output,
+}
+
+impl Session {
+    fn run(&mut self, command: Command) -> Result<u8> {
+        match command {
+            Command::Add { files, refs, tags, ttl } => {
+                let request = Request::Add { refs, metadata: Metadata { ttl, tags } };
+                for file in or_stdin(&files) {
+                    let entry: Entry = self.send(&request, file)?;
+                    self.print([entry.id])?;
+                }
+            }
+            Command::Get { ids, expand } => self.receive(&Request::Get { ids, expand })?,
+            Command::List { ids, expand, tag, json } => {
+                let entries: Vec<Entry> = self.store.ask(&Request::List { ids, expand, tag })?;
+                match json {
+                    true => self.print([report::json(&entries)])?,
+                    false => self.print(entries.iter().map(report::entry))?,
+                }
+            }
+            Command::Stats { json } => {
+                let stats: Stats = self.store.ask(&Request::Stats {})?;
+                self.print(if json { vec![report::json(&stats)] } else { report::stats(&stats) })?;
+            }
+            Command::Pin { name, id } => self.receive(&Request::Pin { name, id })?,
+            Command::Unpin { name } => self.receive(&Request::Unpin { name })?,
+            Command::Rm { ids, force } => return self.remove(ids, force),
+            Command::Gc { max_size, unpinned, dry_run } => {
+                self.collect(Collect { max_size, unpinned, dry_run })?;
+            }
+            Command::Verify => self.verify()?,
+            Command::Export { ids } => self.receive(&Request::Export { ids })?,
+            Command::Import { file } => self.import(file.as_deref().unwrap_or("-".as_ref()))?,
+            Command::Run { ttl, stdin, keys, command } => {
+                let limit = self.limit;
+                let stdin =
+                    stdin.then(|| Held::read(&mut Source::open("-")?, limit)).transpose()?;
+                let job = Job { command: &command, key_files: &keys, stdin, ttl, limit };
+                return job.run(&mut *self.store, &mut |bytes| self.output.write(bytes));
+            }
+            Command::Serve { .. } | Command::Mount { .. } => unreachable!("they print no answer"),
+        }
+        Ok(status::SUCCESS)
+    }
+
+    fn print(&mut self, lines: impl IntoIterator<Item = String>) -> Result<()> {
+        self.output.write(lines.into_iter().map(|line| line + "\n").collect::<String>().as_bytes())
+    }
+
+    fn send<T: serde::de::DeserializeOwned>(
+        &mut self,
+        request: &Request,
+        file: &OsStr,
+    ) -> Result<T> {
+        self.location.check_is_apart(file, "/dev/stdin")?;
+        self.store.send(request, &mut Reader::new(&mut Source::open(file)?))
+    }
+
+    fn receive(&mut self, request: &Request) -> Result<()> {
+        self.store.receive(request, &mut |bytes| self.output.write(bytes))
+    }
+
+    fn remove(&mut self, ids: Vec<Name>, force: bool) -> Result<u8> {
+        let Deleted { missing, .. } = self.store.ask(&Request::Delete { ids, force })?;
+        if force || missing.is_empty() {
+            return Ok(status::SUCCESS);
+        }
+        missing.iter().for_each(|name| message::error(format_args!("{name}: not in the store")));
+        Ok(status::NO)
+    }
+
+    fn collect(&mut self, how: Collect) -> Result<()> {
+        let Collected { dropped, stored_bytes } = self.store.ask(&Request::Collect(how))?;
+        self.print(dropped)?;
+        match how.max_size.filter(|&most| stored_bytes > most) {
+            Some(most) => Err(Error::new(format!(
+                "{stored_bytes} bytes stay, and --max-size is {most}: the rest is pinned, or is \
+                 the store's own tables"
+            ))
+            .with_status(status::NO)),
+            None => Ok(()),
+        }
+    }
+
+    fn verify(&mut self) -> Result<()> {
+        let Verdict { damaged, faults } = self.store.ask(&Request::Verify {})?;
+        let count = text::counted(damaged.len() as u64, "id");
+        let error = match faults.first() {
+            Some(fault) => {
+                Error::new(format!("the file is damaged ({fault}), and that touches {count}"))
+                    .advise("export the rest into a new store")
+            }
+            None if damaged.is_empty() => return Ok(()),
+            None => Error::new(format!("damage touches {count}"))
+                .advise("add the content again to heal it"),
+        };
+        self.print(damaged).and(Err(error.with_status(status::NO)))
+    }
+
+    fn import(&mut self, file: &OsStr) -> Result<()> {
+        let Imported { ids, kept_pins } = self.send(&Request::Import {}, file)?;
+        for name in kept_pins {
+            message::warn(format_args!("ctx:{name} names another entry here, and is not moved"));
+        }
+        self.print(ids)
+    }
+}
