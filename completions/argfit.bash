@@ -23,7 +23,7 @@ _argfit() {
 
     case "${cmd}" in
         argfit)
-            opts="-q -o -h -V --size --max --explain --json --emit --quiet --file-flag --profile --persist --margin --allow-empty --max-bytes --output --help --version"
+            opts="-q -o -h -V --size --max --explain --json --emit --quiet --file-flag --profile --persist --margin --allow-empty --max-bytes --output --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -84,6 +84,10 @@ _argfit() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --generate)
+                    COMPREPLY=($(compgen -W "man overview complete-bash complete-zsh complete-fish" -- "${cur}"))
                     return 0
                     ;;
                 *)

@@ -5,6 +5,11 @@ complete -c argfit -l persist -d 'Take files from the verified cache in DIR, whi
 complete -c argfit -l margin -d 'Bytes of the total to keep free, for wrappers that add arguments' -r
 complete -c argfit -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c argfit -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c argfit -l generate -d 'Print the man page, the page ctxpipe(7), or a shell\'s completions' -r -f -a "man\t''
+overview\t''
+complete-bash\t''
+complete-zsh\t''
+complete-fish\t''"
 complete -c argfit -l max -d 'Print the largest payload that fits, and read no input'
 complete -c argfit -l explain -d 'Print the account for people: each limit, what uses it, and the way out'
 complete -c argfit -l json -d 'Print the account as JSON'

@@ -23,7 +23,7 @@ _ctx__fifo() {
 
     case "${cmd}" in
         ctx__fifo)
-            opts="-o -h -V --at --read --readers --timeout --max-bytes --output --help --version"
+            opts="-o -h -V --at --read --readers --timeout --max-bytes --output --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -99,6 +99,10 @@ _ctx__fifo() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --generate)
+                    COMPREPLY=($(compgen -W "man overview complete-bash complete-zsh complete-fish" -- "${cur}"))
                     return 0
                     ;;
                 *)

@@ -23,7 +23,7 @@ _ctx__hash() {
 
     case "${cmd}" in
         ctx__hash)
-            opts="-b -t -z -o -c -w -h -V --binary --text --tag --zero --id --stamp --cache --max-bytes --output --check --ignore-missing --quiet --status --strict --warn --help --version"
+            opts="-b -t -z -o -c -w -h -V --binary --text --tag --zero --id --stamp --cache --max-bytes --output --check --ignore-missing --quiet --status --strict --warn --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -83,6 +83,10 @@ _ctx__hash() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --generate)
+                    COMPREPLY=($(compgen -W "man overview complete-bash complete-zsh complete-fish" -- "${cur}"))
                     return 0
                     ;;
                 *)

@@ -2,6 +2,11 @@ complete -c ctx-hash -l stamp -d 'Write the sums to FILE only if they changed, f
 complete -c ctx-hash -l cache -d 'Keep a verified copy of each input in DIR, and print its path [default: .ctx/cache]' -r -f -a "(__fish_complete_directories)"
 complete -c ctx-hash -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-hash -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-hash -l generate -d 'Print the man page, the page ctxpipe(7), or a shell\'s completions' -r -f -a "man\t''
+overview\t''
+complete-bash\t''
+complete-zsh\t''
+complete-fish\t''"
 complete -c ctx-hash -s b -l binary -d 'Mark names with *; files are read the same either way'
 complete -c ctx-hash -s t -l text -d 'Mark names with a space (the default)'
 complete -c ctx-hash -l tag -d 'Write BSD-style lines'

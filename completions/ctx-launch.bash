@@ -23,7 +23,7 @@ _ctx__launch() {
 
     case "${cmd}" in
         ctx__launch)
-            opts="-c -v -o -h -V --context --default --store --via --file-flag --profile --persist --margin --allow-empty --max-bytes --probe --private --dev-fd --dry-run --verbose --output --help --version"
+            opts="-c -v -o -h -V --context --default --store --via --file-flag --profile --persist --margin --allow-empty --max-bytes --probe --private --dev-fd --dry-run --verbose --output --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -129,6 +129,10 @@ _ctx__launch() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --generate)
+                    COMPREPLY=($(compgen -W "man overview complete-bash complete-zsh complete-fish" -- "${cur}"))
                     return 0
                     ;;
                 *)

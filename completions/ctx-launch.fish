@@ -11,6 +11,11 @@ complete -c ctx-launch -l persist -d 'Take files from the verified cache in DIR,
 complete -c ctx-launch -l margin -d 'Bytes of the total to keep free, for wrappers that add arguments' -r
 complete -c ctx-launch -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-launch -s o -l output -d 'Write what --dry-run prints to FILE' -r -F
+complete -c ctx-launch -l generate -d 'Print the man page, the page ctxpipe(7), or a shell\'s completions' -r -f -a "man\t''
+overview\t''
+complete-bash\t''
+complete-zsh\t''
+complete-fish\t''"
 complete -c ctx-launch -l default -d 'Put the default context first in {}: the first of $CTX_CONTEXT and $CTX_CONTEXT_*, .ctx/context here or above, $XDG_CONFIG_HOME/ctxpipe/context, the store\'s default pin'
 complete -c ctx-launch -l allow-empty -d 'Accept an empty source, which otherwise counts as a failed producer'
 complete -c ctx-launch -l probe -d 'Run COMMAND --help (for 5 s at most) to see whether it has FLAG-file'

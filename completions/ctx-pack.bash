@@ -23,7 +23,7 @@ _ctx__pack() {
 
     case "${cmd}" in
         ctx__pack)
-            opts="-0 -k -o -h -V --files-from --null --env --exec --diff --default --expand --store --format --toon --cheapest --strip-key --keep-going --dedup --no-secret-check --budget --encoding --stats --tree --depfile --extract --list --max-bytes --output --include --exclude --hidden --no-ignore --help --version"
+            opts="-0 -k -o -h -V --files-from --null --env --exec --diff --default --expand --store --format --toon --cheapest --strip-key --keep-going --dedup --no-secret-check --budget --encoding --stats --tree --depfile --extract --list --max-bytes --output --include --exclude --hidden --no-ignore --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -157,6 +157,10 @@ _ctx__pack() {
                     ;;
                 --exclude)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --generate)
+                    COMPREPLY=($(compgen -W "man overview complete-bash complete-zsh complete-fish" -- "${cur}"))
                     return 0
                     ;;
                 *)

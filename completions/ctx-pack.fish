@@ -19,6 +19,11 @@ complete -c ctx-pack -l max-bytes -d 'Refuse input that must be held whole beyon
 complete -c ctx-pack -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
 complete -c ctx-pack -l include -d 'Take only files that match, as a line of .gitignore would; may be repeated' -r
 complete -c ctx-pack -l exclude -d 'Leave out what matches; may be repeated' -r
+complete -c ctx-pack -l generate -d 'Print the man page, the page ctxpipe(7), or a shell\'s completions' -r -f -a "man\t''
+overview\t''
+complete-bash\t''
+complete-zsh\t''
+complete-fish\t''"
 complete -c ctx-pack -s 0 -l null -d 'Lists are separated by NUL: that of --files-from, and that of --list'
 complete -c ctx-pack -l default -d 'Take the first of: --env, .ctx/context here or above, $XDG_CONFIG_HOME/ctxpipe/context, the store\'s default pin'
 complete -c ctx-pack -l expand -d 'After each ctx: source, take what it refers to: depth first, once each'

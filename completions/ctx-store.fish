@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_ctx_store_global_optspecs
-    string join \n store= max-bytes= o/output= h/help V/version
+    string join \n store= max-bytes= o/output= generate= h/help V/version
 end
 
 function __fish_ctx_store_needs_command
@@ -27,6 +27,11 @@ end
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-store -n "__fish_ctx_store_needs_command" -l generate -d 'Print the man page, the page ctxpipe(7), or a shell\'s completions' -r -f -a "man\t''
+overview\t''
+complete-bash\t''
+complete-zsh\t''
+complete-fish\t''"
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -s V -l version -d 'Print version'
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -f -a "add" -d 'Store each input, and print its id'

@@ -23,7 +23,7 @@ _ctx__tokens() {
 
     case "${cmd}" in
         ctx__tokens)
-            opts="-o -h -V --encoding --max --head --tail --split --max-bytes --output --help --version"
+            opts="-o -h -V --encoding --max --head --tail --split --max-bytes --output --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -81,6 +81,10 @@ _ctx__tokens() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --generate)
+                    COMPREPLY=($(compgen -W "man overview complete-bash complete-zsh complete-fish" -- "${cur}"))
                     return 0
                     ;;
                 *)

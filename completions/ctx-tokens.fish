@@ -7,5 +7,10 @@ complete -c ctx-tokens -l tail -d 'Print the last text within N tokens' -r
 complete -c ctx-tokens -l split -d 'Print JSON Lines {text, hash, tokens} of at most N tokens each, cut at the ends of paragraphs or lines where it can' -r
 complete -c ctx-tokens -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-tokens -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-tokens -l generate -d 'Print the man page, the page ctxpipe(7), or a shell\'s completions' -r -f -a "man\t''
+overview\t''
+complete-bash\t''
+complete-zsh\t''
+complete-fish\t''"
 complete -c ctx-tokens -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-tokens -s V -l version -d 'Print version'

@@ -23,7 +23,7 @@ _toon__dec() {
 
     case "${cmd}" in
         toon__dec)
-            opts="-o -h -V --pretty --lines --indent --no-strict --lenient --structured --check --max-bytes --output --help --version"
+            opts="-o -h -V --pretty --lines --indent --no-strict --lenient --structured --check --max-bytes --output --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -65,6 +65,10 @@ _toon__dec() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --generate)
+                    COMPREPLY=($(compgen -W "man overview complete-bash complete-zsh complete-fish" -- "${cur}"))
                     return 0
                     ;;
                 *)

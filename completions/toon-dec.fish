@@ -1,6 +1,11 @@
 complete -c toon-dec -l indent -d 'Spaces for each level of the input [default: 2]' -r
 complete -c toon-dec -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c toon-dec -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c toon-dec -l generate -d 'Print the man page, the page ctxpipe(7), or a shell\'s completions' -r -f -a "man\t''
+overview\t''
+complete-bash\t''
+complete-zsh\t''
+complete-fish\t''"
 complete -c toon-dec -l pretty -d 'Write indented JSON'
 complete -c toon-dec -l lines -d 'Write each item of a root array on a line of its own'
 complete -c toon-dec -l no-strict -d 'Take wrong counts, repeated keys, uneven indentation and blank lines in arrays'

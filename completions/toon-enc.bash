@@ -23,7 +23,7 @@ _toon__enc() {
 
     case "${cmd}" in
         toon__enc)
-            opts="-s -n -o -h -V --delimiter --indent --spec --strip-key --base-indent --table --max-rows --slurp --lenient --cheapest --stats --encoding --no-newline --max-bytes --output --help --version"
+            opts="-s -n -o -h -V --delimiter --indent --spec --strip-key --base-indent --table --max-rows --slurp --lenient --cheapest --stats --encoding --no-newline --max-bytes --output --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -89,6 +89,10 @@ _toon__enc() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --generate)
+                    COMPREPLY=($(compgen -W "man overview complete-bash complete-zsh complete-fish" -- "${cur}"))
                     return 0
                     ;;
                 *)

@@ -12,6 +12,11 @@ cl100k\t'GPT-4 and GPT-3.5'
 estimate\t'Bytes divided by 4, rounded up'"
 complete -c toon-enc -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c toon-enc -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c toon-enc -l generate -d 'Print the man page, the page ctxpipe(7), or a shell\'s completions' -r -f -a "man\t''
+overview\t''
+complete-bash\t''
+complete-zsh\t''
+complete-fish\t''"
 complete -c toon-enc -l table -d 'Refuse anything but a uniform array of objects'
 complete -c toon-enc -s s -l slurp -d 'Read several values (JSON Lines) as one array'
 complete -c toon-enc -l lenient -d 'Take comments and trailing commas, as in tsconfig.json'

@@ -15,13 +15,9 @@ use nix::unistd::Pid;
 use serde_json::{Value, json};
 
 use crate::common::terminal::Terminal;
-use crate::common::{Sandbox, binaries, finish, peers, shared};
+use crate::common::{Run, Sandbox, binaries, finish, peers, shared};
 
-const CODEX: &str = "codex exec --skip-git-repo-check -c model_provider=m -c model_providers.m.name=m \
-    -c model_providers.m.base_url=$OPENAI_BASE_URL -c model_providers.m.wire_api=responses \
-    -c model_providers.m.env_key=OPENAI_API_KEY";
-const GEMINI: &str = "gemini -m gemini-2.5-flash";
-const LLM: &str = "llm -m gpt-4o-mini";
+const CODEX: &str = "codex exec --skip-git-repo-check";
 
 /// A fresh home, and a mock that records each request's body and answers 400.
 pub struct Rig {
@@ -47,6 +43,11 @@ impl Rig {
         });
         let gemini = json!({"security": {"auth": {"selectedType": "gemini-api-key"}}});
         sandbox.write("../home/.gemini/settings.json", gemini.to_string());
+        let codex = format!(
+            "model_provider = 'm'\n[model_providers.m]\nname = 'm'\nbase_url = '{url}'\n\
+             wire_api = 'responses'\nenv_key = 'OPENAI_API_KEY'\n"
+        );
+        sandbox.write("../home/.codex/config.toml", codex);
         let claude = json!({
             "hasCompletedOnboarding": true,
             "customApiKeyResponses": {"approved": ["dummy"], "rejected": []},
@@ -70,8 +71,13 @@ impl Rig {
         );
         command
             .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+            .envs([("GEMINI_MODEL", "gemini-2.5-flash"), ("LLM_MODEL", "gpt-4o-mini")])
             .env("GEMINI_CLI_TRUST_WORKSPACE", "true");
         command
+    }
+
+    pub fn run(&self, script: &str) -> Run {
+        finish(self.command(script).spawn().unwrap())
     }
 
     /// Whether a request with `text` in one string comes before `has_ended`.
@@ -191,17 +197,17 @@ fn codex() {
 #[test]
 #[ignore = "needs ../shared, the agent programs and a network namespace"]
 fn gemini() {
-    delivers(&format!("{GEMINI} -p {{}}"), "stdin", "stdin");
-    let command = format!("env GEMINI_SYSTEM_MD={{file}} {GEMINI} -p hi");
-    launch(&instructions(4), "cat text.md | ctx-launch", &command, "file");
+    delivers("gemini -p {}", "stdin", "stdin");
+    let command = "env GEMINI_SYSTEM_MD={file} gemini -p hi";
+    launch(&instructions(4), "cat text.md | ctx-launch", command, "file");
 }
 
 #[test]
 #[ignore = "needs ../shared, the agent programs and a network namespace"]
 fn llm() {
-    delivers(&format!("{LLM} {{}}"), "stdin", "stdin");
-    delivers(&format!("{LLM} -s {{}} hi"), "file", "inline");
-    launch(&instructions(4), "echo hi | ctx-launch -c text.md", &format!("{LLM} {{}}"), "file");
+    delivers("llm {}", "stdin", "stdin");
+    delivers("llm -s {} hi", "file", "inline");
+    launch(&instructions(4), "echo hi | ctx-launch -c text.md", "llm {}", "file");
 }
 
 #[test]

@@ -110,6 +110,10 @@ fn what_it_did_not_make_is_left_alone() {
     );
     sandbox.sh("ctx-fifo file --at p --readers 2").fails(2, &["--readers"]);
     sandbox.sh("ctx-fifo --read p --timeout 20ms").fails(1, &["no writer"]);
+    sandbox.sh("ctx-fifo --read none").fails(2, &["none: No such file"]);
+    sandbox.sh("ctx-fifo --read none --timeout 20ms").fails(1, &["no writer"]);
+    let late = "{ sleep 0.2; ctx-fifo file --at late; } & ctx-fifo --read late --timeout 1m";
+    assert_eq!(sandbox.sh(late).ok(), "mine");
     assert_eq!(sandbox.sh("echo piped | ctx-fifo --read -").ok(), "piped\n");
 
     let server = sandbox.spawn("exec ctx-fifo file --at q");

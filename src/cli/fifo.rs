@@ -45,7 +45,7 @@ pub struct Fifo {
     #[arg(long, value_name = "PATH", conflicts_with = "output", value_hint = ValueHint::FilePath)]
     at: Option<PathBuf>,
 
-    /// Be the reader: copy the FIFO at PATH to stdout
+    /// Be the reader: copy the FIFO at PATH to stdout; with --timeout, wait for it to be made
     #[arg(long, value_name = "PATH", conflicts_with_all = ["file", "at", "readers"],
         value_hint = ValueHint::FilePath)]
     read: Option<PathBuf>,

@@ -4,6 +4,7 @@ pub mod argfit;
 pub mod decode;
 pub mod encode;
 pub mod fifo;
+mod generate;
 pub mod hash;
 pub mod launch;
 pub mod pack;
@@ -14,6 +15,7 @@ pub mod tokens;
 use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 
+use self::generate::Generated;
 pub use crate::io::memory::Allocator;
 use crate::io::output::OutputFlag;
 use crate::io::{Error, Result, Source, cleanup, fd, message, progress, status, text};
@@ -32,19 +34,22 @@ pub trait Tool: clap::Parser {
     fn run(self) -> Result<u8>;
 }
 
+fn command<T: Tool>() -> clap::Command {
+    T::command().arg(generate::flag())
+}
+
 /// Every tool's definition, for the man pages and completions.
 pub fn commands() -> Vec<clap::Command> {
-    use clap::CommandFactory;
     vec![
-        argfit::Argfit::command(),
-        fifo::Fifo::command(),
-        hash::Hash::command(),
-        launch::Launch::command(),
-        tokens::Tokens::command(),
-        pack::Pack::command(),
-        store::Store::command(),
-        decode::Decode::command(),
-        encode::Encode::command(),
+        command::<argfit::Argfit>(),
+        command::<fifo::Fifo>(),
+        command::<hash::Hash>(),
+        command::<launch::Launch>(),
+        command::<tokens::Tokens>(),
+        command::<pack::Pack>(),
+        command::<store::Store>(),
+        command::<decode::Decode>(),
+        command::<encode::Encode>(),
     ]
 }
 
@@ -67,27 +72,32 @@ macro_rules! main {
             argv: *const *const std::ffi::c_char,
         ) -> std::ffi::c_int {
             // SAFETY: these are the arguments of C's `main`.
-            unsafe { $crate::cli::start::<$tool>(argc, argv) }
+            unsafe { $crate::cli::start::<$tool>(argc, argv, &$crate::generated!()) }
         }
     };
 }
 
 /// # Safety
 /// `argv` must point to `argc` C strings.
-pub unsafe fn start<T: Tool>(argc: c_int, argv: *const *const c_char) -> c_int {
+pub unsafe fn start<T: Tool>(argc: c_int, argv: *const *const c_char, texts: &Generated) -> c_int {
     let arguments = (0..argc as usize).map(|index| {
         // SAFETY: the caller's promise.
         OsStr::from_bytes(unsafe { CStr::from_ptr(*argv.add(index)) }.to_bytes())
     });
     fd::reserve_standard();
-    let result = parse_and_run::<T>(arguments.collect());
+    let result = parse_and_run::<T>(arguments.collect(), texts);
     progress::stop();
     result.unwrap_or_else(|error| report(&error).unwrap_or(T::TROUBLE)).into()
 }
 
-fn parse_and_run<T: Tool>(arguments: Vec<&OsStr>) -> Result<u8> {
-    let mut command = T::command();
+fn parse_and_run<T: Tool>(arguments: Vec<&OsStr>, texts: &Generated) -> Result<u8> {
+    let mut command = command::<T>();
     message::set_tool(command.get_name());
+    let print =
+        |text: &str| OutputFlag { output: None }.put(text.as_bytes()).map(|()| status::SUCCESS);
+    if let Some(text) = generate::asked_for(&arguments, texts).map_err(|it| usage_error(&it))? {
+        return print(text);
+    }
     let parsed = command.try_get_matches_from_mut(arguments);
     match parsed.and_then(|matches| Ok((T::from_arg_matches(&matches)?, matches))) {
         Ok((mut tool, matches)) => {
@@ -95,10 +105,7 @@ fn parse_and_run<T: Tool>(arguments: Vec<&OsStr>) -> Result<u8> {
             tool.run()
         }
         Err(error) if error.use_stderr() => Err(usage_error(&error)),
-        Err(help) => {
-            OutputFlag { output: None }.put(help.to_string().as_bytes())?;
-            Ok(status::SUCCESS)
-        }
+        Err(help) => print(&help.to_string()),
     }
 }
 

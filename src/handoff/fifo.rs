@@ -6,7 +6,7 @@ use std::os::fd::RawFd;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nix::sys::stat::Mode;
 
@@ -102,6 +102,14 @@ pub fn open_for_reading(path: &Path, timeout: Option<Duration>) -> Result<Source
         require_fifo(path, source.file().metadata())?;
         return Ok(source);
     }
+    // A writer that was started just before may not have made it yet.
+    let start = Instant::now();
+    while let (Some(timeout), Ok(false)) = (timeout, path.try_exists()) {
+        if start.elapsed() >= timeout {
+            return Err(timed_out(path, End::Reading, timeout));
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
     require_fifo(path, fs::metadata(path))?;
     Source::from_file(path, open(path, End::Reading, timeout)?)
 }
@@ -134,15 +142,16 @@ fn open(path: &Path, end: End, timeout: Option<Duration>) -> Result<File> {
         Some(timeout) => {
             let (sender, receiver) = mpsc::channel();
             std::thread::Builder::new().spawn(move || sender.send(open())).at(path)?;
-            receiver.recv_timeout(timeout).map_err(|_| {
-                let other = if end == End::Writing { "reader" } else { "writer" };
-                let waited = humantime::format_duration(timeout);
-                Error::at(path, format_args!("timed out: no {other} came in {waited}"))
-                    .with_status(status::NO)
-            })?
+            receiver.recv_timeout(timeout).map_err(|_| timed_out(path, end, timeout))?
         }
     };
     let file = file.at(path)?;
     require_fifo(path, file.metadata())?;
     Ok(file)
+}
+
+fn timed_out(path: &Path, end: End, timeout: Duration) -> Error {
+    let other = if end == End::Writing { "reader" } else { "writer" };
+    let waited = humantime::format_duration(timeout);
+    Error::at(path, format_args!("timed out: no {other} came in {waited}")).with_status(status::NO)
 }

@@ -1,0 +1,44 @@
+# make && sudo make install, or make install PREFIX=~/.local
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+BASHDIR ?= $(DATADIR)/bash-completion/completions
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
+FISHDIR ?= $(DATADIR)/fish/vendor_completions.d
+
+CARGO ?= cargo
+CARGO_TARGET_DIR ?= target
+PROFILE ?= release
+
+TOOLS := $(basename $(notdir $(wildcard src/bin/*.rs)))
+BUILT := $(CARGO_TARGET_DIR)/$(PROFILE:dev=debug)
+
+.PHONY: all install uninstall
+
+all: $(BUILT)/made
+
+# A stamp, so that `sudo make install` after `make` needs no Cargo.
+$(BUILT)/made: Cargo.toml Cargo.lock $(wildcard build.rs) $(shell find src man completions)
+	$(CARGO) build --locked --profile $(PROFILE) --target-dir "$(CARGO_TARGET_DIR)"
+	touch "$@"
+
+install: all
+	umask 022 && mkdir -p "$(DESTDIR)$(BINDIR)" "$(DESTDIR)$(MANDIR)/man1" "$(DESTDIR)$(MANDIR)/man7" \
+	    "$(DESTDIR)$(BASHDIR)" "$(DESTDIR)$(ZSHDIR)" "$(DESTDIR)$(FISHDIR)"
+	install -m 755 $(TOOLS:%=$(BUILT)/%) "$(DESTDIR)$(BINDIR)"
+	install -m 644 $(TOOLS:%=man/%.1) "$(DESTDIR)$(MANDIR)/man1"
+	install -m 644 man/ctxpipe.7 "$(DESTDIR)$(MANDIR)/man7"
+	install -m 644 $(TOOLS:%=completions/_%) "$(DESTDIR)$(ZSHDIR)"
+	install -m 644 $(TOOLS:%=completions/%.fish) "$(DESTDIR)$(FISHDIR)"
+	set -e; for tool in $(TOOLS); do \
+	    install -m 644 completions/$$tool.bash "$(DESTDIR)$(BASHDIR)/$$tool"; \
+	done
+
+uninstall:
+	rm -f "$(DESTDIR)$(MANDIR)/man7/ctxpipe.7"
+	set -e; for tool in $(TOOLS); do \
+	    rm -f "$(DESTDIR)$(BINDIR)/$$tool" "$(DESTDIR)$(MANDIR)/man1/$$tool.1" \
+	        "$(DESTDIR)$(BASHDIR)/$$tool" "$(DESTDIR)$(ZSHDIR)/_$$tool" \
+	        "$(DESTDIR)$(FISHDIR)/$$tool.fish"; \
+	done

@@ -1,0 +1,124 @@
+//! The recipes in `examples/`.
+
+use std::fs;
+
+use crate::agents::Rig;
+use crate::common::{Sandbox, eventually, finish, project, prose};
+
+fn example(name: &str) -> String {
+    project().join("examples").join(name).display().to_string()
+}
+
+/// Calls `check` with the start of a command that runs the script under each shell.
+fn under_each_shell(name: &str, check: impl Fn(&Sandbox, &str)) {
+    for shell in ["bash", "dash"] {
+        check(&Sandbox::new(), &format!("{shell} {}", example(name)));
+    }
+}
+
+fn make_project(sandbox: &Sandbox) {
+    sandbox.write("Makefile", fs::read(example("Makefile")).unwrap());
+    sandbox.write("src/big.txt", prose(200_000));
+    sandbox.write("AGENTS.md", "Be brief.\n");
+}
+
+#[test]
+#[ignore = "needs GNU make"]
+fn the_makefile_asks_only_when_content_has_changed() {
+    let sandbox = Sandbox::new();
+    make_project(&sandbox);
+    sandbox.program("claude", "#!/bin/sh\necho >>runs; printf %s \"$2\"; cat");
+    let runs_after = |change: &str| {
+        // File times move in ticks of a few milliseconds.
+        sandbox.sh(&format!("sleep 0.05; {change}; make -j 4")).ok();
+        sandbox.read("runs").len()
+    };
+    assert_eq!(runs_after(":"), 1);
+    let expected = [&b"Be brief.\nReview this project: "[..], &sandbox.read("context.md")].concat();
+    assert!(sandbox.read("review.md") == expected && expected.len() > 200_000);
+    assert_eq!(runs_after("touch AGENTS.md src/big.txt"), 1);
+    assert_eq!(runs_after("echo More. >>AGENTS.md"), 2);
+    assert_eq!(runs_after("echo new >src/new.txt"), 3);
+    assert_eq!(runs_after("rm src/new.txt"), 4);
+    let over = sandbox.sh("sleep 0.05; echo x >src/x; make -j 4 BUDGET=10");
+    assert!(over.status == 2 && over.stderr.contains("--max is 10"), "{}", over.stderr);
+    assert_eq!(sandbox.read("runs").len(), 4);
+}
+
+#[test]
+#[ignore = "needs GNU make, the agent programs and a network namespace"]
+fn the_makefile_reaches_claude() {
+    let rig = Rig::new();
+    make_project(&rig.sandbox);
+    rig.assert_arrives("make -j 4", &String::from_utf8(prose(200_000)).unwrap());
+}
+
+#[test]
+#[ignore = "needs bash and git"]
+fn process_substitution() {
+    let sandbox = Sandbox::new();
+    sandbox.write("docs/a.md", prose(200_000));
+    sandbox.write("code.c", "int x;\n");
+    let run = || sandbox.run(&[&example("substitute.bash"), "cat", "{docs.file}", "{diff.file}"]);
+    sandbox.sh("git init -q").ok();
+    run().fails(125, &["empty"]);
+    let expected = sandbox.sh("git add code.c && ctx-pack docs && git diff --cached").ok();
+    assert!(run().ok() == expected);
+}
+
+#[test]
+#[ignore = "needs bash and dash"]
+fn a_live_log() {
+    under_each_shell("live-log.sh", |sandbox, script| {
+        sandbox.write("app.log", "started\n");
+        let mut child = sandbox.spawn(&format!("{script} app.log grep -m 1 ERROR {{file}}"));
+        eventually("grep starts", || !sandbox.processes("grep").is_empty());
+        eventually("the script ends", || {
+            sandbox.sh("echo 'an ERROR' >>app.log").ok();
+            child.try_wait().unwrap().is_some()
+        });
+        assert_eq!(finish(child).ok(), "an ERROR\n");
+    });
+}
+
+#[test]
+#[ignore = "needs bash and dash"]
+fn a_remote_agent() {
+    under_each_shell("remote.sh", |sandbox, script| {
+        // Like ssh, this joins its words for a shell that inherits only the standard descriptors.
+        sandbox.program("ssh", "#!/bin/sh\necho \"$2\"; shift 2; exec env -i sh -c \"$*\"");
+        sandbox.write("small", "$(touch run)\n");
+        sandbox.write("large", prose(200_000));
+        for source in ["small", "large"] {
+            let expected = sandbox.sh(&format!("echo far; ctx-pack {source}")).ok();
+            assert!(sandbox.sh(&format!("{script} far 'cat -u' {source}")).ok() == expected);
+        }
+        assert!(!sandbox.path("run").exists());
+    });
+}
+
+#[test]
+#[ignore = "needs bash and dash"]
+fn a_models_reply() {
+    under_each_shell("read-reply.sh", |sandbox, script| {
+        let users = r#"[{"id":1,"name":"Ada"},{"id":2,"name":"Bob"}]"#;
+        sandbox.write("users.json", users);
+        let reply = |form: &str| sandbox.sh(&format!("{script} users.json printf '{form}' {{}}"));
+        assert_eq!(reply("Here:\\n```toon\\n%s```\\nMore?\\n").line(), users);
+        reply("I cannot do that.%.0s").fails(2, &["expected an object or an array"]);
+        reply("%.21s").says(2, &["the header declares 2"]);
+    });
+}
+
+#[test]
+#[ignore = "needs bash and dash"]
+fn moving_a_store() {
+    under_each_shell("move-store.sh", |sandbox, script| {
+        let fill =
+            "ctx-store pin p $(echo a | ctx-store add --tag t); echo b | ctx-store add --ref p";
+        sandbox.sh(&format!("export CTX_STORE=old; {fill}")).ok();
+        assert_eq!(sandbox.sh(&format!("{script} old new")).ok().lines().count(), 2);
+        let export = |store: &str| sandbox.sh(&format!("ctx-store --store {store} export")).ok();
+        assert_eq!(export("new"), export("old"));
+    });
+}

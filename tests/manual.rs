@@ -1,0 +1,170 @@
+//! The examples in the README and in `docs/`.
+//!
+//! | A block's info string | How it is run |
+//! |---|---|
+//! | `console` | a page's blocks in one shell; the output must be what follows each `$` command, where `…` is any text |
+//! | `console needs WHAT` | the same, but only among the ignored tests |
+//! | `console agents` | with the real agent programs, which must be handed the whole text |
+//! | `toml` | as the user's profiles |
+//! | `sh checkout` | by `install.rs` |
+//! | `sh develop` | not here: these run the tests, the benchmarks and the fuzzers |
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::agents::Rig;
+use crate::common::{Sandbox, project, prose};
+
+pub struct Block {
+    pub info: String,
+    pub text: String,
+}
+
+fn pages() -> Vec<PathBuf> {
+    let docs = fs::read_dir(project().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    docs.chain([project().join("README.md")]).collect()
+}
+
+pub fn blocks(page: &PathBuf) -> Vec<Block> {
+    let text = fs::read_to_string(page).unwrap();
+    let block = |inside: &str| {
+        let (info, text) = inside.split_once('\n').unwrap();
+        Block { info: info.into(), text: text.into() }
+    };
+    text.split("\n```").skip(1).step_by(2).map(block).collect()
+}
+
+impl Block {
+    /// Each command with its output. A command goes on in the indented lines right below it.
+    fn steps(&self) -> Vec<(String, String)> {
+        let step = |step: &str| {
+            let lines: Vec<&str> = step.lines().collect();
+            let end = 1 + lines[1..].iter().take_while(|line| line.starts_with("  ")).count();
+            (lines[..end].join("\n"), lines[end..].join("\n"))
+        };
+        format!("\n{}", self.text).split("\n$ ").skip(1).map(step).collect()
+    }
+}
+
+fn is_shown_as(actual: &str, shown: &str) -> bool {
+    let parts: Vec<String> = shown.trim().split('…').map(regex::escape).collect();
+    let pattern = format!("^{}$", parts.join("(?s-u:.*)"));
+    regex::bytes::Regex::new(&pattern).unwrap().is_match(actual.trim().as_bytes())
+}
+
+fn run_transcripts(shell: &str, takes: fn(&str) -> bool) {
+    let mut count = 0;
+    for page in pages() {
+        let blocks = blocks(&page).into_iter().filter(|block| takes(&block.info));
+        let steps: Vec<(String, String)> = blocks.flat_map(|block| block.steps()).collect();
+        let script: String =
+            steps.iter().map(|(command, _)| format!("{command}\nprintf '\\1%s\\2' $?\n")).collect();
+        let printed = Sandbox::new().run(&[shell, "-c", &format!("exec 2>&1\n{script}")]).ok();
+        assert_eq!(printed.matches('\x02').count(), steps.len(), "{printed}");
+        for ((command, shown), result) in steps.iter().zip(printed.split('\x02')) {
+            let (actual, status) = result.split_once('\x01').unwrap();
+            let place = format!("{}, under {shell}:\n$ {command}", page.display());
+            assert!(is_shown_as(actual, shown), "{place}\n{actual}");
+            assert!(status == "0" || !shown.is_empty(), "{place}\nfailed in silence");
+            count += 1;
+        }
+    }
+    assert!(count > 30, "only {count} commands were found");
+}
+
+#[test]
+fn every_block_is_of_a_kind_that_is_run() {
+    for Block { info, .. } in pages().iter().flat_map(blocks) {
+        let kinds = ["console", "console agents", "toml", "sh checkout", "sh develop"];
+        assert!(kinds.contains(&&*info) || info.starts_with("console needs "), "```{info}");
+    }
+}
+
+#[test]
+fn transcripts_are_true() {
+    run_transcripts("sh", |info| info == "console");
+}
+
+#[test]
+#[ignore = "needs bash, dash, jq, socat and FUSE"]
+fn all_transcripts_are_true_under_bash_and_dash() {
+    for shell in ["bash", "dash"] {
+        run_transcripts(shell, |info| info.starts_with("console") && info != "console agents");
+    }
+}
+
+#[test]
+#[ignore = "needs git, the agent programs and a network namespace"]
+fn commands_for_agents_deliver() {
+    // With no line break, so that a diff holds it whole.
+    let text = String::from_utf8(prose(200_000)).unwrap().replace('\n', " ");
+    let blocks = pages().into_iter().flat_map(|page| blocks(&page));
+    let steps: Vec<_> =
+        blocks.filter(|it| it.info == "console agents").flat_map(|it| it.steps()).collect();
+    assert!(steps.len() > 5);
+    for (command, shown) in steps {
+        let rig = Rig::new();
+        rig.sandbox.write("big.md", &text);
+        rig.sandbox.write("src/big.txt", &text);
+        rig.sandbox.write("AGENTS.md", "Be brief.");
+        rig.sandbox.write("config/app.json", r#"{"debug":true}"#);
+        rig.sandbox.sh("git init -q && git add -N big.md").ok();
+        match shown.is_empty() {
+            true => _ = rig.assert_arrives(&command, &text),
+            false => assert!(is_shown_as(&rig.run(&command).stderr, &shown), "{command}"),
+        }
+    }
+}
+
+#[test]
+fn the_sample_profile_works() {
+    let sandbox = Sandbox::new();
+    let blocks = blocks(&project().join("docs/profiles.md"));
+    let sample = blocks.iter().find(|block| block.info == "toml").unwrap();
+    sandbox.write("../home/.config/ctxpipe/profiles.toml", &sample.text);
+    sandbox.write("big", prose(200_000));
+    sandbox.program("mytool", "#!/bin/sh\necho \"$1\"; wc -c <\"${2:-/dev/stdin}\"");
+    let launch = |words: &str| sandbox.sh(&format!("ctx-launch -c big -- mytool {words}")).ok();
+    assert_eq!(launch("-s {}"), "--system-file\n200000\n");
+    assert_eq!(launch("--batch {}"), "--batch\n200000\n");
+}
+
+#[test]
+fn links_lead_somewhere() {
+    let link = regex::Regex::new(r"(?-u)\]\(([\w./-]*)#?([\w-]*)\)").unwrap();
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        for (whole, [path, anchor]) in link.captures_iter(&text).map(|it| it.extract()) {
+            let target = if path.is_empty() { page.clone() } else { page.with_file_name(path) };
+            let target = fs::read_to_string(target).expect(whole).to_lowercase().replace(' ', "-");
+            assert!(anchor.is_empty() || target.contains(&format!("#-{anchor}\n")), "{whole}");
+        }
+    }
+}
+
+#[test]
+fn the_map_matches_the_tree_and_imports_point_one_way() {
+    let page = fs::read_to_string(project().join("docs/architecture.md")).unwrap();
+    let rows = page.lines().filter_map(|line| line.strip_prefix("| `src/"));
+    let map: Vec<(&str, &str)> = rows
+        .map(|row| (row.split(['/', '.']).next().unwrap(), row.rsplit('|').nth(1).unwrap()))
+        .collect();
+    let place = |name: &str| map.iter().position(|(part, _)| *part == name);
+    let import = regex::Regex::new("(?:crate|ctxpipe)::([a-z]+)::").unwrap();
+    let mut seen = vec![false; map.len()];
+    for file in ignore::Walk::new(project().join("src")).flatten().map(|it| it.into_path()) {
+        if file.extension().is_none_or(|it| it != "rs") || file.ends_with("src/lib.rs") {
+            continue;
+        }
+        let inside = file.strip_prefix(project().join("src")).unwrap().to_str().unwrap();
+        let part = inside.split(['/', '.']).next().unwrap();
+        let row = place(part).unwrap_or_else(|| panic!("{part} is not on the map"));
+        seen[row] = true;
+        for found in import.captures_iter(&fs::read_to_string(&file).unwrap()) {
+            let is_listed = ["any", &found[1]].iter().any(|it| map[row].1.contains(it));
+            let is_allowed = place(&found[1]) > Some(row) && (is_listed || &found[1] == "io");
+            assert!(&found[1] == part || is_allowed, "{inside} imports {}", &found[1]);
+        }
+    }
+    assert!(!seen.contains(&false), "the map has more than the tree");
+}
