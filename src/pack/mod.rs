@@ -3,6 +3,7 @@
 pub mod budget;
 pub mod convert;
 pub mod depfile;
+mod diff;
 pub mod format;
 pub mod gather;
 mod names;

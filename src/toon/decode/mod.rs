@@ -5,7 +5,7 @@ mod keys;
 mod layout;
 mod lines;
 mod reply;
-mod scopes;
+mod structure;
 mod tokens;
 
 pub use layout::Layout;
@@ -13,7 +13,7 @@ pub use reply::MARKER;
 
 use self::layout::Styler;
 use self::lines::Lines;
-use self::scopes::{Decoder, Rules};
+use self::structure::{Decoder, Rules};
 use super::{Document, ParseOptions};
 use crate::io::{Drain, Error, MaxBytes, Reader, Result};
 

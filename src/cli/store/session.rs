@@ -1,0 +1,126 @@
+//! The commands of `ctx-store` that make a request and print its answer.
+
+use std::ffi::OsStr;
+
+use super::Command;
+use crate::cli::or_stdin;
+use crate::io::{Error, Held, MaxBytes, Output, Reader, Result, Source, message, status, text};
+use crate::store::name::Name;
+use crate::store::replay::Job;
+use crate::store::request::{
+    Collect, Collected, Deleted, Entry, Imported, Metadata, Request, Stats, Verdict,
+};
+use crate::store::{self, Location, report};
+
+pub struct Session {
+    pub location: Location,
+    pub store: Box<dyn store::Store>,
+    pub limit: MaxBytes,
+    pub output: Output,
+}
+
+impl Session {
+    pub(super) fn run(&mut self, command: Command) -> Result<u8> {
+        match command {
+            Command::Add { files, refs, tags, ttl } => {
+                let request = Request::Add { refs, metadata: Metadata { ttl, tags } };
+                for file in or_stdin(&files) {
+                    let entry: Entry = self.send(&request, file)?;
+                    self.print([entry.id])?;
+                }
+            }
+            Command::Get { ids, expand } => self.receive(&Request::Get { ids, expand })?,
+            Command::List { ids, expand, tag, json } => {
+                let entries: Vec<Entry> = self.store.ask(&Request::List { ids, expand, tag })?;
+                match json {
+                    true => self.print([report::json(&entries)])?,
+                    false => self.print(entries.iter().map(report::entry))?,
+                }
+            }
+            Command::Stats { json } => {
+                let stats: Stats = self.store.ask(&Request::Stats {})?;
+                self.print(if json { vec![report::json(&stats)] } else { report::stats(&stats) })?;
+            }
+            Command::Pin { name, id } => self.receive(&Request::Pin { name, id })?,
+            Command::Unpin { name } => self.receive(&Request::Unpin { name })?,
+            Command::Rm { ids, force } => return self.remove(ids, force),
+            Command::Gc { max_size, unpinned, dry_run } => {
+                self.collect(Collect { max_size, unpinned, dry_run })?;
+            }
+            Command::Verify => self.verify()?,
+            Command::Export { ids } => self.receive(&Request::Export { ids })?,
+            Command::Import { file } => self.import(file.as_deref().unwrap_or("-".as_ref()))?,
+            Command::Run { ttl, stdin, keys, command } => {
+                let limit = self.limit;
+                let stdin =
+                    stdin.then(|| Held::read(&mut Source::open("-")?, limit)).transpose()?;
+                let job = Job { command: &command, key_files: &keys, stdin, ttl, limit };
+                return job.run(&mut *self.store, &mut |bytes| self.output.write(bytes));
+            }
+            Command::Serve { .. } | Command::Mount { .. } => unreachable!("they print no answer"),
+        }
+        Ok(status::SUCCESS)
+    }
+
+    fn print(&mut self, lines: impl IntoIterator<Item = String>) -> Result<()> {
+        self.output.write(lines.into_iter().map(|line| line + "\n").collect::<String>().as_bytes())
+    }
+
+    fn send<T: serde::de::DeserializeOwned>(
+        &mut self,
+        request: &Request,
+        file: &OsStr,
+    ) -> Result<T> {
+        self.location.check_is_apart(file, "/dev/stdin")?;
+        self.store.send(request, &mut Reader::new(&mut Source::open(file)?))
+    }
+
+    fn receive(&mut self, request: &Request) -> Result<()> {
+        self.store.receive(request, &mut |bytes| self.output.write(bytes))
+    }
+
+    fn remove(&mut self, ids: Vec<Name>, force: bool) -> Result<u8> {
+        let Deleted { missing, .. } = self.store.ask(&Request::Delete { ids, force })?;
+        if force || missing.is_empty() {
+            return Ok(status::SUCCESS);
+        }
+        missing.iter().for_each(|name| message::error(format_args!("{name}: not in the store")));
+        Ok(status::NO)
+    }
+
+    fn collect(&mut self, how: Collect) -> Result<()> {
+        let Collected { dropped, stored_bytes } = self.store.ask(&Request::Collect(how))?;
+        self.print(dropped)?;
+        match how.max_size.filter(|&most| stored_bytes > most) {
+            Some(most) => Err(Error::new(format!(
+                "{stored_bytes} bytes stay, and --max-size is {most}: the rest is pinned, or is \
+                 the store's own tables"
+            ))
+            .with_status(status::NO)),
+            None => Ok(()),
+        }
+    }
+
+    fn verify(&mut self) -> Result<()> {
+        let Verdict { damaged, faults } = self.store.ask(&Request::Verify {})?;
+        let count = text::counted(damaged.len() as u64, "id");
+        let error = match faults.first() {
+            Some(fault) => {
+                Error::new(format!("the file is damaged ({fault}), and that touches {count}"))
+                    .advise("export the rest into a new store")
+            }
+            None if damaged.is_empty() => return Ok(()),
+            None => Error::new(format!("damage touches {count}"))
+                .advise("add the content again to heal it"),
+        };
+        self.print(damaged).and(Err(error.with_status(status::NO)))
+    }
+
+    fn import(&mut self, file: &OsStr) -> Result<()> {
+        let Imported { ids, kept_pins } = self.send(&Request::Import {}, file)?;
+        for name in kept_pins {
+            message::warn(format_args!("ctx:{name} names another entry here, and is not moved"));
+        }
+        self.print(ids)
+    }
+}

@@ -1,0 +1,115 @@
+//! The lines of an object: keys and their values.
+
+use super::{Decoder, Form, NO_COLON, Span};
+use crate::io::text;
+use crate::toon::Fault;
+use crate::toon::lanes::Lanes;
+use crate::toon::quoting::{self, Escapes};
+
+impl Decoder<'_> {
+    /// Writes the key that `line` starts with, and gives the offset of the `:` or `[` behind it.
+    #[inline(always)]
+    pub(super) fn key(
+        &mut self,
+        lanes: impl Lanes,
+        line: Span,
+        may_be_header: bool,
+    ) -> Result<usize, Fault> {
+        let Span { text, start, .. } = line;
+        let stop = lanes.find(text, start, *b":[\"\\");
+        let is_usual = match text[stop] {
+            b':' => true,
+            b'[' => {
+                may_be_header
+                    && text[stop + 1].is_ascii_digit()
+                    && text[stop + 2..].starts_with(b"]:")
+            }
+            _ => false,
+        };
+        if !is_usual || stop == start || text[stop - 1] == b' ' {
+            return self.any_key(line, may_be_header);
+        }
+        if !self.keys.insert(&mut self.top.keys, text, start, stop) {
+            self.repeated(&text[start..stop], start)?;
+        }
+        self.next_value();
+        self.out.sink.byte(b'"');
+        self.out.sink.copy(text, start, stop);
+        self.out.sink.fixed(b"\":");
+        Ok(stop)
+    }
+
+    fn any_key(&mut self, line: Span, may_be_header: bool) -> Result<usize, Fault> {
+        let colon = line.find_unquoted(|byte| byte == b':');
+        let colon = colon.ok_or_else(|| Fault::new(line.start, self.unless_lenient(NO_COLON)))?;
+        let bracket =
+            line.until(colon).find_unquoted(|byte| byte == b'[').filter(|_| may_be_header);
+        let stop = bracket.unwrap_or(colon);
+        match line.until(stop).bytes().last() {
+            None if bracket.is_some() => {
+                return Err(Fault::new(
+                    stop,
+                    self.unless_lenient("in an object, a header needs a key"),
+                ));
+            }
+            Some(b' ' | b'\t') if bracket.is_some() => {
+                return Err(Fault::new(stop - 1, "white space stands between the key and its '['"));
+            }
+            _ => {}
+        }
+        let mut json = std::mem::take(&mut self.key);
+        json.clear();
+        let key = line.until(stop).trim_end().string(&mut self.out.plain)?;
+        quoting::quote(key, Escapes::Json, |piece| json.extend_from_slice(piece));
+        if !self.keys.insert(&mut self.top.keys, &json, 1, json.len() - 1) {
+            self.repeated(&json[1..json.len() - 1], line.start)?;
+        }
+        self.next_value();
+        self.out.sink.put(&json);
+        self.out.sink.byte(b':');
+        self.key = json;
+        Ok(stop)
+    }
+
+    #[cold]
+    fn repeated(&mut self, key: &[u8], at: usize) -> Result<(), Fault> {
+        self.has_repeats = true;
+        match self.rules.strict {
+            true => Err(Fault::new(
+                at,
+                format!("the key \"{}\" is repeated; try --no-strict", text::excerpt(key)),
+            )),
+            false => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn field(
+        &mut self,
+        lanes: impl Lanes,
+        line: Span,
+        column: usize,
+    ) -> Result<(), Fault> {
+        let stop = self.key(lanes, line, true)?;
+        if line.text[stop] == b'[' {
+            return self.array(lanes, Span { start: stop, ..line }, column);
+        }
+        let value = line.from(stop + 1);
+        if value.is_empty() {
+            self.check_room(stop)?;
+            self.open(self.inner_scope(Form::Undecided, column));
+            Ok(())
+        } else {
+            self.value(lanes, value)
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn value(&mut self, lanes: impl Lanes, value: Span) -> Result<(), Fault> {
+        if value.bytes() != b"[]" {
+            return self.out.scalar(lanes, value);
+        }
+        self.out.sink.fixed(b"[]");
+        self.check_room(value.start)
+    }
+}

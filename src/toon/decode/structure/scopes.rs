@@ -1,0 +1,104 @@
+//! Opening and closing scopes by indentation.
+
+use super::{Decoder, Form, Rules, Scope, Span, is_item, miscount};
+use crate::toon::{DEEPEST, Fault, TOO_DEEP};
+
+impl Decoder<'_> {
+    /// Closes the scopes that the line is outside of, and gives the column that it counts as.
+    #[inline(always)]
+    pub(super) fn find_scope(&mut self, line: Span, mut column: usize) -> Result<usize, Fault> {
+        let Rules { width, strict, lenient, .. } = self.rules;
+        if !strict && !lenient {
+            column -= column % width;
+        }
+        if lenient && column + 1 == self.top.least && is_item(line) && self.awaits_items() {
+            self.top.least = column; // as in YAML, items may stand right under their key
+        }
+        while column < self.top.least {
+            if self.outer.is_empty() {
+                return Err(Fault::new(
+                    line.start,
+                    self.unless_lenient("text follows the end of the root value"),
+                ));
+            }
+            self.close()?;
+        }
+        if let Some(blank) = self.blank.take().filter(|_| strict && !lenient) {
+            let is_in_span = |scope: &Scope| scope.length.is_some() && scope.count > 0;
+            if is_in_span(&self.top) || self.outer.iter().any(is_in_span) {
+                return Err(self.fail_earlier(
+                    (blank, 1),
+                    "a blank line inside an array; try --no-strict".into(),
+                ));
+            }
+        }
+        if std::mem::take(&mut self.top.is_loose) {
+            self.top.column = column;
+        }
+        if column != self.top.column {
+            let cause =
+                format!("the line is indented by {column}, where {} is expected", self.top.column);
+            return Err(Fault::new(line.start, self.unless_lenient(&cause)));
+        }
+        Ok(column)
+    }
+
+    /// Whether the scope at hand is still empty, may be a list, and is not itself an item.
+    fn awaits_items(&self) -> bool {
+        self.top.is_loose
+            && matches!(self.top.form, Form::Undecided | Form::List)
+            && self.top.length != Some(0)
+            && self.outer.last().is_none_or(|outer| outer.form != Form::List)
+    }
+
+    /// A scope whose lines stand inside those at `column`.
+    #[inline(always)]
+    pub(super) fn inner_scope(&self, form: Form, column: usize) -> Scope {
+        let Rules { width, strict, lenient, .. } = self.rules;
+        let (least, is_loose) = (column + 1, lenient || !strict);
+        Scope {
+            form,
+            least,
+            column: column + width,
+            is_loose,
+            count: 0,
+            length: None,
+            header: (0, 0),
+            keys: self.keys.open(),
+        }
+    }
+
+    /// Checks that a value of the scope at hand may be a container.
+    #[inline(always)]
+    pub(super) fn check_room(&self, at: usize) -> Result<(), Fault> {
+        if self.outer.len() + 1 >= DEEPEST { Err(Fault::new(at, TOO_DEEP)) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    pub(super) fn open(&mut self, scope: Scope) {
+        self.outer.push(std::mem::replace(&mut self.top, scope));
+    }
+
+    #[inline(always)]
+    pub(super) fn close(&mut self) -> Result<(), Fault> {
+        let Scope { form, count, length, header, .. } = self.top;
+        if let Some(length) = length.filter(|&length| length != count && self.rules.strict) {
+            let noun = if form == Form::List { "item" } else { "row" };
+            return Err(self.fail_earlier(header, miscount(length, count, noun)));
+        }
+        match form {
+            Form::Undecided => self.out.sink.fixed(b"{}"),
+            Form::Object | Form::KeyedTable => self.out.sink.byte(b'}'),
+            Form::List | Form::Table | Form::Done => self.out.sink.byte(b']'),
+        }
+        self.keys.close(&self.top.keys);
+        self.top = self.outer.pop().unwrap_or(self.top);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn next_value(&mut self) {
+        self.out.sink.prefix(b",", usize::from(self.top.count > 0));
+        self.top.count += 1;
+    }
+}
