@@ -48,22 +48,22 @@ complete -c ctx-store -n "__fish_ctx_store_needs_command" -f -a "import" -d 'Tak
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -f -a "run" -d 'Run a command, or replay its stdout from the last time that it succeeded'
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -f -a "serve" -d 'Serve the store by JSON-RPC 2.0 until INT or TERM; prints unix:PATH when it is ready'
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -f -a "mount" -d 'Show the store as read-only files, DIR/ID and DIR/pins/NAME, until INT or TERM'
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -l ref -d 'Refer to this entry, which keeps it alive; may be repeated' -r
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -l tag -d 'Tag it; may be repeated' -r
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -l ttl -d 'Let it expire after this long, as in 90s, 12h or 7d' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -l ref -d 'Refer to this entry, which keeps it alive; may be repeated' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -l tag -d 'Tag it; may be repeated' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -l ttl -d 'Let it expire after this long, as in 90s, 12h or 7d' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand get" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand get" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand get" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand get" -l expand -d 'Append what each refers to: depth first, once each, after a blank line'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand get" -s h -l help -d 'Print help'
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l tag -d 'Only those with this tag' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l tag -d 'Only those with this tag' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l expand -d 'And what they refer to, in the order of get --expand'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l json -d 'Print a JSON array, with hashes and references too'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -s h -l help -d 'Print help'
@@ -85,10 +85,10 @@ complete -c ctx-store -n "__fish_ctx_store_using_subcommand rm" -l max-bytes -d 
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand rm" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand rm" -s f -l force -d 'Remove their pins and the references to them too, and pass over those that are not there'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand rm" -s h -l help -d 'Print help'
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l max-size -d 'Then drop the least recently used, until the store is no larger (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l max-size -d 'Then drop the least recently used, until the store is no larger (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l unpinned -d 'Drop all that no pin reaches'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -s n -l dry-run -d 'Print what would be dropped, and drop nothing'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -104,17 +104,17 @@ complete -c ctx-store -n "__fish_ctx_store_using_subcommand import" -l store -d 
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand import" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand import" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand import" -s h -l help -d 'Print help'
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l ttl -d 'Keep a new result this long, and replay none that is older' -r
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l key -d 'Make this file\'s content part of the key; may be repeated' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l ttl -d 'Keep a new result this long, and replay none that is older' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l key -d 'Make this file\'s content part of the key; may be repeated' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l stdin -d 'Give the command stdin, and make that part of the key; otherwise it gets /dev/null'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand serve" -l socket -d 'Where to listen [default: $XDG_RUNTIME_DIR/ctxpipe/store.sock]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand serve" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand serve" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand serve" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand serve" -l socket -d 'Where to listen [default: $XDG_RUNTIME_DIR/ctxpipe/store.sock]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand serve" -l memory -d 'Serve a new store that never touches the disk'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand serve" -s h -l help -d 'Print help'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand mount" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F

@@ -146,6 +146,7 @@ fn errors_name_line_column_and_cause() {
         (b"\n\"caf\xe9\"", "", "2:5: invalid UTF-8"),
         (b"1\0", "", "1:2: invalid JSON: expected the end of the input"),
         (b"{}\n{}", "", "2:1: more than one JSON value; for JSON Lines, try --slurp"),
+        (b"[NaN]", "", "1:2: invalid JSON: expected a value, found 'N'; JSON has no NaN"),
         (b"[1,]", "", "for trailing commas, try --lenient"),
         (b"// c\n1", "", "for comments, try --lenient"),
         (b"```json\n1\n```", "", "toon-dec --lenient"),

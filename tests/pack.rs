@@ -166,6 +166,8 @@ fn every_kind_of_source_keeps_its_place() {
         sandbox.sh("printf 'b\\0a.md\\0' | ctx-pack -0 --files-from - | ctx-pack --list").ok(),
         "b\na.md\n"
     );
+    let spaced = "printf 'b\\r\\n  \\n\\na.md' | ctx-pack --files-from - | ctx-pack --list";
+    assert_eq!(sandbox.sh(spaced).ok(), "b\na.md\n");
     sandbox.sh("printf 'b\\0' | ctx-pack --files-from -").fails(2, &["-0"]);
     sandbox.sh("ctx-pack - /dev/stdin").fails(2, &["named twice"]);
     sandbox.sh("ctx-pack --exec true").fails(2, &["NAME=COMMAND"]);

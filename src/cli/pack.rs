@@ -1,7 +1,7 @@
 //! `ctx-pack`.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{IsTerminal, Write};
+use std::io::{IoSlice, IsTerminal, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
@@ -9,11 +9,11 @@ use clap::{ArgGroup, ArgMatches, ValueHint};
 
 use super::{Tool, open_or_stdin};
 use crate::io::output::OutputFlag;
-use crate::io::{BLOCK, Error, MaxBytes, Output, Reader, Result, fd, progress, status};
+use crate::io::{Error, MaxBytes, Output, Reader, Result, fd, progress, status};
 use crate::operand::stored::{Fetcher, StoreFlag};
 use crate::operand::{self, ENV_PREFIX, Operand};
 use crate::pack::convert::Converter;
-use crate::pack::format::Format;
+use crate::pack::format::{Format, Written};
 use crate::pack::gather::{Gatherer, Wanted, identity};
 use crate::pack::walk::{WalkFlags, Walker};
 use crate::pack::{self, Section, budget, depfile, report, unpack};
@@ -228,7 +228,7 @@ impl Tool for Pack {
             let table = report::stats(&sections, self.format, &mut counter, bytes);
             let _ = std::io::stderr().write_all(table.as_bytes());
         }
-        std::mem::forget(sections); // freeing each text takes longer than ending the process
+        std::mem::forget((sections, gatherer)); // freeing all of it takes longer than ending the process
         Ok(status::SUCCESS)
     }
 }
@@ -253,6 +253,7 @@ impl Pack {
             files: Vec::new(),
             dirs: Vec::new(),
             held: 0.into(),
+            arenas: Default::default(),
         })
     }
 
@@ -302,20 +303,15 @@ fn command(exec: &OsStr) -> Result<Wanted> {
 
 /// Gives the number of bytes.
 fn write(sections: &[Section], format: Format, mut output: Output) -> Result<u64> {
-    let (mut buffer, mut bytes) = (Vec::with_capacity(BLOCK), 0);
-    for section in sections {
-        for part in format.write(section).parts() {
-            if buffer.len() + part.len() > BLOCK {
-                output.write(&buffer)?;
-                buffer.clear();
-            }
-            if part.len() > BLOCK {
-                output.write(part)?
-            } else {
-                buffer.extend_from_slice(part)
-            }
-            bytes += part.len() as u64;
-        }
+    // JSON Lines are written from a copy, so only some are made at a time.
+    let at_once = if format == Format::Json { 8 } else { 256 };
+    let mut bytes = 0;
+    for some in sections.chunks(at_once) {
+        let written: Vec<Written> = some.iter().map(|section| format.write(section)).collect();
+        let mut parts: Vec<IoSlice> =
+            written.iter().flat_map(Written::parts).map(IoSlice::new).collect();
+        bytes += parts.iter().map(|part| part.len() as u64).sum::<u64>();
+        output.write_parts(&mut parts)?;
     }
-    output.write(&buffer).and_then(|()| output.finish()).map(|()| bytes)
+    output.finish().map(|()| bytes)
 }

@@ -1,7 +1,6 @@
 //! What is known of a program: the routes by which it takes large text, and its own caps.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -122,21 +121,11 @@ impl Profile {
 }
 
 fn users_profiles() -> Result<BTreeMap<String, Profile>> {
-    let Some(path) = dirs::config().map(|dir| dir.join("profiles.toml")) else {
-        return Ok(BTreeMap::new());
-    };
-    match Source::open(&path) {
-        Ok(mut source) => {
-            let toml = Reader::new(&mut source).text().whole(LARGEST_FILE)?;
-            parse(&path, &String::from_utf8_lossy(&toml))
-        }
-        Err(error) if error.is(ErrorKind::NotFound) || error.is(ErrorKind::NotADirectory) => {
-            Ok(BTreeMap::new())
-        }
-        // A home that is not ours, as under `sudo -u`, holds no profiles of ours.
-        Err(_) if path.try_exists().is_err() => Ok(BTreeMap::new()),
-        Err(error) => Err(error),
-    }
+    // A home that cannot be entered, as under `sudo -u`, holds no profiles of ours.
+    let path = dirs::config().map(|dir| dir.join("profiles.toml")).filter(|path| path.exists());
+    let Some(path) = path else { return Ok(BTreeMap::new()) };
+    let toml = Reader::new(&mut Source::open(&path)?).text().whole(LARGEST_FILE)?;
+    parse(&path, &String::from_utf8_lossy(&toml))
 }
 
 fn parse(path: &Path, toml: &str) -> Result<BTreeMap<String, Profile>> {

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, IoSlice, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd, FromRawFd, IntoRawFd, RawFd};
 
 use nix::errno::Errno;
@@ -92,11 +92,21 @@ pub fn read(file: &File, buffer: &mut [u8]) -> io::Result<usize> {
 }
 
 /// Writes all of `bytes`, and waits even if `file` is non-blocking.
-pub fn write_all(file: &File, mut bytes: &[u8]) -> io::Result<()> {
-    while !bytes.is_empty() {
-        match until_done(file, PollFlags::POLLOUT, |mut file| file.write(bytes))? {
+pub fn write_all(file: &File, bytes: &[u8]) -> io::Result<()> {
+    write_parts(file, &mut [IoSlice::new(bytes)])
+}
+
+/// As `write_all`, for each of `parts` in turn, with no copy and few calls.
+pub fn write_parts(file: &File, mut parts: &mut [IoSlice]) -> io::Result<()> {
+    IoSlice::advance_slices(&mut parts, 0); // past those that are empty
+    while !parts.is_empty() {
+        let write = |mut file: &File| match parts {
+            [only] => file.write(only),
+            _ => file.write_vectored(parts),
+        };
+        match until_done(file, PollFlags::POLLOUT, write)? {
             0 => return Err(ErrorKind::WriteZero.into()),
-            written => bytes = &bytes[written..],
+            written => IoSlice::advance_slices(&mut parts, written),
         }
     }
     Ok(())

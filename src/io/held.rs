@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Seek;
 use std::os::unix::fs::FileExt;
 
-use super::{At, BLOCK, HUGE_PAGE, MaxBytes, Result, Source, fd, platform};
+use super::{At, BLOCK, HUGE_PAGE, MaxBytes, Result, Source, fd, platform, text};
 
 const PLACE: &str = "in-memory file";
 
@@ -45,8 +45,11 @@ impl Held {
     /// The content as it stands, if it is on the heap and has no NUL.
     pub fn as_c_str(&self) -> Option<&CStr> {
         match self {
-            Self::Heap(Heap(bytes)) => CStr::from_bytes_with_nul(bytes).ok(),
-            Self::File { .. } => None,
+            Self::Heap(heap) if !text::has_nul(heap) => {
+                // SAFETY: a `Heap` ends with a NUL, and this one has no other.
+                Some(unsafe { CStr::from_bytes_with_nul_unchecked(&heap.0) })
+            }
+            _ => None,
         }
     }
 

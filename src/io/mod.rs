@@ -1,5 +1,6 @@
 //! The rules that every tool shares: input, output, limits, messages and exit statuses.
 
+pub mod arena;
 pub mod cleanup;
 pub mod detach;
 pub mod dirs;

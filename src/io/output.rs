@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Metadata};
-use std::io::{self, ErrorKind, IsTerminal};
+use std::io::{self, ErrorKind, IoSlice, IsTerminal};
 use std::os::unix::fs::{FileExt, MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 
@@ -63,10 +63,14 @@ impl Output {
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.write_parts(&mut [IoSlice::new(bytes)])
+    }
+
+    pub fn write_parts(&mut self, parts: &mut [IoSlice]) -> Result<()> {
         if self.is_terminal {
             progress::clear();
         }
-        fd::write_all(&self.file, bytes).at(&self.name)
+        fd::write_parts(&self.file, parts).at(&self.name)
     }
 
     /// Puts the new file in place, unless the old one has the same bytes.

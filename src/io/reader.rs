@@ -49,6 +49,10 @@ impl<'a> Reader<'a> {
         self.size_hint.is_some()
     }
 
+    pub fn size_hint(&self) -> Option<u64> {
+        self.size_hint
+    }
+
     /// Drops a byte order mark, and turns UTF-16 that has one into UTF-8.
     pub fn text(self) -> Self {
         let text =

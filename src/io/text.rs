@@ -84,3 +84,11 @@ pub fn is_utf16(bytes: &[u8]) -> bool {
     encoding_rs::Encoding::for_bom(bytes)
         .is_some_and(|(encoding, _)| encoding != encoding_rs::UTF_8)
 }
+
+/// By libc, which has probed the processor already. The `memchr` crate would do so again, and in a
+/// virtual machine that takes longer than searching an argument.
+pub fn has_nul(bytes: &[u8]) -> bool {
+    // SAFETY: strnlen reads no more than the slice holds.
+    !bytes.is_empty()
+        && unsafe { nix::libc::strnlen(bytes.as_ptr().cast(), bytes.len()) } < bytes.len()
+}

@@ -30,7 +30,7 @@ impl Converter<'_> {
         match self.encoded(section, counter) {
             Ok(encoded) => {
                 if let Body::Text(original) =
-                    std::mem::replace(&mut section.body, Body::Text(encoded))
+                    std::mem::replace(&mut section.body, Body::text(encoded))
                 {
                     section.original = self.keeps_original.then_some(original);
                 }

@@ -8,6 +8,7 @@ use bstr::ByteSlice;
 use memchr::memmem;
 
 use super::names::{self, SAME_AS, SKIPPED};
+use super::text::{COMMENT, Text};
 use super::{Body, Section};
 use crate::hash::Digest;
 
@@ -82,7 +83,7 @@ impl Format {
         })
     }
 
-    fn enclose<'a>(self, name: &str, text: &'a [u8]) -> Written<'a> {
+    fn enclose<'a>(self, name: &str, text: &'a Text) -> Written<'a> {
         let (before, closing) = match self {
             Self::Xml => {
                 let tag = tag_against(text, "<", b"document");
@@ -109,7 +110,8 @@ impl Format {
                 (format!("{rule} {name} {rule}\n"), String::new())
             }
             _ => {
-                let tag = tag_against(text, "<!--", b"section");
+                let tag =
+                    tag_against(if text.has_comment() { text } else { &[] }, COMMENT, b"section");
                 (
                     format!("<!-- SECTION{tag}: {name} -->\n"),
                     format!("<!-- /SECTION{tag}: {name} -->\n"),
@@ -162,7 +164,7 @@ fn record(section: &Section) -> String {
             (record.sha256, record.bytes) = (Some(Digest::of(text).to_string()), Some(text.len()));
             match str::from_utf8(text) {
                 Ok(text) => record.text = Some(text.into()),
-                Err(_) => record.text_base64 = Some(BASE64_STANDARD.encode(text)),
+                Err(_) => record.text_base64 = Some(BASE64_STANDARD.encode(&**text)),
             }
         }
         Body::Skipped(reason) => record.skipped = Some(reason.into()),

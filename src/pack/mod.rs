@@ -9,28 +9,38 @@ pub mod gather;
 mod names;
 pub mod report;
 mod secrets;
+mod text;
 pub mod unpack;
 pub mod walk;
 
+use std::borrow::Cow;
 use std::os::unix::ffi::OsStrExt;
 
 use hashbrown::{HashMap, HashSet};
+
+use self::text::Text;
 
 #[derive(Debug)]
 pub struct Section {
     pub name: Vec<u8>,
     pub body: Body,
     /// The text as it was read, if it has been rewritten and that is to be reported.
-    pub original: Option<Vec<u8>>,
+    pub original: Option<Text>,
 }
 
 #[derive(Debug)]
 pub enum Body {
-    Text(Vec<u8>),
+    Text(Text),
     /// Left out, for this reason.
     Skipped(String),
     /// The text of the earlier section of this name.
     SameAs(Vec<u8>),
+}
+
+impl Body {
+    fn text(bytes: impl Into<Cow<'static, [u8]>>) -> Self {
+        Self::Text(Text::new(bytes))
+    }
 }
 
 impl Section {
@@ -53,10 +63,11 @@ impl Section {
 
 /// Gives a name that is taken a number, as in `notes.md (2)`, so that each section can be asked for.
 pub fn make_names_unique(sections: &mut [Section]) {
-    let mut taken: HashSet<Vec<u8>> = sections.iter().map(|section| section.name.clone()).collect();
-    if taken.len() == sections.len() {
+    let names: HashSet<&[u8]> = sections.iter().map(|section| &*section.name).collect();
+    if names.len() == sections.len() {
         return;
     }
+    let mut taken: HashSet<Vec<u8>> = names.into_iter().map(Vec::from).collect();
     let mut last_number: HashMap<Vec<u8>, u64> = HashMap::new();
     for section in sections {
         let (name, number) =

@@ -12,7 +12,9 @@ fn byte_at_percent(text: &[u8]) -> Option<u8> {
 }
 
 pub fn escape(name: &[u8]) -> String {
-    let (mut escaped, mut at) = (String::new(), 0);
+    let is_usual = |byte: &u8| byte.is_ascii_graphic() && !b"%<>".contains(byte);
+    let mut at = name.iter().take_while(|byte| is_usual(byte)).count();
+    let mut escaped = String::from_utf8_lossy(&name[..at]).into_owned();
     while at < name.len() {
         let (c, size) = bstr::decode_utf8(&name[at..]);
         let rest = &name[at..];

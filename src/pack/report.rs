@@ -63,5 +63,5 @@ pub fn tree(sections: &[Section]) -> Section {
         }
         before = path;
     }
-    Section::new("(tree)", Body::Text(text.into()))
+    Section::new("(tree)", Body::text(text.into_bytes()))
 }

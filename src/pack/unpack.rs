@@ -113,7 +113,7 @@ fn section(line: &[u8], rest: &mut &[u8]) -> Result<Section, &'static str> {
         (text, later) = (text.strip_suffix(b"\n").unwrap_or(text), after_mark);
     }
     *rest = later;
-    Ok(section(&title, Body::Text(text.to_vec())))
+    Ok(section(&title, Body::text(text.to_vec())))
 }
 
 /// An opening line's title, and its closing line. In Markdown that is given by the next line.
@@ -149,7 +149,7 @@ fn from_record(line: &[u8]) -> Result<Section, &'static str> {
         {
             return Err("the text does not match its sha256");
         }
-        (Some(text), ..) => Body::Text(text),
+        (Some(text), ..) => Body::text(text),
         (_, Some(first), _) => Body::SameAs(first.into_owned().into()),
         (.., Some(reason)) => Body::Skipped(reason.into()),
         _ => return Err("the section has no text"),

@@ -9,8 +9,10 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use crate::hash::cache::DEFAULT_ROOT;
-use crate::io::{Error, Result, cleanup, message};
+use crate::io::{Error, Result, cleanup, message, parallel};
 
+/// More would gain little, and each holds a huge page that is partly empty.
+pub const MOST_THREADS: usize = 6;
 const OWN_IGNORE_FILE: &str = ".ctxignore";
 pub const IGNORE_FILES: [&str; 4] = [".gitignore", ".ignore", OWN_IGNORE_FILE, ".git/info/exclude"];
 
@@ -41,8 +43,8 @@ pub struct Walker {
     no_ignore: bool,
 }
 
-/// What is at a path, or why that cannot be told.
-pub type Found = (PathBuf, Result<FileType>);
+/// What was made of a path, or why it cannot be read.
+pub type Found<T> = (PathBuf, Result<T>);
 
 fn matcher(globs: &[String]) -> Result<Gitignore> {
     let mut builder = GitignoreBuilder::new(".");
@@ -77,9 +79,15 @@ impl Walker {
             && (is_dir || self.include.is_empty() || matches(&self.include))
     }
 
-    /// Everything below `root`, directories included, in the order of the paths' bytes.
-    pub fn walk(&self, root: &Path) -> Vec<Found> {
+    /// Everything below `root`, directories included, in the order of the paths' bytes. Each is
+    /// given to `visit` by the thread that finds it.
+    pub fn walk<T: Send>(
+        &self,
+        root: &Path,
+        visit: impl Fn(&Path, FileType) -> Result<T> + Sync,
+    ) -> Vec<Found<T>> {
         let mut builder = WalkBuilder::new(root);
+        builder.threads(parallel::cores().min(MOST_THREADS));
         builder.standard_filters(!self.no_ignore).hidden(!self.hidden);
         if !self.no_ignore {
             builder.add_custom_ignore_filename(OWN_IGNORE_FILE);
@@ -89,7 +97,7 @@ impl Walker {
                 root.canonicalize().is_ok_and(|root| root.ancestors().any(is_checkout)),
             );
         }
-        let (sender, receiver) = mpsc::channel::<Found>();
+        let (sender, receiver) = mpsc::channel::<Found<T>>();
         builder.build_parallel().run(|| {
             Box::new(|entry| {
                 let found = match entry {
@@ -98,7 +106,8 @@ impl Walker {
                     }
                     Ok(entry) => {
                         entry.error().into_iter().for_each(message::warn); // a bad line in an ignore file
-                        entry.file_type().map(|kind| (entry.into_path(), Ok(kind)))
+                        let visited = entry.file_type().map(|kind| visit(entry.path(), kind));
+                        visited.map(|visited| (entry.into_path(), visited))
                     }
                     Err(error) => unreadable(root, error),
                 };
@@ -106,7 +115,7 @@ impl Walker {
                 WalkState::Continue
             })
         });
-        let mut found: Vec<Found> = receiver.try_iter().collect();
+        let mut found: Vec<Found<T>> = receiver.try_iter().collect();
         found.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
         found
     }
@@ -121,7 +130,7 @@ impl Walker {
     }
 }
 
-fn unreadable(path: &Path, error: ignore::Error) -> Option<Found> {
+fn unreadable<T>(path: &Path, error: ignore::Error) -> Option<Found<T>> {
     match error {
         ignore::Error::WithDepth { err, .. } => unreadable(path, *err),
         ignore::Error::WithPath { path, err } => unreadable(&path, *err),

@@ -185,7 +185,7 @@ fn wherever_a_byte_flips_get_is_right_or_fails() {
         sandbox.sh("rm -f db-*").ok();
         sandbox.write("db", &sound);
         // Every other flip is in a page's header.
-        let header = rng.usize(..sound.len() / 8192) * 8192 + rng.usize(..12);
+        let header = rng.usize(..sound.len() / 4096) * 4096 + rng.usize(..12);
         flip(&sandbox, if round % 2 == 0 { header } else { in_use[rng.usize(..in_use.len())] });
         let (got, verified) = (sandbox.store("get name"), sandbox.store("verify"));
         assert!((0..=2).contains(&verified.status), "{}", verified.stderr);

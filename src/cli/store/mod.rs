@@ -57,6 +57,7 @@ pub struct Store {
 }
 
 #[derive(clap::Subcommand, Debug)]
+#[command(defer = true)]
 enum Command {
     /// Store each input, and print its id
     ///

@@ -55,7 +55,7 @@ pub struct Facts {
 impl Facts {
     /// For `size` bytes that start with `head`.
     pub fn new(head: &[u8], size: u64) -> Self {
-        let has_nul = memchr::memchr(0, head).is_some();
+        let has_nul = text::has_nul(head);
         Self { size, chars: 0, starts_with_dash: head.starts_with(b"-"), has_nul }
     }
 }

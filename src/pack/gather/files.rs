@@ -8,73 +8,75 @@ use std::path::{Path, PathBuf};
 use super::{Gatherer, Outcome, path_of, shown};
 use crate::io::{At, Error, Reader, Result, Source, parallel};
 use crate::operand::{Input, Operand};
+use crate::pack::walk::MOST_THREADS;
 use crate::pack::{Body, secrets};
 
-/// A file that a walk or a list has turned up.
-pub(super) struct Entry {
-    name: Vec<u8>,
-    path: PathBuf,
-    kind: Result<FileType>,
+/// What a line of a list stands for.
+enum Listed {
+    Nothing,
+    File(Outcome),
+    Dir(PathBuf),
+}
+
+impl Outcome {
+    fn of_file(name: Vec<u8>, path: PathBuf, body: Result<Option<Body>>) -> Self {
+        Self { name, path: Some(path), body, secret: None }
+    }
 }
 
 impl Gatherer {
-    pub(super) fn entries_of(&mut self, root: &Path, name: Option<&OsStr>) -> Vec<Entry> {
-        let mut entries = Vec::new();
-        for (path, kind) in self.walker.walk(root) {
-            if path == root && kind.is_ok() || kind.as_ref().is_ok_and(FileType::is_dir) {
+    pub(super) fn read_dir(&mut self, root: &Path, name: Option<&OsStr>) -> Vec<Outcome> {
+        let read = |path: &Path, kind: FileType| {
+            (path != root && !kind.is_dir()).then(|| self.read_entry(path, kind)).transpose()
+        };
+        let mut outcomes = Vec::new();
+        for (path, body) in self.walker.walk(root, read) {
+            let Some(body) = body.transpose() else {
                 self.dirs.push(path);
                 continue;
-            }
+            };
             let renamed =
                 name.map(|name| Path::new(name).join(path.strip_prefix(root).unwrap_or(&path)));
-            entries.push(Entry { name: shown(renamed.as_ref().unwrap_or(&path)), path, kind });
+            outcomes.push(Outcome::of_file(shown(renamed.as_ref().unwrap_or(&path)), path, body));
         }
-        entries
+        outcomes
     }
 
-    pub(super) fn entries_in_list(
-        &mut self,
-        operand: &Operand,
-        separator: u8,
-    ) -> Result<Vec<Entry>> {
+    pub(super) fn read_list(&mut self, operand: &Operand, separator: u8) -> Result<Vec<Outcome>> {
         self.files.extend(path_of(operand));
         let list = Reader::new(&mut Source::open(operand.spelling())?).text().whole(self.limit)?;
         if separator != 0 && list.contains(&0) {
             return Err(Error::at(operand.spelling(), "the list has NUL bytes").advise("try -0"));
         }
-        let mut entries = Vec::new();
-        for line in list.split(|&byte| byte == separator) {
-            let line = line.strip_suffix(b"\r").filter(|_| separator != 0).unwrap_or(line);
-            let path = Path::new(OsStr::from_bytes(line));
-            let kind = path.symlink_metadata().map(|metadata| metadata.file_type()).at(path);
-            let is_dir = kind.as_ref().is_ok_and(FileType::is_dir);
-            match is_dir {
-                _ if line.is_empty() || !self.walker.admits(Path::new("."), path, is_dir) => {}
-                true => entries.extend(self.entries_of(path, None)),
-                // A listed `-` is a file's name.
-                false => entries.push(Entry {
-                    name: shown(path),
-                    path: Path::new(if line == b"-" { "." } else { "" }).join(path),
-                    kind,
-                }),
+        let lines: Vec<&[u8]> = (list.split(|&byte| byte == separator))
+            .map(|line| line.strip_suffix(b"\r").filter(|_| separator != 0).unwrap_or(line))
+            .collect();
+        let threads = &mut vec![(); parallel::cores().min(MOST_THREADS)];
+        let mut outcomes = Vec::new();
+        for listed in parallel::map(&lines, threads, |line, ()| self.read_listed(line)) {
+            match listed {
+                Listed::Nothing => {}
+                Listed::File(outcome) => outcomes.push(outcome),
+                Listed::Dir(path) => outcomes.extend(self.read_dir(&path, None)),
             }
         }
-        Ok(entries)
+        Ok(outcomes)
     }
 
-    pub(super) fn read_entries(&self, entries: Vec<Entry>) -> Vec<Outcome> {
-        let read = |entry: &Entry, (): &mut ()| {
-            entry.kind.as_ref().ok().map(|&kind| self.read_entry(&entry.path, kind))
-        };
-        let bodies = parallel::map(&entries, &mut vec![(); parallel::cores()], read);
-        let outcome =
-            |(Entry { name, path, kind }, body): (Entry, Option<Result<Option<Body>>>)| Outcome {
-                name,
-                path: Some(path),
-                body: kind.and(body.unwrap_or(Ok(None))),
-                secret: None,
-            };
-        entries.into_iter().zip(bodies).map(outcome).collect()
+    fn read_listed(&self, line: &[u8]) -> Listed {
+        // A listed `-` is a file's name.
+        let path = PathBuf::from(OsStr::from_bytes(if line == b"-" { b"./-" } else { line }));
+        let kind = path.symlink_metadata().map(|metadata| metadata.file_type()).at(&path);
+        let is_dir = kind.as_ref().is_ok_and(FileType::is_dir);
+        let is_blank = kind.is_err() && line.trim_ascii().is_empty();
+        if is_blank || !self.walker.admits(Path::new("."), &path, is_dir) {
+            Listed::Nothing
+        } else if is_dir {
+            Listed::Dir(path)
+        } else {
+            let body = kind.and_then(|kind| self.read_entry(&path, kind));
+            Listed::File(Outcome::of_file(shown(&path), path, body))
+        }
     }
 
     fn read_entry(&self, path: &Path, kind: FileType) -> Result<Option<Body>> {

@@ -8,11 +8,13 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashSet;
 
 use super::walk::Walker;
 use super::{Body, Section, diff, secrets};
+use crate::io::arena::Arena;
 use crate::io::{At, BLOCK, Error, MaxBytes, Reader, Result, Source, message, text};
 use crate::operand::stored::Fetcher;
 use crate::operand::{Input, Operand};
@@ -60,6 +62,8 @@ pub struct Gatherer {
     pub files: Vec<PathBuf>,
     pub dirs: Vec<PathBuf>,
     pub held: AtomicU64,
+    /// Those that no thread is using.
+    pub arenas: Mutex<Vec<Arena>>,
 }
 
 /// What reading a source gave, before any of it is reported.
@@ -111,8 +115,7 @@ impl Gatherer {
     fn read(&mut self, wanted: &Wanted) -> Result<Vec<Outcome>> {
         Ok(match wanted {
             Wanted::Operand { name, operand: Operand::Path(root) } if is_dir(root) => {
-                let entries = self.entries_of(Path::new(root), name.as_deref());
-                self.read_entries(entries)
+                self.read_dir(Path::new(root), name.as_deref())
             }
             Wanted::Operand { name, operand: Operand::Stored(id) } if self.expanded.is_some() => {
                 let name = name.as_ref().unwrap_or(id).as_bytes();
@@ -133,10 +136,7 @@ impl Gatherer {
                 }
                 vec![self.named_outright(name, path, body)]
             }
-            Wanted::List { operand, separator } => {
-                let entries = self.entries_in_list(operand, *separator)?;
-                self.read_entries(entries)
-            }
+            Wanted::List { operand, separator } => self.read_list(operand, *separator)?,
             Wanted::Command { name, command } => {
                 vec![self.named_outright(
                     name.as_bytes().into(),
@@ -184,29 +184,44 @@ impl Gatherer {
     }
 
     fn content(&self, input: Input) -> Result<Option<Body>> {
-        let bytes = match input {
-            Input::Bytes { bytes, .. } => bytes,
+        let body = match input {
+            Input::Bytes { bytes, .. } => text_or_skipped(bytes),
             Input::Source(source) if self.outputs.contains(&source.identity()) => return Ok(None),
             Input::Source(mut source) => {
                 self.limit.check("the pack", self.held.load(Ordering::Relaxed))?;
-                // A large binary file is known by its start, and need not be read.
-                let is_large = source.size_hint().is_none_or(|size| size > BLOCK as u64);
-                match source.take(if is_large { 8192 } else { 0 })? {
-                    start if start.contains(&0) => start,
-                    start => Reader::new(&mut source).whole_after(&start, self.limit)?,
+                match source.size_hint().filter(|&size| size <= BLOCK as u64) {
+                    Some(size) => self.small_file(&mut source, size)?,
+                    // A large binary file is known by its start, and need not be read.
+                    None => source.take(8192).and_then(|start| self.rest(&start, &mut source))?,
                 }
             }
         };
-        Ok(Some(match memchr::memchr(0, &bytes) {
-            Some(_) if text::is_utf16(&bytes) => {
-                Body::Skipped("UTF-16 text; save it as UTF-8".into())
-            }
-            Some(_) => Body::Skipped("binary".into()),
-            None => {
-                self.held.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-                Body::Text(bytes)
-            }
-        }))
+        if let Body::Text(text) = &body {
+            self.held.fetch_add(text.len() as u64, Ordering::Relaxed);
+        }
+        Ok(Some(body))
+    }
+
+    fn rest(&self, start: &[u8], source: &mut Source) -> Result<Body> {
+        match skipped_as_binary(start) {
+            Some(skipped) => Ok(skipped),
+            None => Reader::new(source).whole_after(start, self.limit).map(text_or_skipped),
+        }
+    }
+
+    fn small_file(&self, source: &mut Source, size: u64) -> Result<Body> {
+        self.limit.check(source.name(), size)?;
+        let arenas = || self.arenas.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut arena = arenas().pop().unwrap_or_default();
+        // If one more byte is asked for and not given, that was the end.
+        let room = arena.room(size as usize + 1);
+        let body = source.read(room).and_then(|count| match count as u64 == size {
+            true => Ok(skipped_as_binary(&room[..count])),
+            false => self.rest(&room[..count], source).map(Some),
+        });
+        let body = body.map(|other| other.unwrap_or_else(|| Body::text(arena.keep(size as usize))));
+        arenas().push(arena);
+        body
     }
 
     fn output_of(&self, name: &OsStr, command: &OsStr) -> Result<Option<Body>> {
@@ -230,8 +245,17 @@ impl Gatherer {
             (Some(Body::Text(old)), Some(Body::Text(new))) => (old, new),
             (Some(Body::Text(_)), other) | (other, _) => return Ok(other),
         };
-        Ok(Some(Body::Text(diff::unified(names, &old, &new))))
+        Ok(Some(Body::text(diff::unified(names, &old, &new))))
     }
+}
+
+fn skipped_as_binary(bytes: &[u8]) -> Option<Body> {
+    let reason = if text::is_utf16(bytes) { "UTF-16 text; save it as UTF-8" } else { "binary" };
+    memchr::memchr(0, bytes).map(|_| Body::Skipped(reason.into()))
+}
+
+fn text_or_skipped(bytes: Vec<u8>) -> Body {
+    skipped_as_binary(&bytes).unwrap_or_else(|| Body::text(bytes))
 }
 
 /// The identity of the regular file at `path`, for `Gatherer::outputs`.

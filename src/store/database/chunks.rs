@@ -49,18 +49,20 @@ struct Cutter<'a, 'r> {
     input: &'a mut Reader<'r>,
     /// What follows the last cut; `None` after the end.
     rest: Option<Vec<u8>>,
+    /// The size of the next batch. The first is no larger than small content needs.
+    room: usize,
 }
 
 impl Cutter<'_, '_> {
     fn next(&mut self) -> Result<Option<Batch>> {
         let Some(rest) = self.rest.take() else { return Ok(None) };
-        let mut bytes = vec![0; BATCH];
+        let mut bytes = vec![0; std::mem::replace(&mut self.room, BATCH)];
         bytes[..rest.len()].copy_from_slice(&rest);
         let filled = rest.len() + self.input.fill(&mut bytes[rest.len()..])?;
         let cuts = FastCDC::new(&bytes[..filled], SMALLEST, AVERAGE, LARGEST);
         let mut chunks: Vec<Range<usize>> =
             cuts.map(|it| it.offset..it.offset + it.length).collect();
-        if filled == BATCH {
+        if filled == bytes.len() {
             self.rest = chunks.pop().map(|unfinished| bytes[unfinished].to_vec());
         }
         Ok(Some(Batch { bytes, chunks }))
@@ -89,7 +91,8 @@ impl Transaction<'_> {
     /// Keeps the chunks of `input` that are new, and mends those that are damaged.
     pub fn write_chunks(&self, input: &mut Reader) -> Outcome<Content> {
         let (mut hasher, mut size, mut manifest) = (Hasher::default(), 0, Manifest::default());
-        let (mut cutter, mut compressor) = (Cutter { input, rest: Some(Vec::new()) }, None);
+        let room = input.size_hint().map_or(BATCH, |size| size.min(BATCH as u64 - 1) as usize + 1);
+        let (mut cutter, mut compressor) = (Cutter { input, rest: Some(Vec::new()), room }, None);
         let mut checker = Checker::default();
         parallel::in_order(
             || Ok::<_, Fault>(cutter.next()?),

@@ -152,7 +152,8 @@ fn has_tables(sql: &Connection, path: &Path) -> Outcome<bool> {
 /// Any number of processes may do this at once.
 fn create_tables(sql: &Connection) -> Outcome<()> {
     // With auto_vacuum, the commit that frees pages also shortens the file.
-    sql.execute_batch("PRAGMA page_size = 8192; PRAGMA auto_vacuum = FULL")?;
+    // Larger pages are no faster, and the chunks leave more of them empty.
+    sql.execute_batch("PRAGMA page_size = 4096; PRAGMA auto_vacuum = FULL")?;
     sql.pragma_update(None, "journal_mode", "WAL")?;
     let transaction =
         rusqlite::Transaction::new_unchecked(sql, rusqlite::TransactionBehavior::Immediate)?;

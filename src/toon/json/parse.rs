@@ -349,6 +349,9 @@ impl<'a> Parser<'a> {
             [b'`', b'`', b'`', ..] => {
                 "; this is a Markdown fence, which toon-dec --lenient takes off"
             }
+            [b'N', b'a', b'N', ..] | [b'I', b'n', b'f', b'i', ..] => {
+                "; JSON has no NaN or Infinity"
+            }
             _ if self.options.lenient || !self.options.advises_flags => "",
             [b'/', b'/' | b'*', ..] => "; for comments, try --lenient",
             [b']' | b'}', ..] if self.text[..at].trim_ascii_end().ends_with(b",") => {
