@@ -9,7 +9,7 @@ markdown\t'A heading, and a fence longer than any inside'
 plain\t'=== NAME ===; this one cannot be read back'
 json\t'JSON Lines with name, sha256, bytes and text'"
 complete -c ctx-pack -l strip-key -d 'Drop this key at every depth of JSON sources; may be repeated' -r
-complete -c ctx-pack -l budget -d 'Keep the whole output within N tokens; earlier sources win' -r
+complete -c ctx-pack -l budget -d 'Keep the whole output within N tokens (takes k and M, as in 128k); earlier sources win' -r
 complete -c ctx-pack -l encoding -d 'How tokens are counted' -r -f -a "o200k\t'GPT-4o and later'
 cl100k\t'GPT-4 and GPT-3.5'
 estimate\t'Bytes divided by 4, rounded up'"

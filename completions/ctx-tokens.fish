@@ -1,7 +1,7 @@
 complete -c ctx-tokens -l encoding -d 'How tokens are counted' -r -f -a "o200k\t'GPT-4o and later'
 cl100k\t'GPT-4 and GPT-3.5'
 estimate\t'Bytes divided by 4, rounded up'"
-complete -c ctx-tokens -l max -d 'Exit 1 if the total is above N' -r
+complete -c ctx-tokens -l max -d 'Exit 1 if the total is above N (each N takes k and M, as in 128k)' -r
 complete -c ctx-tokens -l head -d 'Print the first text within N tokens, never cut inside a character' -r
 complete -c ctx-tokens -l tail -d 'Print the last text within N tokens' -r
 complete -c ctx-tokens -l split -d 'Print JSON Lines {text, hash, tokens} of at most N tokens each, cut at the ends of paragraphs or lines where it can' -r

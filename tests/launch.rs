@@ -180,7 +180,7 @@ fn refusals_give_the_cause_and_the_way_out() {
         ("-c empty --via fifo -- show {}", &["--allow-empty"]),
         ("-c env:UNSET -- show {}", &["UNSET: no such environment variable"]),
         ("-c missing -- show {}", &["ctx-launch: missing: No such file"]),
-        ("-c . -- show {}", &["Is a directory"]),
+        ("-c . -- show {}", &["Is a directory", "ctx-pack"]),
         ("-c /dev/zero --max-bytes 5M -- show {file}", &["/dev/zero", "5242880", "--max-bytes"]),
         ("-c b --max-bytes 1 -- show {}", &["--max-bytes"]),
         ("--nonsense -- show", &["--nonsense"]),

@@ -252,3 +252,18 @@ fn the_cheapest_is_the_cheapest_on_every_sample() {
         assert_cheapest(&Sandbox::new(), &fs::read(shared("samples").join(name)).unwrap());
     }
 }
+
+#[test]
+fn counts_of_tokens_take_thousands_and_millions() {
+    let sandbox = Sandbox::new();
+    sandbox.write("text", "x".repeat(4004));
+    let run = |words: &str| sandbox.sh(&format!("{words} --encoding estimate text"));
+    run("ctx-tokens --max 1k").says(1, &["1001 tokens, and --max is 1000"]);
+    assert_eq!(run("ctx-tokens --head 1K").ok().len(), 4000);
+    assert_eq!(run("ctx-tokens --tail 1M").ok().len(), 4004);
+    run("ctx-pack --budget 1k").says(0, &["no room", "budget of 1000"]);
+    run("ctx-tokens --max 1G").fails(2, &["k or M"]);
+    run("ctx-tokens --max 99999999999999999M").fails(2, &["too large"]);
+    run("ctx-tokens --split 0k").fails(2, &["room for a token"]);
+    sandbox.sh("ctx-tokens .").fails(2, &["Is a directory", "ctx-pack"]);
+}

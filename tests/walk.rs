@@ -185,3 +185,26 @@ fn make_rebuilds_what_it_must_and_no_more() {
     assert_eq!(make_after("echo >>'src/x=y;z'"), "packed\nasked\n");
     assert_eq!(make_after("touch 'src/a b'"), "packed\n");
 }
+
+#[test]
+fn an_empty_pack_and_a_stale_list_show_the_way_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("dir/.hidden", "text");
+    sandbox.sh("ctx-pack dir").fails(0, &["the pack is empty", "--hidden"]);
+    sandbox.sh("echo gone | ctx-pack --files-from -").fails(2, &["gone: No such", "--keep-going"]);
+}
+
+#[test]
+fn many_small_files_arrive_whole_among_binary_ones_and_those_of_no_size() {
+    let (sandbox, mut expected) = (Sandbox::new(), Vec::new());
+    for number in 100..500 {
+        let text = format!("{number} ").repeat(number * 97 % 60_000) + "\n";
+        sandbox.write(format!("dir/{number}"), &text);
+        sandbox.write(format!("dir/{number}.bin"), format!("{text}\0"));
+        expected.extend(format!("=== dir/{number} ===\n{text}").bytes());
+        expected.extend(format!("=== dir/{number}.bin SKIPPED: binary ===\n").bytes());
+    }
+    assert!(sandbox.sh("ctx-pack --format plain dir 2>&-").bytes() == expected);
+    let kernel = sandbox.sh("ctx-pack k=/proc/version | ctx-pack --extract k").ok();
+    assert_eq!(kernel, std::fs::read_to_string("/proc/version").unwrap());
+}

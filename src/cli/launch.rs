@@ -6,8 +6,8 @@ use std::path::Path;
 use clap::ValueHint;
 use nix::errno::Errno;
 
-use super::Tool;
 use super::routing::Routing;
+use super::{Tool, advise_packing};
 use crate::exec::Exec;
 use crate::handoff::deliver::{Contexts, Delivery, Descriptors, shell_line};
 use crate::handoff::plan::{Facts, Plan, Request, Via};
@@ -120,7 +120,7 @@ impl Tool for Launch {
         let exec = Exec::prepare(Some(&self.command[0]))?;
         let mut line = self.routing.command_line(words)?;
 
-        let inputs = open(&sources, &self.fetcher())?;
+        let inputs = open(&sources, &self.fetcher()).map_err(advise_packing)?;
         let uses_stdin = inputs.iter().flatten().any(Input::is_stdin);
         let stdin_is_free = uses_stdin || stdin::is_idle();
         if !has_placeholder && !stdin_is_free && self.via != Via::Stdin {

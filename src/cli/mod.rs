@@ -140,3 +140,10 @@ fn or_stdin(operands: &[OsString]) -> Vec<&OsStr> {
 fn open_or_stdin(operand: Option<&OsStr>) -> Result<Source> {
     Source::open(operand.unwrap_or(OsStr::new("-")))
 }
+
+fn advise_packing(error: Error) -> Error {
+    match error.is(std::io::ErrorKind::IsADirectory) {
+        true => error.advise("ctx-pack makes one text of a directory"),
+        false => error,
+    }
+}

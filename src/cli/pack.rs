@@ -8,8 +8,9 @@ use std::path::Path;
 use clap::{ArgGroup, ArgMatches, ValueHint};
 
 use super::{Tool, open_or_stdin};
+use crate::io::limit::parse_count;
 use crate::io::output::OutputFlag;
-use crate::io::{Error, MaxBytes, Output, Reader, Result, fd, progress, status};
+use crate::io::{Error, MaxBytes, Output, Reader, Result, fd, message, progress, status};
 use crate::operand::stored::{Fetcher, StoreFlag};
 use crate::operand::{self, ENV_PREFIX, Operand};
 use crate::pack::convert::Converter;
@@ -108,8 +109,8 @@ pub struct Pack {
     #[arg(long)]
     no_secret_check: bool,
 
-    /// Keep the whole output within N tokens; earlier sources win
-    #[arg(long, value_name = "N")]
+    /// Keep the whole output within N tokens (takes k and M, as in 128k); earlier sources win
+    #[arg(long, value_name = "N", value_parser = parse_count)]
     budget: Option<u64>,
 
     #[command(flatten)]
@@ -259,6 +260,9 @@ impl Pack {
 
     fn sections(&self, gatherer: &mut Gatherer, counter: &mut Counter) -> Result<Vec<Section>> {
         let mut gathered = gatherer.gather(&self.wanted)?;
+        if gathered.is_empty() {
+            message::warn("the pack is empty, as no file was found; see --hidden and --no-ignore");
+        }
         if self.toon || self.cheapest {
             let Self { cheapest, limit, stats: keeps_original, .. } = *self;
             let converter =
@@ -283,7 +287,7 @@ impl Pack {
     fn unpack(&self) -> Result<()> {
         let mut source = open_or_stdin(self.sources.first().map(OsString::as_os_str))?;
         let pack = Reader::new(&mut source).whole(self.limit)?;
-        let sections = unpack::sections(source.name(), &pack)?;
+        let sections = unpack::sections(source.name(), pack.leak())?;
         match &self.extract {
             Some(name) => self.output.put(unpack::extract(&sections, name.as_bytes())?),
             None => self.output.put(&unpack::list(&sections, self.null)),

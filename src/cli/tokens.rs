@@ -5,8 +5,9 @@ use std::os::unix::ffi::OsStrExt;
 
 use clap::{ArgGroup, ValueHint};
 
-use super::{Tool, or_stdin};
+use super::{Tool, advise_packing, or_stdin};
 use crate::hash::Digest;
+use crate::io::limit::parse_count;
 use crate::io::output::OutputFlag;
 use crate::io::{At, Error, MaxBytes, Output, Result, Source, message, status, text};
 use crate::tokens::{Counter, EncodingFlag, Splitter};
@@ -38,21 +39,21 @@ pub struct Tokens {
     #[command(flatten)]
     encoding: EncodingFlag,
 
-    /// Exit 1 if the total is above N
-    #[arg(long, value_name = "N")]
+    /// Exit 1 if the total is above N (each N takes k and M, as in 128k)
+    #[arg(long, value_name = "N", value_parser = parse_count)]
     max: Option<u64>,
 
     /// Print the first text within N tokens, never cut inside a character
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = parse_count)]
     head: Option<u64>,
 
     /// Print the last text within N tokens
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = parse_count)]
     tail: Option<u64>,
 
     /// Print JSON Lines {text, hash, tokens} of at most N tokens each, cut at the ends of
     /// paragraphs or lines where it can
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", value_parser = parse_piece)]
     split: Option<u64>,
 
     #[command(flatten)]
@@ -60,6 +61,10 @@ pub struct Tokens {
 
     #[command(flatten)]
     output: OutputFlag,
+}
+
+fn parse_piece(text: &str) -> Result<u64, &'static str> {
+    Some(parse_count(text)?).filter(|&count| count > 0).ok_or("a piece needs room for a token")
 }
 
 #[derive(serde::Serialize)]
@@ -100,7 +105,7 @@ impl Tool for Tokens {
 impl Tokens {
     fn count(&self, operands: &[&OsStr], counter: &mut Counter, mut output: Output) -> Result<u8> {
         let mut count = |operand: &OsStr| {
-            let mut source = Source::open(operand)?;
+            let mut source = Source::open(operand).map_err(advise_packing)?;
             let start = source.take(2)?;
             if text::is_utf16(&start) {
                 message::warn(Error::at(

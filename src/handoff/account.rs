@@ -100,8 +100,10 @@ impl Account {
             None => "the command asks for a path".into(),
         };
         let mut text = format!("{}: {why}\n\n", self.verdict);
+        let names = self.largest_variables.iter().map(|it| it.name.chars().count() + 5);
+        let width = names.fold(26, usize::max);
         let mut row = |label: &str, bytes: u64, remark: String| {
-            let _ = writeln!(text, "{}", format!("{label:<26}{bytes:>9}  {remark}").trim_end());
+            let _ = writeln!(text, "{}", format!("{label:<width$}{bytes:>9}  {remark}").trim_end());
         };
         let of = |limit: u64, which: &str| {
             format!(

@@ -104,8 +104,8 @@ impl Obstacle {
                  path with {file}"
             }
             _ => {
-                "name the command's file flag with --file-flag FLAG, pass a path with {file}, or \
-                 send it on stdin (ctx-launch --via stdin)"
+                "name the command's file flag with --file-flag FLAG or a wrapped program with \
+                 --profile NAME, pass a path with {file}, or send it on stdin (ctx-launch --via stdin)"
             }
         }
     }

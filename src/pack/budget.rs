@@ -84,7 +84,7 @@ pub fn fit(
     for (index, (section, marker)) in sections.into_iter().zip(markers).enumerate() {
         if !kept[index] && !matches!(section.body, Body::Skipped(_)) {
             let cause = format_args!(
-                "left out: its {} tokens are over the budget of {budget}",
+                "left out: no room for its {} tokens in the budget of {budget}",
                 whole[index]
             );
             message::warn(Error::at(section.place(), cause));

@@ -12,7 +12,7 @@ use super::{Body, Section};
 use crate::hash::Digest;
 use crate::io::{Error, Result, status, text};
 
-pub fn sections(place: &OsStr, pack: &[u8]) -> Result<Vec<Section>> {
+pub fn sections(place: &OsStr, pack: &'static [u8]) -> Result<Vec<Section>> {
     let mut rest = pack.strip_prefix("\u{feff}".as_bytes()).unwrap_or(pack);
     let mut sections = Vec::new();
     while !rest.is_empty() {
@@ -75,7 +75,7 @@ fn take_line<'a>(rest: &mut &'a [u8]) -> &'a [u8] {
 
 const NOT_A_SECTION: &str = "expected the start of a section; the plain format cannot be read back";
 
-fn section(line: &[u8], rest: &mut &[u8]) -> Result<Section, &'static str> {
+fn section(line: &[u8], rest: &mut &'static [u8]) -> Result<Section, &'static str> {
     if line.starts_with(b"{") {
         return from_record(line);
     }
@@ -113,7 +113,7 @@ fn section(line: &[u8], rest: &mut &[u8]) -> Result<Section, &'static str> {
         (text, later) = (text.strip_suffix(b"\n").unwrap_or(text), after_mark);
     }
     *rest = later;
-    Ok(section(&title, Body::text(text.to_vec())))
+    Ok(section(&title, Body::text(text)))
 }
 
 /// An opening line's title, and its closing line. In Markdown that is given by the next line.

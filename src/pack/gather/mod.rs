@@ -84,7 +84,7 @@ impl Gatherer {
             // Past the limit, going on would drop files for no fault of their own.
             self.limit.check("the pack", self.held.load(Ordering::Relaxed))?;
             for outcome in outcomes {
-                gathered.extend(self.settle(outcome)?);
+                gathered.extend(self.settle(outcome, matches!(wanted, Wanted::List { .. }))?);
             }
         }
         Ok(gathered)
@@ -93,11 +93,13 @@ impl Gatherer {
     fn settle(
         &mut self,
         Outcome { name, path, body, secret }: Outcome,
+        is_listed: bool,
     ) -> Result<Option<Gathered>> {
         let body = match body {
             Ok(Some(body)) => body,
             Ok(None) => return Ok(None),
             Err(error) if self.keep_going => Body::Skipped(error.cause().into()),
+            Err(error) if is_listed => return Err(error.advise("--keep-going skips it")),
             Err(error) => return Err(error),
         };
         let section = Section::new(name, body);
