@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-/// Rounds go on for 3 s, to 9 if those take under 30 s, and in any case to 3.
+/// Rounds go on for 8 s, to 9 if those take under 30 s, and in any case to 3.
 const SPANS: [(usize, Duration); 3] =
-    [(usize::MAX, Duration::from_secs(3)), (9, Duration::from_secs(30)), (3, Duration::MAX)];
+    [(usize::MAX, Duration::from_secs(8)), (9, Duration::from_secs(30)), (3, Duration::MAX)];
 
 /// A scratch directory in which commands run.
 pub struct Bench {

@@ -3,7 +3,6 @@
 use std::ffi::OsStr;
 
 use crate::io::Result;
-use crate::tokens::Counter;
 use crate::toon::{Delimiter, Dialect, Document, Indentation, ParseOptions};
 
 pub struct Form {
@@ -43,11 +42,11 @@ impl Framing<'_> {
         name: &OsStr,
         mut document: Document,
         options: &ParseOptions,
-        counter: &mut Counter,
+        mut count: impl FnMut(&[u8]) -> Result<u64>,
     ) -> Result<Form> {
         let mut form =
-            |text: Vec<u8>, delimiter| Form { tokens: counter.count(&text), text, delimiter };
-        let mut best = form(self.json(&document)?, None);
+            |text: Vec<u8>, delimiter| count(&text).map(|tokens| Form { tokens, text, delimiter });
+        let mut best = form(self.json(&document)?, None)?;
         // A bare JSON string would be decoded as TOON, which lacks two of its escapes.
         if document.is_scalar()
             && [br"\b", br"\f"].iter().any(|it| memchr::memmem::find(&best.text, *it).is_some())
@@ -60,9 +59,10 @@ impl Framing<'_> {
                     ParseOptions { dialect: Dialect { delimiter, ..options.dialect }, ..*options };
                 document = Document::parse(name, document.into_text(), &options)?;
             }
-            best = std::cmp::min_by_key(best, form(self.toon(&document)?, Some(delimiter)), |it| {
-                it.tokens
-            });
+            best =
+                std::cmp::min_by_key(best, form(self.toon(&document)?, Some(delimiter))?, |it| {
+                    it.tokens
+                });
         }
         Ok(best)
     }

@@ -267,3 +267,15 @@ fn counts_of_tokens_take_thousands_and_millions() {
     run("ctx-tokens --split 0k").fails(2, &["room for a token"]);
     sandbox.sh("ctx-tokens .").fails(2, &["Is a directory", "ctx-pack"]);
 }
+
+#[test]
+fn toon_enc_says_so_when_nothing_counts_for_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("data.json", "[1]");
+    sandbox.sh("cp \"$(command -v toon-enc)\" ../bin").ok();
+    let alone = |flag: &str| sandbox.sh(&format!("PATH=../bin; toon-enc data.json {flag}"));
+    assert_eq!(alone("").ok(), "[1]: 1\n");
+    alone("--cheapest").fails(2, &["ctx-tokens: No such file", "counting tokens"]);
+    sandbox.program("ctx-tokens", "#!/bin/sh\n");
+    alone("--cheapest").fails(2, &["ctx-tokens: ended before"]);
+}

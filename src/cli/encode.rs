@@ -9,7 +9,8 @@ use super::{Tool, open_or_stdin};
 use crate::io::output::OutputFlag;
 use crate::io::{Error, MaxBytes, Output, Reader, Result, message, status};
 use crate::shrink::{Form, Framing};
-use crate::tokens::{Counter, EncodingFlag};
+use crate::tokens::EncodingFlag;
+use crate::tokens::piped::PipedCounter;
 use crate::toon::{Delimiter, Dialect, Document, Indentation, ParseOptions, Spec};
 
 const MORE: &str = "\
@@ -158,20 +159,20 @@ impl Encode {
         framing: Framing,
         output: &mut Output,
     ) -> Result<()> {
-        let mut counter = Counter::new(self.encoding.encoding);
+        let mut counter = PipedCounter::start(self.encoding.encoding)?;
         let mut baselines: Vec<(&str, usize, u64)> = Vec::new();
         if self.stats {
             for (label, text) in
                 [("input", document.text()), ("minified JSON", &framing.json(&document)?)]
             {
-                baselines.push((label, text.len(), counter.count(text)));
+                baselines.push((label, text.len(), counter.count(text)?));
             }
         }
         let form = if self.cheapest {
-            framing.cheapest(name, document, options, &mut counter)?
+            framing.cheapest(name, document, options, |text| counter.count(text))?
         } else {
             let text = framing.toon(&document)?;
-            Form { tokens: counter.count(&text), text, delimiter: Some(self.delimiter) }
+            Form { tokens: counter.count(&text)?, text, delimiter: Some(self.delimiter) }
         };
         output.write(&form.text)?;
         if self.stats {

@@ -10,7 +10,7 @@ use crate::hash::Digest;
 use crate::io::limit::parse_count;
 use crate::io::output::OutputFlag;
 use crate::io::{At, Error, MaxBytes, Output, Result, Source, message, status, text};
-use crate::tokens::{Counter, EncodingFlag, Splitter};
+use crate::tokens::{Counter, EncodingFlag, Splitter, piped};
 
 const MORE: &str = "\
 Examples:
@@ -87,6 +87,10 @@ impl Tool for Tokens {
     fn run(self) -> Result<u8> {
         let (operands, mut counter) = (or_stdin(&self.files), Counter::new(self.encoding.encoding));
         let mut output = self.output.open()?;
+        if std::env::var_os(piped::MARK).is_some() {
+            let served = piped::serve(self.encoding.encoding, &mut |count| output.write(count));
+            return served.map(|()| status::SUCCESS);
+        }
         let open = || Source::open(operands[0]);
         match (self.head, self.tail, self.split) {
             (Some(most), ..) => output.write(&counter.head(&mut open()?, most, self.limit)?)?,

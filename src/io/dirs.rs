@@ -1,7 +1,8 @@
-//! Where the user's own files for ctxpipe live, by the XDG base directory rules.
+//! Where the user's own files for ctxpipe live, by the XDG base directory rules, and our programs.
 
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 /// `$XDG_CONFIG_HOME/ctxpipe`.
 pub fn config() -> Option<PathBuf> {
@@ -29,4 +30,10 @@ fn set(variable: &str) -> Option<PathBuf> {
 
 fn base(variable: &str, under_home: &str) -> Option<PathBuf> {
     Some(set(variable).or_else(|| Some(set("HOME")?.join(under_home)))?.join("ctxpipe"))
+}
+
+/// Another of our programs: the one beside this, or else the one on `PATH`.
+pub fn sibling(program: &str) -> Command {
+    let beside = std::env::current_exe().ok().map(|path| path.with_file_name(program));
+    Command::new(beside.filter(|path| path.exists()).unwrap_or(program.into()))
 }

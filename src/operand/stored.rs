@@ -3,9 +3,9 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
-use crate::io::{At, Error, Held, MaxBytes, Reader, Result, Source, status};
+use crate::io::{At, Error, Held, MaxBytes, Reader, Result, Source, dirs, status};
 
 /// What `ctx-store get` puts between the entries that it is asked for.
 pub const BETWEEN_ENTRIES: &[u8] = b"\n\n---\n\n";
@@ -41,9 +41,7 @@ impl Fetcher {
         place: &OsStr,
         words: impl IntoIterator<Item = &'a OsStr>,
     ) -> Result<Held> {
-        let beside_us = std::env::current_exe().ok().map(|path| path.with_file_name(PROGRAM));
-        let mut command =
-            Command::new(beside_us.filter(|it| it.exists()).unwrap_or(PROGRAM.into()));
+        let mut command = dirs::sibling(PROGRAM);
         command.args(
             self.flag.store.iter().map(|it| OsString::from_iter([OsStr::new("--store="), it])),
         );

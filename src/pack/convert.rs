@@ -49,7 +49,9 @@ impl Converter<'_> {
             Framing { indentation: Indentation::default(), before_toon: &marker, after: b"\n" };
         match framing.toon(&document)? {
             toon if toon.len() == marker.len() + 1 => Err(Error::at(name, "its TOON is empty")),
-            _ if self.cheapest => Ok(framing.cheapest(name, document, &options, counter)?.text),
+            _ if self.cheapest => {
+                Ok(framing.cheapest(name, document, &options, |text| Ok(counter.count(text)))?.text)
+            }
             toon => Ok(toon),
         }
     }

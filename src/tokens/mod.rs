@@ -4,6 +4,7 @@
 
 mod count;
 mod cut;
+pub mod piped;
 mod words;
 
 pub use count::Counter;

@@ -3,8 +3,9 @@
 use super::lanes::{PADDING, WIDTH, block};
 use crate::io::{Drain, Error, Result};
 
-/// Small enough to stay in the processor's cache.
-const FULL: usize = 120 * 1024;
+/// Small enough to stay in the processor's cache. From this size on malloc maps fresh pages, so a
+/// small output does not pay for clearing all of it.
+const FULL: usize = 128 * 1024;
 
 /// Writes cannot fail: the first error is kept for `flush`, and what follows it is dropped.
 pub struct Sink<'a> {

@@ -80,7 +80,6 @@ fn compress(compressor: &mut Option<Compressor>, chunk: &[u8]) -> std::io::Resul
 }
 
 /// Frames, one after another.
-#[derive(Default)]
 struct Frames {
     bytes: Vec<u8>,
     /// Of their content.
@@ -185,7 +184,8 @@ impl Transaction<'_> {
         let mut held_back: Vec<u8> = Vec::new();
         parallel::in_order(
             || {
-                let mut frames = Frames::default();
+                let bytes = Vec::with_capacity(entry.size.min(BATCH as u64) as usize);
+                let mut frames = Frames { bytes, size: 0 };
                 while let Some(id) = (frames.size < BATCH).then(|| ids.next()).flatten() {
                     let mut rows = query.query([id])?;
                     let row = rows.next()?.ok_or(Fault::Damage)?;
