@@ -86,11 +86,12 @@ fn every_way_to_install() {
     assert_eq!(make("uninstall"), "");
 
     let from_git = format!(
-        "git init -q; git add .; git -c user.name=test -c user.email=test@example.com commit -qm test
-         cargo install --locked --root ../from-git --git file://{} ctxpipe",
-        unpacked.display()
+        "mkdir {0}; git -c 'safe.directory=*' ls-files -z | xargs -0 cp --parents -t {0}; cd {0}; git init -q; git add .
+         git -c user.name=test -c user.email=test@example.com commit -qm test
+         cargo install --locked --root ../from-git --git file://{0} ctxpipe",
+        sandbox.path("repository").display()
     );
-    build(&sandbox, &unpacked, &from_git);
+    build(&sandbox, project(), &from_git);
     assert_works(&sandbox, "from-git/bin");
 }
 
