@@ -12,6 +12,15 @@ pub struct Form {
     pub delimiter: Option<Delimiter>,
 }
 
+/// Gives the tokens of a text.
+pub type Count<'a> = dyn FnMut(&[u8]) -> Result<u64> + 'a;
+
+impl Form {
+    pub fn new(text: Vec<u8>, delimiter: Option<Delimiter>, count: &mut Count) -> Result<Self> {
+        Ok(Self { tokens: count(&text)?, text, delimiter })
+    }
+}
+
 /// How the forms are written, and so counted.
 #[derive(Clone, Copy)]
 pub struct Framing<'a> {
@@ -28,25 +37,24 @@ impl Framing<'_> {
         Ok(text)
     }
 
-    pub fn json(&self, document: &Document) -> Result<Vec<u8>> {
+    pub fn json(&self, document: &Document, count: &mut Count) -> Result<Form> {
         let mut text = vec![b' '; self.indentation.base * self.indentation.width];
         document.write_json(&mut append_to(&mut text))?;
         text.extend(self.after);
-        Ok(text)
+        Form::new(text, None, count)
     }
 
-    /// Among minified JSON and TOON with each delimiter; in a tie, the first of those.
+    /// Among `json` and TOON with each delimiter; in a tie, the first of those.
     /// `document` was parsed with `options`.
     pub fn cheapest(
         &self,
         name: &OsStr,
         mut document: Document,
         options: &ParseOptions,
-        mut count: impl FnMut(&[u8]) -> Result<u64>,
+        json: Form,
+        count: &mut Count,
     ) -> Result<Form> {
-        let mut form =
-            |text: Vec<u8>, delimiter| count(&text).map(|tokens| Form { tokens, text, delimiter });
-        let mut best = form(self.json(&document)?, None)?;
+        let mut best = json;
         // A bare JSON string would be decoded as TOON, which lacks two of its escapes.
         if document.is_scalar()
             && [br"\b", br"\f"].iter().any(|it| memchr::memmem::find(&best.text, *it).is_some())
@@ -59,10 +67,8 @@ impl Framing<'_> {
                     ParseOptions { dialect: Dialect { delimiter, ..options.dialect }, ..*options };
                 document = Document::parse(name, document.into_text(), &options)?;
             }
-            best =
-                std::cmp::min_by_key(best, form(self.toon(&document)?, Some(delimiter))?, |it| {
-                    it.tokens
-                });
+            let toon = Form::new(self.toon(&document)?, Some(delimiter), count)?;
+            best = std::cmp::min_by_key(best, toon, |form| form.tokens);
         }
         Ok(best)
     }

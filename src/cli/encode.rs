@@ -160,19 +160,18 @@ impl Encode {
         output: &mut Output,
     ) -> Result<()> {
         let mut counter = PipedCounter::start(self.encoding.encoding)?;
+        let count = &mut |text: &[u8]| counter.count(text);
+        let json = framing.json(&document, count)?;
         let mut baselines: Vec<(&str, usize, u64)> = Vec::new();
         if self.stats {
-            for (label, text) in
-                [("input", document.text()), ("minified JSON", &framing.json(&document)?)]
-            {
-                baselines.push((label, text.len(), counter.count(text)?));
-            }
+            baselines.push(("input", document.text().len(), count(document.text())?));
+            baselines.push(("minified JSON", json.text.len(), json.tokens));
         }
         let form = if self.cheapest {
-            framing.cheapest(name, document, options, |text| counter.count(text))?
+            framing.cheapest(name, document, options, json, count)?
         } else {
-            let text = framing.toon(&document)?;
-            Form { tokens: counter.count(&text)?, text, delimiter: Some(self.delimiter) }
+            drop(json);
+            Form::new(framing.toon(&document)?, Some(self.delimiter), count)?
         };
         output.write(&form.text)?;
         if self.stats {

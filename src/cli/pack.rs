@@ -10,12 +10,12 @@ use clap::{ArgGroup, ArgMatches, ValueHint};
 use super::{Tool, open_or_stdin};
 use crate::io::limit::parse_count;
 use crate::io::output::OutputFlag;
-use crate::io::{Error, MaxBytes, Output, Reader, Result, fd, message, progress, status};
+use crate::io::{Error, Identity, MaxBytes, Output, Reader, Result, fd, message, progress, status};
 use crate::operand::stored::{Fetcher, StoreFlag};
 use crate::operand::{self, ENV_PREFIX, Operand};
 use crate::pack::convert::Converter;
 use crate::pack::format::{Format, Written};
-use crate::pack::gather::{Gatherer, Wanted, identity};
+use crate::pack::gather::{Gatherer, Wanted};
 use crate::pack::walk::{WalkFlags, Walker};
 use crate::pack::{self, Section, budget, depfile, report, unpack};
 use crate::tokens::{Counter, EncodingFlag};
@@ -250,7 +250,7 @@ impl Pack {
             keep_going: self.keep_going,
             checks_secrets: !self.no_secret_check,
             limit: self.limit,
-            outputs: named.chain([stdout]).filter_map(identity).collect(),
+            outputs: named.chain([stdout]).filter_map(|file| Identity::of(&file.ok()?)).collect(),
             files: Vec::new(),
             dirs: Vec::new(),
             held: 0.into(),

@@ -24,7 +24,7 @@ pub use held::{Held, Holder};
 pub use limit::MaxBytes;
 pub use output::Output;
 pub use reader::Reader;
-pub use source::Source;
+pub use source::{Identity, Source};
 
 /// Where output goes.
 pub type Drain<'a> = dyn FnMut(&[u8]) -> Result<()> + 'a;

@@ -13,6 +13,19 @@ use nix::errno::Errno;
 use super::reader::fill_by;
 use super::{At, Error, Reader, Result, fd, message, platform, progress};
 
+/// What tells one regular file from another, whatever it is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Identity {
+    device: u64,
+    inode: u64,
+}
+
+impl Identity {
+    pub fn of(metadata: &Metadata) -> Option<Self> {
+        metadata.is_file().then(|| Self { device: metadata.dev(), inode: metadata.ino() })
+    }
+}
+
 /// A file, FIFO, socket or inherited descriptor. It may have no size, and may not seek.
 #[derive(Debug)]
 pub struct Source {
@@ -75,9 +88,8 @@ impl Source {
         self.inherited == Some(0)
     }
 
-    /// Its device and inode numbers.
-    pub fn identity(&self) -> (u64, u64) {
-        (self.metadata.dev(), self.metadata.ino())
+    pub fn identity(&self) -> Option<Identity> {
+        Identity::of(&self.metadata)
     }
 
     pub fn is_fifo(&self) -> bool {

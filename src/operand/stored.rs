@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::process::Stdio;
 
-use crate::io::{At, Error, Held, MaxBytes, Reader, Result, Source, dirs, status};
+use crate::io::{At, Error, Held, MaxBytes, Result, Source, dirs, status};
 
 /// What `ctx-store get` puts between the entries that it is asked for.
 pub const BETWEEN_ENTRIES: &[u8] = b"\n\n---\n\n";
@@ -73,8 +73,12 @@ impl Fetcher {
         place: &OsStr,
         words: impl IntoIterator<Item = &'a OsStr>,
     ) -> Result<Vec<u8>> {
-        let file = self.output(place, words)?.to_file()?;
-        Reader::new(&mut Source::from_file(place, file)?).whole(self.limit)
+        let mut bytes = Vec::new();
+        self.output(place, words)?.for_each_block(|block| {
+            bytes.extend_from_slice(block);
+            Ok(())
+        })?;
+        Ok(bytes)
     }
 
     pub fn open(&self, name: &OsStr) -> Result<Source> {

@@ -47,12 +47,14 @@ impl Converter<'_> {
         let document = Document::parse(name, text, &options)?;
         let framing =
             Framing { indentation: Indentation::default(), before_toon: &marker, after: b"\n" };
-        match framing.toon(&document)? {
-            toon if toon.len() == marker.len() + 1 => Err(Error::at(name, "its TOON is empty")),
-            _ if self.cheapest => {
-                Ok(framing.cheapest(name, document, &options, |text| Ok(counter.count(text)))?.text)
-            }
-            toon => Ok(toon),
+        if document.is_empty_object() {
+            return Err(Error::at(name, "its TOON is empty"));
         }
+        if !self.cheapest {
+            return framing.toon(&document);
+        }
+        let count = &mut |text: &[u8]| Ok(counter.count(text));
+        let json = framing.json(&document, count)?;
+        Ok(framing.cheapest(name, document, &options, json, count)?.text)
     }
 }

@@ -11,6 +11,10 @@ fn byte_at_percent(text: &[u8]) -> Option<u8> {
     hex::decode_to_slice(text.strip_prefix(b"%")?.get(..2)?, &mut byte).ok().map(|()| byte[0])
 }
 
+fn breaks_a_line(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')
+}
+
 pub fn escape(name: &[u8]) -> String {
     let is_usual = |byte: &u8| byte.is_ascii_graphic() && !b"%<>".contains(byte);
     let mut at = name.iter().take_while(|byte| is_usual(byte)).count();
@@ -29,7 +33,7 @@ pub fn escape(name: &[u8]) -> String {
                         .iter()
                         .any(|mark| rest.starts_with(mark.trim_end().as_bytes()))
             }
-            _ => c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'),
+            _ => breaks_a_line(*c),
         };
         match c.filter(|c| !is_special(c)) {
             Some(c) => escaped.push(c),
@@ -65,12 +69,7 @@ pub fn from_attribute(attribute: &str) -> String {
 /// A name on a line of its own: as it is if it can be, else escaped.
 pub fn listed(name: &[u8]) -> String {
     match str::from_utf8(name) {
-        Ok(plain)
-            if !plain
-                .contains(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')) =>
-        {
-            plain.into()
-        }
+        Ok(plain) if !plain.contains(breaks_a_line) => plain.into(),
         _ => escape(name),
     }
 }

@@ -2,13 +2,12 @@
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::Store;
 use super::client::Client;
 use super::database::{Database, SUFFIXES, beside};
-use crate::io::{Error, MaxBytes, Result, dirs};
+use crate::io::{Error, Identity, MaxBytes, Result, dirs};
 
 #[derive(Clone, Debug)]
 pub enum Location {
@@ -43,9 +42,7 @@ impl Location {
     /// replacing it would lose everything.
     pub fn check_is_apart(&self, operand: &OsStr, standard: &str) -> Result<()> {
         let Self::File(store) = self else { return Ok(()) };
-        let identity = |path: &Path| {
-            path.metadata().ok().filter(|it| it.is_file()).map(|it| (it.dev(), it.ino()))
-        };
+        let identity = |path: &Path| Identity::of(&path.metadata().ok()?);
         let theirs = identity(Path::new(if operand == "-" { standard.as_ref() } else { operand }));
         let is_same =
             |store: PathBuf| SUFFIXES.iter().any(|it| identity(&beside(&store, it)) == theirs);

@@ -44,7 +44,7 @@ struct Encoder<'a> {
 impl Encoder<'_> {
     fn root(&mut self, indent: usize) {
         let (doc, node) = (self.doc, self.doc.tape[0]);
-        if node.is_object() && node.extent() == 1 {
+        if doc.is_empty_object() {
             return;
         }
         self.sink.spaces(indent);

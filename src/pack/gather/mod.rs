@@ -4,7 +4,6 @@ mod files;
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -15,7 +14,7 @@ use hashbrown::HashSet;
 use super::walk::Walker;
 use super::{Body, Section, diff, secrets};
 use crate::io::arena::Arena;
-use crate::io::{At, BLOCK, Error, MaxBytes, Reader, Result, Source, message, text};
+use crate::io::{At, BLOCK, Error, Identity, MaxBytes, Reader, Result, Source, message, text};
 use crate::operand::stored::Fetcher;
 use crate::operand::{Input, Operand};
 
@@ -56,8 +55,8 @@ pub struct Gatherer {
     pub checks_secrets: bool,
     /// On all the text together.
     pub limit: MaxBytes,
-    /// The device and inode numbers of the files that are being written.
-    pub outputs: Vec<(u64, u64)>,
+    /// The files that are being written.
+    pub outputs: Vec<Identity>,
     /// The files, and the directories that were walked.
     pub files: Vec<PathBuf>,
     pub dirs: Vec<PathBuf>,
@@ -188,7 +187,7 @@ impl Gatherer {
     fn content(&self, input: Input) -> Result<Option<Body>> {
         let body = match input {
             Input::Bytes { bytes, .. } => text_or_skipped(bytes),
-            Input::Source(source) if self.outputs.contains(&source.identity()) => return Ok(None),
+            Input::Source(source) if self.is_output(&source) => return Ok(None),
             Input::Source(mut source) => {
                 self.limit.check("the pack", self.held.load(Ordering::Relaxed))?;
                 match source.size_hint().filter(|&size| size <= BLOCK as u64) {
@@ -202,6 +201,10 @@ impl Gatherer {
             self.held.fetch_add(text.len() as u64, Ordering::Relaxed);
         }
         Ok(Some(body))
+    }
+
+    fn is_output(&self, source: &Source) -> bool {
+        source.identity().is_some_and(|identity| self.outputs.contains(&identity))
     }
 
     fn rest(&self, start: &[u8], source: &mut Source) -> Result<Body> {
@@ -253,19 +256,11 @@ impl Gatherer {
 
 fn skipped_as_binary(bytes: &[u8]) -> Option<Body> {
     let reason = if text::is_utf16(bytes) { "UTF-16 text; save it as UTF-8" } else { "binary" };
-    memchr::memchr(0, bytes).map(|_| Body::Skipped(reason.into()))
+    text::has_nul(bytes).then(|| Body::Skipped(reason.into()))
 }
 
 fn text_or_skipped(bytes: Vec<u8>) -> Body {
     skipped_as_binary(&bytes).unwrap_or_else(|| Body::text(bytes))
-}
-
-/// The identity of the regular file at `path`, for `Gatherer::outputs`.
-pub fn identity(metadata: std::io::Result<std::fs::Metadata>) -> Option<(u64, u64)> {
-    metadata
-        .ok()
-        .filter(|metadata| metadata.is_file())
-        .map(|metadata| (metadata.dev(), metadata.ino()))
 }
 
 fn is_dir(path: &OsStr) -> bool {

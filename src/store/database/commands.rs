@@ -56,13 +56,18 @@ impl Transaction<'_> {
     }
 
     /// For each name its entry, and with `expand` what follows that.
-    pub fn select(&self, names: &[Name], expand: bool) -> Outcome<Vec<Vec<Row>>> {
+    fn select(&self, names: &[Name], expand: bool) -> Outcome<Vec<Vec<Row>>> {
         let named: Vec<Row> = names.iter().map(|name| self.find(name)).collect::<Outcome<_>>()?;
         if expand {
             self.expand(named)
         } else {
             Ok(named.into_iter().map(|row| vec![row]).collect())
         }
+    }
+
+    /// With no names, every entry that is served.
+    pub fn select_or_all(&self, names: &[Name], expand: bool) -> Outcome<Vec<Row>> {
+        if names.is_empty() { self.live_rows() } else { Ok(self.select(names, expand)?.concat()) }
     }
 
     /// As `read_chunks`, with an error that names the entry.
@@ -95,8 +100,7 @@ impl Transaction<'_> {
     }
 
     fn list(&self, names: &[Name], expand: bool, tag: Option<&Tag>) -> Outcome<Vec<Entry>> {
-        let rows =
-            if names.is_empty() { self.live_rows()? } else { self.select(names, expand)?.concat() };
+        let rows = self.select_or_all(names, expand)?;
         let pins = self.pins()?;
         let tagged = rows.into_iter().filter(|row| tag.is_none_or(|tag| row.tags.contains(&tag.0)));
         tagged.map(|row| self.describe(row, &pins)).collect()

@@ -50,8 +50,7 @@ enum Line {
 impl Transaction<'_> {
     /// With no names, everything.
     pub fn export(&self, names: &[Name], output: &mut Drain) -> Outcome<()> {
-        let rows =
-            if names.is_empty() { self.live_rows()? } else { self.select(names, true)?.concat() };
+        let rows = self.select_or_all(names, true)?;
         let (mut pins, mut hasher) = (self.pins()?, Hasher::default());
         let mut write = |line: String| {
             let line = line + "\n";

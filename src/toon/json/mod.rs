@@ -150,6 +150,11 @@ impl Document {
         self.tape[0].is_scalar()
     }
 
+    /// The one value whose TOON is empty.
+    pub fn is_empty_object(&self) -> bool {
+        self.tape[0].is_object() && self.tape[0].extent() == 1
+    }
+
     /// The nodes directly inside the container at `at`.
     #[inline(always)]
     pub(super) fn children(&self, at: usize) -> impl Iterator<Item = usize> + Clone {
