@@ -86,14 +86,14 @@ impl Gatherer {
                 if kind.is_symlink() { "a symbolic link" } else { "not a regular file" }.into(),
             );
         }
-        if let Some(reason) = secrets::by_name(path).filter(|_| self.checks_secrets) {
-            return skipped(reason);
+        if let Some(kind) = secrets::by_name(path).filter(|_| self.checks_secrets) {
+            return skipped(format!("may hold secrets, as {kind}"));
         }
         let body = self.content(Input::Source(Source::open(path)?))?;
         if let Some(Body::Text(text)) = body.as_ref().filter(|_| self.checks_secrets)
-            && let Some(reason) = secrets::by_content(text)
+            && let Some((kind, line)) = secrets::with_line(Some(path), text)
         {
-            return skipped(reason);
+            return skipped(format!("holds a secret: {kind}, in line {line}"));
         }
         Ok(body)
     }

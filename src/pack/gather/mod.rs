@@ -162,7 +162,11 @@ impl Gatherer {
     ) -> Outcome {
         let secret = match &body {
             Ok(Some(Body::Text(text))) if self.checks_secrets => {
-                path.as_deref().and_then(secrets::by_name).or_else(|| secrets::by_content(text))
+                let by_name = path.as_deref().and_then(secrets::by_name);
+                by_name.map(|kind| format!("may hold secrets, as {kind}")).or_else(|| {
+                    let (kind, line) = secrets::with_line(path.as_deref(), text)?;
+                    Some(format!("holds a secret: {kind}, in line {line}"))
+                })
             }
             _ => None,
         };

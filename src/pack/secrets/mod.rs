@@ -31,28 +31,50 @@ static ANY_FORM: LazyLock<Regex> = LazyLock::new(|| {
     RegexBuilder::new(&groups.join("|")).unicode(false).build().expect("the patterns are valid")
 });
 
-/// Why a file looks secret by its name. Templates, which hold no values, do not.
-pub fn by_name(path: &Path) -> Option<String> {
+/// The kind of credential file that this is, as in "a .env file". Templates hold no values.
+pub fn by_name(path: &Path) -> Option<&'static str> {
     let name = path.file_name()?.as_bytes();
     let is_template = [".example", ".sample", ".template", ".dist"]
         .iter()
         .any(|it| name.ends_with(it.as_bytes()));
     ((name.ends_with(b".env") || name.starts_with(b".env.")) && !is_template)
-        .then(|| "may hold secrets, as a .env file".into())
+        .then_some("a .env file")
 }
 
-/// Why `content` looks secret. The secret itself is never shown.
-pub fn by_content(content: &[u8]) -> Option<String> {
+/// The kind of the first secret in `content`, as in "a private key".
+pub fn by_content(_path: Option<&Path>, content: &[u8]) -> Option<&'static str> {
+    find(content).next().map(|(kind, _)| kind)
+}
+
+/// As `by_content`, with the number of the secret's line.
+pub fn with_line(_path: Option<&Path>, content: &[u8]) -> Option<(&'static str, usize)> {
+    find(content).next().map(|(kind, span)| (kind, text::line_and_column(content, span.start).0))
+}
+
+pub struct Redacted {
+    pub text: Vec<u8>,
+    pub count: usize,
+}
+
+/// `content` without its secrets, if it has any.
+pub fn redact(path: Option<&Path>, content: &[u8]) -> Option<Redacted> {
+    let kind = path.and_then(by_name).or_else(|| by_content(path, content))?;
+    Some(Redacted { text: format!("[REDACTED: {kind}]\n").into(), count: 1 })
+}
+
+fn find(content: &[u8]) -> impl Iterator<Item = (&'static str, std::ops::Range<usize>)> {
     // In the middle of a word, such as a run of base64, a token's form is chance.
-    let starts_word = |at: usize| {
+    let starts_word = move |at: usize| {
         let before = &content[..at];
         !before.last().is_some_and(u8::is_ascii_alphanumeric)
             || before.ends_with(br"\n")
             || content[at] == b'-'
     };
-    let start =
-        ANY_FORM.find_iter(content).map(|found| found.start()).find(|&at| starts_word(at))?;
-    let groups = ANY_FORM.captures_at(content, start)?;
-    let (what, _) = FORMS[groups.iter().skip(1).position(|group| group.is_some())?];
-    Some(format!("holds a secret: {what}, in line {}", text::line_and_column(content, start).0))
+    ANY_FORM.find_iter(content).filter(move |found| starts_word(found.start())).filter_map(
+        |found| {
+            let groups = ANY_FORM.captures_at(content, found.start())?;
+            let (kind, _) = FORMS[groups.iter().skip(1).position(|group| group.is_some())?];
+            Some((kind, found.range()))
+        },
+    )
 }
