@@ -15,6 +15,7 @@ mod generated;
 mod hash;
 mod install;
 mod launch;
+mod make;
 mod manual;
 mod oracle;
 mod pack;
