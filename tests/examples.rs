@@ -46,6 +46,29 @@ fn the_makefile_asks_only_when_content_has_changed() {
 }
 
 #[test]
+#[ignore = "needs GNU make"]
+fn the_makefile_follows_its_settings_and_never_packs_its_own_answer() {
+    let sandbox = Sandbox::new();
+    make_project(&sandbox);
+    sandbox.write("other/a.txt", "More.\n");
+    sandbox.write("OTHER.md", "Be kind.\n");
+    sandbox.program("claude", "#!/bin/sh\necho >>../runs; cat; wc -c ../runs");
+    let runs_after = |script: &str| {
+        sandbox.sh(&format!("sleep 0.05; {script}")).ok();
+        sandbox.read("../runs").len()
+    };
+    assert_eq!(runs_after("make; make"), 1);
+    assert_eq!(runs_after("sed -i 's/Review this/Explain this/' Makefile; make; make"), 2);
+    assert_eq!(runs_after("echo '# A comment.' >>Makefile; make"), 2);
+    assert_eq!(runs_after("make SOURCES='src other'; make SOURCES='src other'"), 3);
+    assert_eq!(runs_after("make"), 4);
+    assert_eq!(runs_after("make RULES=OTHER.md"), 5);
+    assert_eq!(runs_after("for n in 1 2 3; do make SOURCES=.; sleep 0.05; done"), 6);
+    let names = sandbox.sh("ctx-pack --list context.md").ok();
+    assert_eq!(names, "AGENTS.md\nMakefile\nOTHER.md\nother/a.txt\nsrc/big.txt\n");
+}
+
+#[test]
 #[ignore = "needs GNU make, the agent programs and a network namespace"]
 fn the_makefile_reaches_claude() {
     let rig = Rig::new();
