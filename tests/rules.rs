@@ -182,11 +182,54 @@ fn an_output_file_is_untouched_by_an_error_or_by_the_same_bytes() {
 fn a_signal_leaves_no_unfinished_output() {
     let sandbox = Sandbox::new();
     let before = sandbox.listing();
-    let child = sandbox.spawn("exec ctx-hash -o out /dev/zero");
-    eventually("the draft appears", || sandbox.listing() != before);
-    signal(child.id(), Signal::SIGTERM);
-    finish(child);
-    assert_eq!(sandbox.listing(), before);
+    for ending in [Signal::SIGTERM, Signal::SIGKILL] {
+        let child = sandbox.spawn("exec ctx-hash -o out /dev/zero");
+        let open_files = format!("ls -l /proc/{}/fd", child.id());
+        eventually("the draft is open", || sandbox.sh(&open_files).text().contains("/work/"));
+        signal(child.id(), ending);
+        finish(child);
+        assert_eq!(sandbox.listing(), before);
+    }
+}
+
+#[test]
+#[ignore = "needs unshare, and the right to make namespaces"]
+fn without_proc_the_draft_has_a_name_and_is_still_put_in_place() {
+    let script = "mount -t tmpfs none /proc; echo a | ctx-pack -o out; ls -A; ctx-pack --list out";
+    let run = Sandbox::new().run(&["unshare", "-rm", "sh", "-c", script]);
+    assert_eq!(run.ok(), "out\nstdin\n");
+}
+
+#[test]
+fn the_limit_on_file_sizes_gives_a_message() {
+    let sandbox = Sandbox::new();
+    sandbox.write("big", crate::common::prose(3_000_000));
+    let limited = |script: &str| sandbox.sh(&format!("ulimit -f 100; cat big 2>&- | {script}"));
+    limited("ctx-launch --via file -- cat {}").fails(125, &["File too large", "ulimit -f"]);
+    limited("ctx-pack -o out").fails(2, &["File too large", "ulimit -f"]);
+    assert!(!sandbox.path("out").exists());
+    // The command that is launched meets the limit as it would without us.
+    let run = sandbox.sh("ulimit -f 1; exec ctx-launch -c env:HOME --via stdin -- cp big copy");
+    assert_eq!(run.status, -(Signal::SIGXFSZ as i32));
+}
+
+#[test]
+fn relative_xdg_paths_are_ignored() {
+    let sandbox = Sandbox::new();
+    sandbox.write("config/ctxpipe/context", "not meant");
+    sandbox.sh("echo a | XDG_DATA_HOME='~/x' ctx-store add").ok();
+    assert!(!sandbox.path("~").exists() && sandbox.path("../home/.local/share/ctxpipe").exists());
+    sandbox.sh("XDG_CONFIG_HOME=config ctx-pack --default").fails(2, &["no default context"]);
+}
+
+#[test]
+fn a_missing_store_program_is_named() {
+    let sandbox = Sandbox::new();
+    let alone = "cp $(command -v ctx-launch) . && PATH=. ctx-launch";
+    for source in ["--default", "-c ctx:rules"] {
+        let run = sandbox.sh(&format!("{alone} {source} -- /bin/echo {{}}"));
+        run.fails(125, &["needs the program ctx-store"]);
+    }
 }
 
 #[test]

@@ -85,6 +85,7 @@ pub unsafe fn start<T: Tool>(argc: c_int, argv: *const *const c_char, texts: &Ge
         OsStr::from_bytes(unsafe { CStr::from_ptr(*argv.add(index)) }.to_bytes())
     });
     fd::reserve_standard();
+    cleanup::report_file_size_limit();
     let result = parse_and_run::<T>(arguments.collect(), texts);
     progress::stop();
     result.unwrap_or_else(|error| report(&error).unwrap_or(T::TROUBLE)).into()

@@ -20,6 +20,7 @@ use nix::libc;
 use super::line::{Parser, Style};
 use super::{Digest, prune};
 use crate::io::cleanup::{self, Created};
+use crate::io::draft::Draft;
 use crate::io::{At, Error, Held, Result, Source, dirs, fd, message};
 
 pub const DEFAULT_ROOT: &str = ".ctx/cache";
@@ -208,7 +209,7 @@ fn install(version: &Version, digest: &Digest, content: &Held) -> Result<()> {
 
 /// There is no sync: a copy is verified each time that it is handed out.
 fn write_private(path: &Path, content: &Held, dir: &Path) -> Result<()> {
-    let (draft, file) = Created::file_in(dir, 0o600).at(dir)?;
+    let (draft, file) = Draft::new_in(dir, 0o600).at(dir)?;
     content.for_each_block(|block| fd::write_all(&file, block).at(path))?;
-    draft.keep_as(path).at(path)
+    draft.keep_as(&file, path).at(path)
 }

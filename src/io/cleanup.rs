@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::SeqCst};
@@ -16,8 +16,7 @@ use nix::sys::stat::{FileStat, lstat};
 
 use super::{At, platform};
 
-const ENDINGS: [Signal; 5] =
-    [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP, Signal::SIGPIPE, Signal::SIGXFSZ];
+const ENDINGS: [Signal; 4] = [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP, Signal::SIGPIPE];
 
 /// How the names of unfinished files start.
 pub const PREFIX: &str = ".ctxpipe-";
@@ -78,6 +77,17 @@ fn install_handlers() {
         if matches!(before, Ok(SigHandler::SigIgn)) {
             ignore(ending); // as `nohup` asked
         }
+    }
+}
+
+/// Has a write past `ulimit -f` fail with an error, in place of ending the process without a word.
+/// Unlike an ignored signal, a handled one is back to its default in a command that we start.
+pub fn report_file_size_limit() {
+    extern "C" fn nothing(_: c_int) {}
+    // SAFETY: the handler does nothing.
+    let before = unsafe { signal::signal(Signal::SIGXFSZ, SigHandler::Handler(nothing)) };
+    if matches!(before, Ok(SigHandler::SigIgn)) {
+        ignore(Signal::SIGXFSZ);
     }
 }
 
@@ -142,14 +152,6 @@ impl Created {
         let mut builder = tempfile::Builder::new();
         builder.prefix(prefix).rand_bytes(10).disable_cleanup(true);
         Ok(builder.make_in(dir, |path| Self::new(path, &make))?.into_parts().0)
-    }
-
-    /// A new hidden file in `dir`, open for reading and writing.
-    pub fn file_in(dir: &Path, mode: u32) -> io::Result<(Self, File)> {
-        let open = |path: &Path| {
-            File::options().read(true).write(true).create_new(true).mode(mode).open(path)
-        };
-        Self::unique(dir, PREFIX, open)
     }
 
     /// A new private directory in `dir`.

@@ -16,7 +16,7 @@ pub fn data() -> Option<PathBuf> {
 
 /// `$XDG_RUNTIME_DIR/ctxpipe`.
 pub fn runtime() -> Option<PathBuf> {
-    Some(set("XDG_RUNTIME_DIR")?.join("ctxpipe"))
+    Some(xdg("XDG_RUNTIME_DIR")?.join("ctxpipe"))
 }
 
 /// Makes `dir`, and what is missing above it, for the user alone.
@@ -28,8 +28,13 @@ fn set(variable: &str) -> Option<PathBuf> {
     std::env::var_os(variable).filter(|dir| !dir.is_empty()).map(PathBuf::from)
 }
 
+/// The specification says to ignore a relative path.
+fn xdg(variable: &str) -> Option<PathBuf> {
+    set(variable).filter(|dir| dir.is_absolute())
+}
+
 fn base(variable: &str, under_home: &str) -> Option<PathBuf> {
-    Some(set(variable).or_else(|| Some(set("HOME")?.join(under_home)))?.join("ctxpipe"))
+    Some(xdg(variable).or_else(|| Some(set("HOME")?.join(under_home)))?.join("ctxpipe"))
 }
 
 /// Another of our programs: the one beside this, or else the one on `PATH`.

@@ -58,7 +58,11 @@ impl Error {
         };
         let words = error.to_string();
         let words = words.split(" (os error").next().unwrap_or_default();
-        Self { cause: Cause::System(error.kind()), ..Self::at(place, words) }
+        let ours = Self { cause: Cause::System(error.kind()), ..Self::at(place, words) };
+        match error.kind() {
+            io::ErrorKind::FileTooLarge => ours.advise("see `ulimit -f`"),
+            _ => ours,
+        }
     }
 
     /// `PLACE: cause`, for something other than a file that is not there.

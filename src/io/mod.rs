@@ -4,6 +4,7 @@ pub mod arena;
 pub mod cleanup;
 pub mod detach;
 pub mod dirs;
+pub mod draft;
 pub mod error;
 pub mod fd;
 pub mod held;

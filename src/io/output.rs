@@ -10,7 +10,8 @@ use nix::errno::Errno;
 use nix::sys::stat::futimens;
 use nix::sys::time::TimeSpec;
 
-use super::cleanup::{Created, parent_of};
+use super::cleanup::parent_of;
+use super::draft::Draft;
 use super::{At, BLOCK, Result, fd, progress};
 
 /// The `-o` flag.
@@ -45,7 +46,7 @@ pub struct Output {
 
 #[derive(Debug)]
 struct Replacing {
-    draft: Created,
+    draft: Draft,
     target: PathBuf,
 }
 
@@ -80,7 +81,7 @@ impl Output {
             return Ok(());
         }
         // Some file systems report a full disk only now, and a crash must not leave an empty file.
-        self.file.sync_data().and_then(|()| draft.keep_as(&target)).at(&self.name)?;
+        self.file.sync_data().and_then(|()| draft.keep_as(&self.file, &target)).at(&self.name)?;
         // The rename has touched the directory, which `make` may hold this file against.
         let _ = futimens(&self.file, &TimeSpec::UTIME_NOW, &TimeSpec::UTIME_NOW);
         Ok(())
@@ -96,7 +97,7 @@ fn open_path(path: &Path) -> io::Result<(File, Option<Replacing>)> {
     };
     let target = behind_links(path)?;
     let (draft, file) =
-        Created::file_in(&parent_of(&target), if old.is_some() { 0o600 } else { 0o666 })?;
+        Draft::new_in(&parent_of(&target), if old.is_some() { 0o600 } else { 0o666 })?;
     if let Some(old) = old {
         // Only root can keep another's ownership; anyone can keep a group that they are in.
         let _ = fchown(&file, Some(old.uid()), Some(old.gid()))

@@ -48,7 +48,10 @@ impl Fetcher {
         command.args(words).stdin(Stdio::null()).stderr(Stdio::piped());
         let (mut stdout, child) = Source::from_command(place, &mut command).map_err(|error| {
             match error.is(ErrorKind::NotFound) {
-                true => error.advise("reading the store needs the program ctx-store"),
+                true => {
+                    Error::at(place, format_args!("reading the store needs the program {PROGRAM}"))
+                        .advise("install it beside this one, or on PATH")
+                }
                 false => error,
             }
         })?;

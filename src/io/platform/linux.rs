@@ -9,7 +9,7 @@ use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
 use nix::errno::Errno;
-use nix::fcntl::{FcntlArg, SealFlag, fcntl};
+use nix::fcntl::{AT_FDCWD, AtFlags, FcntlArg, SealFlag, fcntl};
 use nix::libc;
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::socket::{getsockopt, sockopt};
@@ -49,6 +49,22 @@ pub fn anonymous_file() -> io::Result<File> {
     let file = File::from(memfd_create(c"ctxpipe", flags)?);
     file.set_permissions(Permissions::from_mode(0o600))?;
     Ok(file)
+}
+
+/// A file in `dir` that has no name until `link` gives it one. Some file systems cannot do this.
+pub fn unlinked_file_in(dir: &Path, mode: u32) -> Option<File> {
+    let mut options = File::options();
+    options.read(true).write(true).mode(mode).custom_flags(libc::O_TMPFILE);
+    options.open(dir).ok().filter(|file| own_path(file).exists())
+}
+
+pub fn link(file: &File, path: &Path) -> io::Result<()> {
+    let follow = AtFlags::AT_SYMLINK_FOLLOW;
+    Ok(nix::unistd::linkat(AT_FDCWD, &own_path(file), AT_FDCWD, path, follow)?)
+}
+
+fn own_path(file: &File) -> PathBuf {
+    format!("/proc/self/fd/{}", file.as_raw_fd()).into()
 }
 
 /// Forbids every later change to an anonymous file.

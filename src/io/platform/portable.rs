@@ -14,6 +14,14 @@ pub fn anonymous_file() -> io::Result<File> {
     tempfile::tempfile()
 }
 
+pub fn unlinked_file_in(_dir: &Path, _mode: u32) -> Option<File> {
+    None
+}
+
+pub fn link(_file: &File, _path: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 pub fn prefault(_buffer: &mut [u8]) {}
 
 pub fn prefer_huge_pages(_block: *mut u8, _size: usize) {}
