@@ -2,8 +2,11 @@
 
 use std::ffi::OsStr;
 
-use crate::io::Result;
+use crate::io::{Error, Result};
 use crate::toon::{Delimiter, Dialect, Document, Indentation, ParseOptions};
+
+/// More than cutting a text in two adds to its count.
+const TOKENS_PER_CUT: u64 = 16;
 
 pub struct Form {
     pub text: Vec<u8>,
@@ -32,9 +35,33 @@ pub struct Framing<'a> {
 impl Framing<'_> {
     pub fn toon(&self, document: &Document) -> Result<Vec<u8>> {
         let mut text = self.before_toon.to_vec();
-        document.write_toon(self.indentation, &mut append_to(&mut text))?;
+        document.write_toon(self.indentation, &mut |more| {
+            text.extend_from_slice(more);
+            match text.len() > usual_size(document) {
+                true => document.check_toon_size(text.len()),
+                false => Ok(()),
+            }
+        })?;
         text.extend(self.after);
         Ok(text)
+    }
+
+    /// Whether the TOON is unusually large and surely has more than `tokens`. This holds none of it.
+    fn is_hopeless(&self, document: &Document, tokens: u64, count: &mut Count) -> Result<bool> {
+        let mut size = 0;
+        document.write_toon(self.indentation, &mut |more| {
+            size += more.len();
+            Ok(())
+        })?;
+        if size <= usual_size(document) {
+            return Ok(false);
+        }
+        let mut least = 0;
+        let counted = document.write_toon(self.indentation, &mut |piece| {
+            least += count(piece)?.saturating_sub(TOKENS_PER_CUT);
+            if least > tokens { Err(Error::new("counted enough")) } else { Ok(()) }
+        });
+        if least > tokens { Ok(true) } else { counted.map(|()| false) }
     }
 
     pub fn json(&self, document: &Document, count: &mut Count) -> Result<Form> {
@@ -67,11 +94,19 @@ impl Framing<'_> {
                     ParseOptions { dialect: Dialect { delimiter, ..options.dialect }, ..*options };
                 document = Document::parse(name, document.into_text(), &options)?;
             }
+            if self.is_hopeless(&document, best.tokens, count)? {
+                continue;
+            }
             let toon = Form::new(self.toon(&document)?, Some(delimiter), count)?;
             best = std::cmp::min_by_key(best, toon, |form| form.tokens);
         }
         Ok(best)
     }
+}
+
+/// Only indentation makes TOON larger than this, and deep nesting does so hundreds of times over.
+fn usual_size(document: &Document) -> usize {
+    document.text().len().saturating_mul(2).max(1 << 20)
 }
 
 fn append_to(text: &mut Vec<u8>) -> impl FnMut(&[u8]) -> Result<()> {

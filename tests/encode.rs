@@ -181,3 +181,26 @@ fn extreme_input_gets_an_answer_under_a_memory_cap() {
         assert!(encode(&json, "| toon-dec").line() == json);
     }
 }
+
+#[test]
+fn toon_that_dwarfs_its_json_is_not_held() {
+    let sandbox = Sandbox::new();
+    let nested = |inner: &str| format!("{}{inner}{}", "{\"a\":".repeat(990), "}".repeat(990));
+    // 1.2 MB of JSON, and 200 MB of TOON.
+    let json = format!("[{}0]\n", format!("{},", nested("[1]")).repeat(200));
+    sandbox.write("deep.json", &json);
+    let run = |command: &str| {
+        sandbox.sh(&format!("ulimit -d 150000; {command} --encoding estimate --max-bytes 5M"))
+    };
+    assert!(run("toon-enc --cheapest deep.json").ok() == json);
+    assert!(run("ctx-pack --cheapest deep.json").ok().contains(&json));
+    let refusal = ["as TOON, larger than the limit of 5242880 bytes", "--max-bytes"];
+    run("toon-enc --stats deep.json").fails(2, &refusal);
+
+    // Large TOON still wins where it has fewer tokens: a run of spaces has few.
+    let row = format!("{{\"{}\":1}}", "k1".repeat(20));
+    sandbox.write("table.json", format!("[{}]", vec![row; 2500].join(",")));
+    let table = "toon-enc --base-indent 250 table.json";
+    assert!(sandbox.sh(&format!("{table} --cheapest")).ok() == sandbox.sh(table).ok());
+    sandbox.sh(&format!("{table} --cheapest --max-bytes 1M")).fails(2, &["as TOON, larger"]);
+}

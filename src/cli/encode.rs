@@ -130,6 +130,7 @@ impl Tool for Encode {
             longest_array: self.max_rows,
             lines_before: 0,
             advises_flags: true,
+            limit: Some(self.limit),
         };
         let indentation = Indentation { width: self.indent.into(), base: self.base_indent.into() };
         let document = Document::parse(source.name(), text, &options)?;

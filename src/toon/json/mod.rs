@@ -7,13 +7,13 @@ mod parse;
 mod shapes;
 mod write;
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 
 pub(super) use shapes::{Key, Shapes};
 
 use super::lanes::{self, PADDING};
 use super::{Delimiter, Dialect, Fault, check_utf8};
-use crate::io::{Error, Result};
+use crate::io::{Error, MaxBytes, Result};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ParseOptions<'a> {
@@ -29,6 +29,8 @@ pub struct ParseOptions<'a> {
     pub lines_before: usize,
     /// Whether messages may advise `--lenient` and `--slurp`.
     pub advises_flags: bool,
+    /// On the document's TOON, where that is held whole.
+    pub limit: Option<MaxBytes>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,6 +118,8 @@ pub struct Document {
     pub(super) tape: Vec<Node>,
     pub(super) shapes: Shapes,
     pub(super) dialect: Dialect,
+    name: OsString,
+    limit: Option<MaxBytes>,
 }
 
 impl Document {
@@ -129,7 +133,20 @@ impl Document {
         let (tape, shapes) = check_utf8(&text)
             .and_then(|()| lanes::fastest(parse::Parser::new(&text, size, options)))
             .map_err(|fault: Fault| fault.locate(name, &text[..size], options.lines_before + 1))?;
-        Ok(Self { text, tape, shapes, dialect: options.dialect })
+        Ok(Self {
+            text,
+            tape,
+            shapes,
+            dialect: options.dialect,
+            name: name.into(),
+            limit: options.limit,
+        })
+    }
+
+    /// Checks that `size` bytes of its TOON may be held.
+    pub fn check_toon_size(&self, size: usize) -> Result<()> {
+        let checked = self.limit.map_or(Ok(()), |limit| limit.check(&self.name, size as u64));
+        checked.map_err(|error| Error::at(&self.name, format_args!("as TOON, {}", error.cause())))
     }
 
     pub fn into_text(mut self) -> Vec<u8> {
