@@ -1,54 +1,24 @@
-//! Recognising files that should not be sent to anyone.
+//! Recognising credentials, so that they are not sent to anyone.
 
-use std::os::unix::ffi::OsStrExt;
+mod encoded;
+mod files;
+mod keys;
+mod placeholder;
+mod scan;
+mod tokens;
+mod urls;
+
+use std::ops::Range;
 use std::path::Path;
-use std::sync::LazyLock;
-
-use regex::bytes::{Regex, RegexBuilder};
 
 use crate::io::text;
 
-/// Each starts with fixed text, so the search runs at the speed of a search for those.
-const FORMS: &[(&str, &str)] = &[
-    (
-        "a private key",
-        r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d",
-    ),
-    ("an AWS access key", r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
-    ("a GitHub token", r"gh[pousr]_[A-Za-z0-9]{36}|github_pat_\w{40}"),
-    ("a GitLab token", r"glpat-[\w-]{20}"),
-    ("a Slack token", r"xox[abeprs]-\d[\w-]{9}"),
-    ("a model vendor's API key", r"sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{24}|[A-Za-z0-9]{40})"),
-    ("a Stripe key", r"[sr]k_live_[A-Za-z0-9]{20}"),
-    ("a Google API key", r"AIza[\w-]{35}\b"),
-    ("an npm token", r"npm_[A-Za-z0-9]{36}"),
-    ("a PyPI token", r"pypi-AgE[\w-]{40}"),
-    ("a Hugging Face token", r"hf_[A-Za-z]{34}\b"),
-];
+/// What a secret is, worded for a message: "a private key".
+type Kind = &'static str;
 
-static ANY_FORM: LazyLock<Regex> = LazyLock::new(|| {
-    let groups: Vec<String> = FORMS.iter().map(|(_, pattern)| format!("({pattern})")).collect();
-    RegexBuilder::new(&groups.join("|")).unicode(false).build().expect("the patterns are valid")
-});
-
-/// The kind of credential file that this is, as in "a .env file". Templates hold no values.
-pub fn by_name(path: &Path) -> Option<&'static str> {
-    let name = path.file_name()?.as_bytes();
-    let is_template = [".example", ".sample", ".template", ".dist"]
-        .iter()
-        .any(|it| name.ends_with(it.as_bytes()));
-    ((name.ends_with(b".env") || name.starts_with(b".env.")) && !is_template)
-        .then_some("a .env file")
-}
-
-/// The kind of the first secret in `content`, as in "a private key".
-pub fn by_content(_path: Option<&Path>, content: &[u8]) -> Option<&'static str> {
-    find(content).next().map(|(kind, _)| kind)
-}
-
-/// As `by_content`, with the number of the secret's line.
-pub fn with_line(_path: Option<&Path>, content: &[u8]) -> Option<(&'static str, usize)> {
-    find(content).next().map(|(kind, span)| (kind, text::line_and_column(content, span.start).0))
+struct Secret {
+    kind: Kind,
+    span: Range<usize>,
 }
 
 pub struct Redacted {
@@ -56,25 +26,81 @@ pub struct Redacted {
     pub count: usize,
 }
 
-/// `content` without its secrets, if it has any.
-pub fn redact(path: Option<&Path>, content: &[u8]) -> Option<Redacted> {
-    let kind = path.and_then(by_name).or_else(|| by_content(path, content))?;
-    Some(Redacted { text: format!("[REDACTED: {kind}]\n").into(), count: 1 })
+/// The kind of credential file that this is, as in "a .env file". Templates hold no values.
+pub fn by_name(path: &Path) -> Option<&'static str> {
+    files::known(path).map(|(kind, _)| kind)
 }
 
-fn find(content: &[u8]) -> impl Iterator<Item = (&'static str, std::ops::Range<usize>)> {
-    // In the middle of a word, such as a run of base64, a token's form is chance.
-    let starts_word = move |at: usize| {
-        let before = &content[..at];
-        !before.last().is_some_and(u8::is_ascii_alphanumeric)
-            || before.ends_with(br"\n")
-            || content[at] == b'-'
-    };
-    ANY_FORM.find_iter(content).filter(move |found| starts_word(found.start())).filter_map(
-        |found| {
-            let groups = ANY_FORM.captures_at(content, found.start())?;
-            let (kind, _) = FORMS[groups.iter().skip(1).position(|group| group.is_some())?];
-            Some((kind, found.range()))
-        },
-    )
+/// The kind of the first secret in `content`, as in "a private key".
+pub fn by_content(path: Option<&Path>, content: &[u8]) -> Option<&'static str> {
+    first(path, content).map(|secret| secret.kind)
+}
+
+/// As `by_content`, with the number of the secret's line.
+pub fn with_line(path: Option<&Path>, content: &[u8]) -> Option<(&'static str, usize)> {
+    let Secret { kind, span } = first(path, content)?;
+    Some((kind, text::line_and_column(content, span.start).0))
+}
+
+/// `content` with a mark in place of each secret, if it has any.
+pub fn redact(path: Option<&Path>, content: &[u8]) -> Option<Redacted> {
+    let mut secrets = find(path, content);
+    if let Some((_, shape)) = path.and_then(files::known) {
+        secrets.extend(shape.values(content));
+    }
+    if secrets.is_empty() {
+        return None;
+    }
+    secrets.sort_by_key(|secret| secret.span.start);
+    let (mut text, mut count, mut done) = (Vec::with_capacity(content.len()), 0, 0);
+    for Secret { kind, span } in secrets {
+        // Secrets that overlap share the first one's mark.
+        if span.start >= done {
+            let noun = kind.strip_prefix("a ").or(kind.strip_prefix("an ")).unwrap_or(kind);
+            text.extend_from_slice(&content[done..span.start]);
+            text.extend_from_slice(format!("[REDACTED: {noun}]").as_bytes());
+            count += 1;
+        }
+        done = done.max(span.end);
+    }
+    text.extend_from_slice(&content[done..]);
+    Some(Redacted { text, count })
+}
+
+fn first(path: Option<&Path>, content: &[u8]) -> Option<Secret> {
+    find(path, content).into_iter().min_by_key(|secret| secret.span.start)
+}
+
+fn find(path: Option<&Path>, content: &[u8]) -> Vec<Secret> {
+    let mut secrets = scan::secrets(content);
+    secrets.extend(encoded::secrets(content));
+    if path.is_some_and(files::may_hold_logins) {
+        secrets.extend(files::logins(content));
+    }
+    secrets
+}
+
+/// At most `length` bytes from `start`. A bounded look at each candidate keeps the check linear.
+fn window(content: &[u8], start: usize, length: usize) -> &[u8] {
+    let rest = content.get(start..).unwrap_or_default();
+    &rest[..rest.len().min(length)]
+}
+
+/// How many bytes at the start of `bytes` pass `test`.
+fn run(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
+    bytes.iter().position(|&byte| !test(byte)).unwrap_or(bytes.len())
+}
+
+/// Where base64 ends, given where its digits do.
+fn padded(content: &[u8], end: usize) -> usize {
+    end + run(window(content, end, 2), |byte| byte == b'=')
+}
+
+/// Without branches, so that a loop over it is vectorised.
+fn is_base64(byte: u8) -> bool {
+    ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'/') < 11) | (byte == b'+')
+}
+
+fn is_url_safe(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
 }
