@@ -125,6 +125,28 @@ fn what_it_did_not_make_is_left_alone() {
 }
 
 #[test]
+fn the_wait_ends_when_the_fifo_is_removed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("file", "text");
+    let remove = |how: &str| format!("until [ -p p ]; do sleep 0.01; done; {how}; wait $!");
+    for flags in ["", "--readers 2", "--timeout 1h"] {
+        let run = sandbox.sh(&format!("ctx-fifo file --at p {flags} & {}", remove("rm p")));
+        run.fails(2, &["p: "]);
+    }
+    // Once the second thread is there, the FIFO is being waited on.
+    let waiting = "until [ $(ls /proc/$!/task | wc -l) -gt 1 ]; do sleep 0.01; done";
+    let run = sandbox.sh(&format!("mkfifo p; ctx-fifo --read p & {waiting}; rm p; wait $!"));
+    run.fails(2, &["p: the FIFO was removed before a writer came"]);
+    let script = format!("ctx-fifo file --at p & {waiting}; rm p; echo mine >p; wait $!");
+    sandbox.sh(&script).fails(2, &["p: the FIFO was removed before a reader came"]);
+    assert_eq!(sandbox.sh("cat p; rm p").ok(), "mine\n");
+    let script = format!("ctx-fifo file --at p & {waiting}; mv p q; sleep 1; cat q; rm q; wait $!");
+    assert_eq!(sandbox.sh(&script).ok(), "text");
+    sandbox.sh("rm \"$(ctx-fifo --timeout 0 file)\"").ok();
+    assert_nothing_is_left(&sandbox);
+}
+
+#[test]
 fn bad_input_is_trouble() {
     let sandbox = Sandbox::new();
     sandbox.sh("ctx-fifo missing --at p").fails(2, &["ctx-fifo: missing: No such file"]);

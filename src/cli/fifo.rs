@@ -27,7 +27,7 @@ Examples:
 Exit status:
   0  served or read, even if the reader left early
   1  the other end did not come within --timeout
-  2  trouble";
+  2  trouble, as when the FIFO is removed before the other end comes";
 
 /// Serve input through a named pipe that is private and leaves nothing behind
 ///

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::os::fd::RawFd;
-use std::os::unix::fs::{FileTypeExt, PermissionsExt};
+use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -12,7 +12,12 @@ use nix::sys::stat::Mode;
 
 use super::relay::Relay;
 use crate::io::cleanup::{self, Created};
-use crate::io::{At, Error, Held, Result, Source, status};
+use crate::io::{At, Error, Held, Result, Source, platform, status};
+
+/// How often a FIFO that is waited on is looked at, to see that it is still there.
+const GLANCE: Duration = Duration::from_millis(200);
+/// How long the other end may take to show, if it opened the FIFO and removed it at once.
+const GRACE: Duration = Duration::from_millis(500);
 
 /// A FIFO to write to. What we made of it is removed when this is dropped.
 #[derive(Debug)]
@@ -132,26 +137,49 @@ enum End {
     Writing,
 }
 
-/// Waits for the other end. `open` has no time limit of its own, so a thread waits in it.
+impl End {
+    fn other(self) -> &'static str {
+        if self == Self::Writing { "reader" } else { "writer" }
+    }
+}
+
+/// Waits for the other end. Neither a time limit nor the FIFO's removal ends an `open`, so a
+/// thread waits in it.
 fn open(path: &Path, end: End, timeout: Option<Duration>) -> Result<File> {
-    let owned = path.to_owned();
+    // A FIFO that is only renamed can still be opened, so its links are counted where they can be.
+    let pin = fs::canonicalize(path).ok().and_then(|path| platform::pin_inode(&path));
+    let is_removed = || match &pin {
+        Some(pin) => pin.metadata().is_ok_and(|metadata| metadata.nlink() == 0),
+        None => matches!(path.try_exists(), Ok(false)),
+    };
+    let (owned, (sender, receiver)) = (path.to_owned(), mpsc::channel());
     let open =
         move || File::options().read(end == End::Reading).write(end == End::Writing).open(owned);
-    let file = match timeout {
-        None => open(),
-        Some(timeout) => {
-            let (sender, receiver) = mpsc::channel();
-            std::thread::Builder::new().spawn(move || sender.send(open())).at(path)?;
-            receiver.recv_timeout(timeout).map_err(|_| timed_out(path, end, timeout))?
+    let opener = std::thread::Builder::new().spawn(move || sender.send(open())).at(path)?;
+    let start = Instant::now();
+    let file = loop {
+        let left = timeout.map_or(GLANCE, |timeout| timeout.saturating_sub(start.elapsed()));
+        match (receiver.recv_timeout(left.min(GLANCE)), timeout) {
+            (Ok(file), _) => break file,
+            (Err(_), Some(timeout)) if start.elapsed() >= timeout => {
+                return Err(timed_out(path, end, timeout));
+            }
+            (Err(_), _) if is_removed() => {
+                let cause = format!("the FIFO was removed before a {} came", end.other());
+                break receiver.recv_timeout(GRACE).map_err(|_| Error::at(path, cause))?;
+            }
+            (Err(_), _) => {}
         }
     };
+    // It must not be there to take a signal that this thread holds back.
+    let _ = opener.join();
     let file = file.at(path)?;
     require_fifo(path, file.metadata())?;
     Ok(file)
 }
 
 fn timed_out(path: &Path, end: End, timeout: Duration) -> Error {
-    let other = if end == End::Writing { "reader" } else { "writer" };
+    let other = end.other();
     let waited = humantime::format_duration(timeout);
     Error::at(path, format_args!("timed out: no {other} came in {waited}")).with_status(status::NO)
 }
