@@ -23,13 +23,17 @@ _argfit() {
 
     case "${cmd}" in
         argfit)
-            opts="-q -o -h -V --size --max --explain --json --emit --quiet --file-flag --profile --persist --margin --allow-empty --max-bytes --output --generate --help --version"
+            opts="-q -I -o -h -V --size --max --explain --json --emit --quiet --file-flag --profile --persist --margin --allow-empty --max-bytes --output --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -I)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -1,4 +1,5 @@
 complete -c argfit -l size -d 'Ask about a payload of this size, and read no input (takes k, M, G)' -r
+complete -c argfit -s I -d 'MARK stands for {}, and all braces in the command are plain text' -r
 complete -c argfit -l file-flag -d 'The flag that takes a path in place of the flag before {}; with several, write FLAG=TWIN' -r
 complete -c argfit -l profile -d 'Use this program\'s known routes, as behind env, timeout or npx' -r
 complete -c argfit -l persist -d 'Take files from the verified cache in DIR, which outlive the command [default: .ctx/cache]' -r -f -a "(__fish_complete_directories)"
@@ -15,6 +16,6 @@ complete -c argfit -l explain -d 'Print the account for people: each limit, what
 complete -c argfit -l json -d 'Print the account as JSON'
 complete -c argfit -l emit -d 'Print the command that works, quoted for sh or eval'
 complete -c argfit -s q -l quiet -d 'Print nothing; the exit status is the answer'
-complete -c argfit -l allow-empty -d 'Accept an empty source, which otherwise counts as a failed producer'
+complete -c argfit -l allow-empty -d 'Accept an empty source or a pack with no content, which otherwise counts as a failed producer'
 complete -c argfit -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c argfit -s V -l version -d 'Print version'

@@ -23,7 +23,7 @@ _ctx__launch() {
 
     case "${cmd}" in
         ctx__launch)
-            opts="-c -v -o -h -V --context --default --store --via --file-flag --profile --persist --margin --allow-empty --max-bytes --probe --private --dev-fd --dry-run --verbose --output --generate --help --version"
+            opts="-c -I -v -o -h -V --context --default --store --via --file-flag --profile --persist --margin --allow-empty --max-bytes --probe --private --dev-fd --dry-run --verbose --output --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -76,6 +76,10 @@ _ctx__launch() {
                     ;;
                 --via)
                     COMPREPLY=($(compgen -W "auto inline file fifo stdin" -- "${cur}"))
+                    return 0
+                    ;;
+                -I)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --file-flag)

@@ -5,6 +5,7 @@ inline\t'In the argument'
 file\t'A path: the source\'s own, a sealed in-memory file, or with --persist a cached copy'
 fifo\t'The path of a pipe, for endless sources'
 stdin\t'On standard input; the only route that crosses sudo, ssh and docker exec'"
+complete -c ctx-launch -s I -d 'MARK stands for {}, and all braces in the command are plain text' -r
 complete -c ctx-launch -l file-flag -d 'The flag that takes a path in place of the flag before {}; with several, write FLAG=TWIN' -r
 complete -c ctx-launch -l profile -d 'Use this program\'s known routes, as behind env, timeout or npx' -r
 complete -c ctx-launch -l persist -d 'Take files from the verified cache in DIR, which outlive the command [default: .ctx/cache]' -r -f -a "(__fish_complete_directories)"
@@ -17,7 +18,7 @@ complete-bash\t''
 complete-zsh\t''
 complete-fish\t''"
 complete -c ctx-launch -l default -d 'Put the default context first in {}: the first of $CTX_CONTEXT and $CTX_CONTEXT_*, .ctx/context here or above, $XDG_CONFIG_HOME/ctxpipe/context, the store\'s default pin'
-complete -c ctx-launch -l allow-empty -d 'Accept an empty source, which otherwise counts as a failed producer'
+complete -c ctx-launch -l allow-empty -d 'Accept an empty source or a pack with no content, which otherwise counts as a failed producer'
 complete -c ctx-launch -l probe -d 'Run COMMAND --help (for 5 s at most) to see whether it has FLAG-file'
 complete -c ctx-launch -l private -d 'Never put the text in an argument, where ps shows it'
 complete -c ctx-launch -l dev-fd -d 'Name descriptors /dev/fd/N, for a command that detaches or enters a sandbox'

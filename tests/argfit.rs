@@ -95,7 +95,7 @@ fn the_verdict_turns_at_the_cap_on_one_string() {
     let sandbox = Sandbox::new();
     let verdicts = sandbox.sh(
         "for n in 0 131071 131072 128k 8G; do argfit --size $n -- true; echo $?; done
-         argfit --max -- true --flag={}; argfit --max -- true {}{}; argfit --max; argfit -q --size 1M; echo $?",
+         argfit --max -- true --flag={}; argfit --max -I {} -- true {}{}; argfit --max; argfit -q --size 1M; echo $?",
     );
     assert_eq!(
         verdicts.ok(),
@@ -214,5 +214,7 @@ fn bad_input_is_trouble() {
     sandbox.sh("argfit --size 1 -- no-such-tool").fails(2, &["no-such-tool: command not found"]);
     sandbox.sh("argfit --size 1x").fails(2, &["--size", "whole number"]);
     sandbox.sh("argfit --size 99999999999G").fails(2, &["too large"]);
-    sandbox.sh("yes | argfit --emit --max-bytes 1M -- true").fails(2, &["--max-bytes", "1048576"]);
+    sandbox
+        .sh("yes | argfit --emit --persist --max-bytes 1M -- cat {file}")
+        .fails(2, &["--max-bytes", "1048576"]);
 }

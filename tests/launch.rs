@@ -6,7 +6,7 @@ use crate::common::terminal::Terminal;
 use crate::common::{Sandbox, eventually, finish, prose, signal};
 
 /// Prints its arguments and stdin, with large text and in-memory files told by their size.
-const SHOW: &str = r#"#!/bin/sh
+pub const SHOW: &str = r#"#!/bin/sh
 if [ "$1" = --help ]; then echo probed >>probes; cat help 2>/dev/null; exit; fi
 size() { wc -c | tr -d ' '; }
 for word; do
@@ -19,7 +19,7 @@ done
 n=$(size); [ "$n" = 0 ] || printf ' stdin %s' "$n"
 "#;
 
-fn sandbox() -> Sandbox {
+pub fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
     for name in ["show", "claude", "codex", "gemini", "llm", "ssh", "su"] {
         sandbox.program(name, SHOW);
@@ -33,7 +33,7 @@ fn sandbox() -> Sandbox {
 
 /// Each case is what follows `ctx-launch`, with `big` on a pipe where it starts with `|`.
 #[track_caller]
-fn check(sandbox: &Sandbox, cases: &[(&str, &str)]) {
+pub fn check(sandbox: &Sandbox, cases: &[(&str, &str)]) {
     for (arguments, expected) in cases {
         let script = match arguments.strip_prefix('|') {
             Some(arguments) => format!("cat big | ctx-launch {arguments}"),
@@ -52,10 +52,10 @@ fn placeholders_expand() {
     check(
         &sandbox,
         &[
-            ("-c a -- show {} 'x{}y{}' ''", "<A><xAyA><>"),
+            ("-c n=a -- show {n} 'x{n}y{n}' ''", "<A><xAyA><>"),
             ("-c a -c b -c a -- show {}", "<A\n\nB\n\n\nA>"),
             ("-c one=a -c two=b -- show {two} {one.file}", "<B\n><./a>"),
-            ("-c a -- show {} {{}} {x} '{\"k\":{}' { {file", "<A><{}><{x}><{\"k\":A><{><{file>"),
+            ("-c a -- show {{}} {x} '{\"k\":{}' { {file", "<{}><{x}><{\"k\":A><{><{file>"),
             ("-c braces -c x=b -- show {} {x}", "<{} {file} {x}><B\n>"),
             ("-c x=a -- show {}", "<a path wins>"),
             ("-c n=a -- show {n} {} <b", "<A><B\n>"),
@@ -115,7 +115,7 @@ fn routes_can_be_asked_for() {
                 "-c s=big -c big --file-flag -y --file-flag -s=-x -- show -s {s} -u {}",
                 "<-x><./big><-y><./big>",
             ),
-            ("-c a --via file -- show --text {} --t={}x", "<--text><./a><--t=file 2>"),
+            ("-c a -I {} --via file -- show --text {} --t={}x", "<--text><./a><--t=file 2>"),
             ("-c a --via file -- llm {}", "<-f><./a>"),
             ("| --via fifo -- claude --system-prompt 'x{}'", "<--system-prompt-file><file 200001>"),
             ("| --via fifo -- show", " stdin 200000"),
@@ -167,7 +167,7 @@ fn refusals_give_the_cause_and_the_way_out() {
         ("-c a --private --via inline -- show {}", &["--private"]),
         ("-c a -c n=b -- show {}", &["b: no placeholder", "{n}"]),
         ("-c a -c n=b --via stdin -- show {} {n}", &["only one"]),
-        ("-c a --via fifo -- show {} {}", &["read once"]),
+        ("-c a --via fifo -- show {} {file}", &["read once"]),
         ("-c a --via fifo --persist -- show {}", &["--persist"]),
         ("-c - -c /dev/stdin -- show {}", &["named twice"]),
         ("-c file=a -- show {file}", &["another name"]),
@@ -271,7 +271,7 @@ fn users_profiles_extend_the_built_in_ones() {
             ("| -- show --new --text {}", "<--new><--in><file 200000>"),
             ("| -- show --text {}", "<--text> stdin 200000"),
             (
-                "| -- claude --agents {} --system-prompt {}",
+                "| -I {} -- claude --agents {} --system-prompt {}",
                 "<--agents><file 200000><--system-prompt-file><file 200000>",
             ),
         ],

@@ -12,6 +12,7 @@ mod encode;
 mod examples;
 mod fifo;
 mod generated;
+mod handover;
 mod hash;
 mod install;
 mod launch;

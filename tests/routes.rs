@@ -40,6 +40,9 @@ fn every_route_delivers(launcher: &[&str]) {
             let run =
                 if source == "-" { sandbox.pipe(&content, &words) } else { sandbox.run(&words) };
             match via {
+                "inline" if size > 131_071 && source == "-" => {
+                    run.fails(125, &["131072", "131071"])
+                }
                 "inline" if size > 131_071 => run.fails(125, &[&size.to_string(), "131071"]),
                 "inline" if content.contains(&0) => run.fails(125, &["NUL"]),
                 _ => assert!(run.bytes() == content, "{size} bytes from {source} via {via}"),

@@ -9,9 +9,11 @@ use super::routing::Routing;
 use super::{Tool, open_or_stdin};
 use crate::exec::Exec;
 use crate::handoff::account::{Account, max_payload};
-use crate::handoff::deliver::{Contexts, Delivery, Descriptors, shell_line};
+use crate::handoff::deliver::{Contexts, Delivery, Descriptors, no_path, shell_line};
+use crate::handoff::json::{self, Template};
 use crate::handoff::plan::{Facts, Request, Via};
-use crate::handoff::template::{self, Piece};
+use crate::handoff::slot::CommandLine;
+use crate::handoff::template::{self, Piece, Word};
 use crate::io::limit::parse_size;
 use crate::io::output::OutputFlag;
 use crate::io::{At, Result, Source, status, text};
@@ -77,36 +79,38 @@ pub struct Argfit {
     command: Vec<OsString>,
 }
 
+/// The start of the payload, and its whole size where that is known.
+struct Head {
+    bytes: Vec<u8>,
+    size: Option<u64>,
+}
+
 impl Tool for Argfit {
     fn run(self) -> Result<u8> {
-        let mut words = Routing::parse(&self.command, &[""])?;
-        if words.iter().all(|word| template::literal(word).is_some()) {
-            words.push(vec![Piece::Text(0)]);
-        }
+        let parsed = self.routing.parse(&self.command, &[""])?;
         let exec = Exec::prepare(self.command.first().map(OsString::as_os_str))
             .map_err(|error| error.with_status(status::TROUBLE))?;
-        let request = Request {
-            line: &self.routing.command_line(words)?,
-            exec: &exec,
-            facts: &[None],
-            via: Via::Auto,
-            margin: self.routing.margin,
-            private: false,
-            // An emitted command is run elsewhere, and shows its redirection.
-            stdin_is_free: true,
-            probed: false,
-        };
         if self.emit {
-            self.output.put(&self.working_command(request)?)?;
+            self.output.put(&self.working_command(&parsed, &exec)?)?;
             return Ok(status::SUCCESS);
         }
+        // Whether a JSON argument takes the payload depends on the payload.
+        let reads_first = !parsed.is_certain() && !self.max && self.size.is_none();
+        let head = reads_first.then(|| self.head(exec.limits.string)).transpose()?;
+        let words = parsed.settled(&|_| {
+            let Head { bytes, size } = head.as_ref()?;
+            let is_whole = *size == Some(bytes.len() as u64);
+            Some(if is_whole { Box::new(&bytes[..]) } else { json::starting_with(bytes) })
+        });
+        let line = self.command_line(&parsed, words)?;
+        let request = self.request(&line, &exec);
         let max = max_payload(&request);
         if self.max {
             self.output.put(format!("{max}\n").as_bytes())?;
             return Ok(status::SUCCESS);
         }
 
-        let (facts, is_exact) = self.measure(max)?;
+        let (facts, is_exact) = self.measure(head, max)?;
         let account = Account::new(&Request { facts: &[Some(facts)], ..request }, max, is_exact);
         if self.json {
             self.output.put((serde_json::to_string(&account).at("account")? + "\n").as_bytes())?;
@@ -124,25 +128,79 @@ impl Argfit {
         open_or_stdin(self.file.as_deref())
     }
 
-    /// Reads one byte more than fits, at most. Also says whether the size is exact.
-    fn measure(&self, max: u64) -> Result<(Facts, bool)> {
+    fn command_line(&self, parsed: &Template, mut words: Vec<Word>) -> Result<CommandLine> {
+        if !self.quiet {
+            self.routing.warn_of_braces(parsed, &words);
+        }
+        if !template::has_placeholder(&words) {
+            words.push(vec![Piece::Text(0)]);
+        }
+        self.routing.command_line(words)
+    }
+
+    fn request<'a>(&self, line: &'a CommandLine, exec: &'a Exec) -> Request<'a> {
+        Request {
+            line,
+            exec,
+            facts: &[None],
+            via: Via::Auto,
+            margin: self.routing.margin,
+            private: false,
+            // An emitted command is run elsewhere, and shows its redirection.
+            stdin_is_free: true,
+            probed: false,
+        }
+    }
+
+    /// Reads one byte more than `max`, at most.
+    fn head(&self, max: u64) -> Result<Head> {
+        let mut source = self.open()?;
+        let hint = source.size_hint();
+        let bytes = source.take(max as usize + 1)?;
+        let read = bytes.len() as u64;
+        Ok(Head {
+            bytes,
+            size: if read <= max { Some(read) } else { hint.filter(|&size| size >= read) },
+        })
+    }
+
+    /// Also says whether the size is exact.
+    fn measure(&self, head: Option<Head>, max: u64) -> Result<(Facts, bool)> {
         if let Some(size) = self.size {
             return Ok((Facts::new(b"", size), true));
         }
-        let mut source = self.open()?;
-        let hint = source.size_hint();
-        let head = source.take(max as usize + 1)?;
-        let read = head.len() as u64;
-        let exact = if read <= max { Some(read) } else { hint.filter(|&size| size >= read) };
+        let Head { bytes, size } = head.map_or_else(|| self.head(max), Ok)?;
+        let read = bytes.len() as u64;
         // Of a payload that is too large, the size is the reason, whatever else is wrong with it.
-        let head = if read <= max { &head[..] } else { b"" };
-        Ok((Facts::new(head, exact.unwrap_or(read)), exact.is_some()))
+        let head = if read <= max { &bytes[..] } else { b"" };
+        Ok((Facts::new(head, size.unwrap_or(read)), size.is_some()))
     }
 
-    fn working_command(&self, request: Request) -> Result<Vec<u8>> {
-        let context = self.routing.reading().hold(vec![Input::Source(self.open()?)])?;
-        let facts = [Some(context.facts(request.exec.limits.string, &request.line.profile)?)];
-        let plan = Request { facts: &facts, ..request }.plan()?;
+    fn working_command(&self, parsed: &Template, exec: &Exec) -> Result<Vec<u8>> {
+        let (early, can_refuse_early) = match parsed.is_certain() {
+            true => (self.command_line(parsed, parsed.words.clone())?, true),
+            false => self.routing.early_line(parsed)?,
+        };
+        let mut watch = |facts: Facts| {
+            let request = Request { facts: &[Some(facts)], ..self.request(&early, exec) };
+            if !can_refuse_early {
+                return Ok(());
+            }
+            request.check_so_far()?;
+            // What is read piece by piece has no path of its own.
+            let has_no_path = facts.is_partial && self.routing.persist.is_none();
+            if has_no_path && request.obstacle().is_some() { Err(no_path(None)) } else { Ok(()) }
+        };
+        let inputs = vec![Input::Source(self.open()?)];
+        let context = self.routing.reading(&early.profile).hold(inputs, &mut watch)?;
+        let line = match parsed.is_certain() {
+            true => early,
+            false => {
+                self.command_line(parsed, parsed.settled(&|_| Some(Box::new(context.text()))))?
+            }
+        };
+        let facts = [Some(context.facts(exec.limits.string, &line.profile)?)];
+        let plan = Request { facts: &facts, ..self.request(&line, exec) }.plan()?;
 
         let contexts = Contexts::Held(vec![Some(context)]);
         let (limit, cache) = (self.routing.limit, self.routing.cache());

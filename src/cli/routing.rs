@@ -1,20 +1,26 @@
 //! The flags that `argfit` and `ctx-launch` share, so that they decide alike.
 
 use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use clap::ValueHint;
 
 use crate::handoff::context::Reading;
+use crate::handoff::json::Template;
 use crate::handoff::profile::Profile;
 use crate::handoff::slot::CommandLine;
-use crate::handoff::template::{self, Word};
+use crate::handoff::template::{self, Piece, Word};
 use crate::hash::cache::{Cache, DEFAULT_ROOT};
 use crate::io::limit::parse_size;
-use crate::io::{Error, MaxBytes, Result};
+use crate::io::{Error, MaxBytes, Result, message};
 
 #[derive(clap::Args, Debug)]
 pub struct Routing {
+    /// MARK stands for {}, and all braces in the command are plain text
+    #[arg(short = 'I', value_name = "MARK")]
+    pub mark: Option<OsString>,
+
     /// The flag that takes a path in place of the flag before {}; with several, write FLAG=TWIN
     #[arg(long, value_name = "TWIN", allow_hyphen_values = true)]
     pub file_flag: Vec<String>,
@@ -32,7 +38,7 @@ pub struct Routing {
     #[arg(long, value_name = "N", default_value = "2048", value_parser = parse_size)]
     pub margin: u64,
 
-    /// Accept an empty source, which otherwise counts as a failed producer
+    /// Accept an empty source or a pack with no content, which otherwise counts as a failed producer
     #[arg(long)]
     pub allow_empty: bool,
 
@@ -42,26 +48,69 @@ pub struct Routing {
 
 impl Routing {
     /// Finds the placeholders of the contexts called `names` in `command`.
-    pub fn parse(command: &[OsString], names: &[&str]) -> Result<Vec<Word>> {
-        let words = template::parse(command, names);
-        match words.first().is_some_and(|name| template::literal(name).is_none()) {
+    pub fn parse(&self, command: &[OsString], names: &[&str]) -> Result<Template> {
+        let parsed = match &self.mark {
+            Some(mark) if mark.is_empty() => {
+                return Err(Error::new("-I needs a mark that is not empty"));
+            }
+            Some(mark) => Template::certain(template::parse_marked(command, mark.as_bytes())),
+            None => Template::new(command, template::parse(command, names)),
+        };
+        match parsed.words.first().is_some_and(|name| template::literal(name).is_none()) {
             true => Err(Error::at(&command[0], "the command's name cannot be a placeholder")),
-            false => Ok(words),
+            false => Ok(parsed),
+        }
+    }
+
+    /// Warns where `words`, as they were settled, may not be what the user meant.
+    pub fn warn_of_braces(&self, parsed: &Template, words: &[Word]) {
+        let count = words.iter().flatten().filter(|piece| **piece == Piece::Text(0)).count();
+        if count > 1 && self.mark.is_none() {
+            message::warn(format_args!(
+                "{{}} occurs {count} times, and each becomes the context; write {{{{}}}} for \
+                 plain braces, or name the placeholder with -I MARK"
+            ));
+        }
+        let is_dropped = |piece: &Piece| matches!(piece, Piece::Text(context) if template::uses_in(words, *context) == 0);
+        if !parsed.is_certain() && parsed.presumed().iter().flatten().any(is_dropped) {
+            message::warn(
+                "a JSON argument is left as typed, since the context would break its string; \
+                 quote the context with jq -Rs and put {} outside the quotes",
+            );
         }
     }
 
     pub fn command_line(&self, words: Vec<Word>) -> Result<CommandLine> {
-        let program = words.first().map_or(&[][..], |name| template::program_name(name));
-        let profile = match &self.profile {
-            Some(name) => Profile::named(name)?,
-            None => Profile::find(&String::from_utf8_lossy(program))?.unwrap_or_default(),
-        };
+        let profile = self.profile_of(&words)?;
         CommandLine::new(words, profile, &self.file_flag)
     }
 
-    pub fn reading(&self) -> Reading {
+    /// For the time before the contexts are read: the placeholders that are certain. Also says
+    /// whether those are enough to refuse a context by.
+    pub fn early_line(&self, parsed: &Template) -> Result<(CommandLine, bool)> {
+        let words = parsed.without_json();
+        if parsed.is_certain() {
+            return Ok((self.command_line(words)?, true));
+        }
+        // A --file-flag may be meant for a JSON argument.
+        match self.command_line(words.clone()) {
+            Ok(line) => Ok((line, template::has_placeholder(&words))),
+            Err(_) => Ok((CommandLine::new(words.clone(), self.profile_of(&words)?, &[])?, false)),
+        }
+    }
+
+    fn profile_of(&self, words: &[Word]) -> Result<Profile> {
+        let program = words.first().map_or(&[][..], |name| template::program_name(name));
+        match &self.profile {
+            Some(name) => Profile::named(name),
+            None => Ok(Profile::find(&String::from_utf8_lossy(program))?.unwrap_or_default()),
+        }
+    }
+
+    pub fn reading(&self, profile: &Profile) -> Reading {
+        let counts_chars = profile.stdin_max_chars.is_some();
         let for_cache = self.persist.is_some();
-        Reading { limit: self.limit, allow_empty: self.allow_empty, for_cache }
+        Reading { limit: self.limit, allow_empty: self.allow_empty, for_cache, counts_chars }
     }
 
     pub fn cache(&self) -> Option<Cache> {

@@ -1,14 +1,26 @@
 //! A context: one or more sources, joined, and read as far as its route needs.
 
 use std::ffi::{OsStr, OsString};
+use std::io::{self, Read};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
+use super::hollow::Scan;
 use super::plan::Facts;
 use super::profile::Profile;
 use super::template::BLANK_LINE;
 use crate::hash::snapshot;
 use crate::io::{At, BLOCK, Error, Held, Holder, MaxBytes, Result, Source, text};
 use crate::operand::Input;
+
+/// Up to this size a context is read with no look at its routes: Linux takes it in one argument.
+const SMALL: u64 = 128 << 10;
+/// How much of a stream is held back, at most, to see whether it is a pack with no content.
+const LONGEST_HOLLOW_STREAM: usize = 64 << 20;
+
+/// Is told what is known of a large context as it is read, and ends the reading with an error.
+pub type Watch<'a> = dyn FnMut(Facts) -> Result<()> + 'a;
 
 /// How contexts are to be read.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +29,8 @@ pub struct Reading {
     pub allow_empty: bool,
     /// It is bound for the verified cache, which needs a copy that cannot change.
     pub for_cache: bool,
+    /// The command has a cap on characters.
+    pub counts_chars: bool,
 }
 
 /// A context that can be read any number of times.
@@ -29,28 +43,69 @@ pub struct Context {
 }
 
 impl Reading {
-    pub fn hold(self, mut inputs: Vec<Input>) -> Result<Context> {
+    pub fn hold(self, mut inputs: Vec<Input>, watch: &mut Watch) -> Result<Context> {
         let name = inputs.first().map(Input::name).unwrap_or_default().to_owned();
-        if let [Input::Source(source)] = &mut inputs[..]
-            && let Some(path) = source.lasting_path()
-        {
-            let held = self.hold_file(source)?;
-            self.check_not_empty(&name, held.size())?;
-            return Ok(Context { name, held, own_path: Some(path) });
-        }
-        let mut holder = Holder::new(self.limit);
-        for (index, input) in inputs.iter_mut().enumerate() {
-            if index > 0 {
-                holder.push(input.name(), BLANK_LINE)?;
+        if let [Input::Source(source)] = &mut inputs[..] {
+            if let Some(size) = source.size_hint().filter(|&size| size >= SMALL) {
+                watch(Facts { size, ..Facts::default() })?;
             }
-            let before = holder.size();
+            if let Some(path) = source.lasting_path() {
+                let held = self.hold_file(source)?;
+                self.check_has_content(&name, &held, 0..held.size())?;
+                return Ok(Context { name, held, own_path: Some(path) });
+            }
+        }
+        let (held, parts) = self.join(&mut inputs, watch)?;
+        for (input, part) in inputs.iter().zip(parts) {
+            self.check_has_content(input.name(), &held, part)?;
+        }
+        Ok(Context { name, held, own_path: None })
+    }
+
+    /// Also gives the part that each input takes.
+    fn join(self, inputs: &mut [Input], watch: &mut Watch) -> Result<(Held, Vec<Range<u64>>)> {
+        let (mut holder, mut parts) = (Holder::new(self.limit), Vec::new());
+        let mut facts = Facts { is_partial: true, ..Facts::default() };
+        let mut push = |holder: &mut Holder, name: &OsStr, bytes: &[u8]| {
+            facts.size += bytes.len() as u64;
+            if self.counts_chars {
+                facts.chars += text::count_chars(bytes) as u64;
+            }
+            if facts.size >= SMALL {
+                watch(facts)?;
+            }
+            holder.push(name, bytes)
+        };
+        let is_alone = inputs.len() == 1;
+        for input in inputs {
+            let name = input.name().to_owned();
+            if !parts.is_empty() {
+                push(&mut holder, &name, BLANK_LINE)?;
+            }
+            let start = holder.size();
             match input {
-                Input::Bytes { name, bytes } => holder.push(name, &std::mem::take(bytes))?,
-                Input::Source(source) => holder.read(source)?,
+                Input::Bytes { bytes, .. } => push(&mut holder, &name, &std::mem::take(bytes))?,
+                Input::Source(source) => {
+                    self.limit.check(&name, source.size_hint().unwrap_or(0))?;
+                    source.expect_bulk();
+                    // The limit is checked once it is passed, even if a slow source has more.
+                    let first = SMALL.min(self.limit.max_bytes + 1) as usize;
+                    let head = source.take(first)?;
+                    let is_whole = head.len() < first;
+                    if is_whole && is_alone {
+                        parts.push(0..head.len() as u64);
+                        return Ok((head.into(), parts)); // the usual case, without a copy
+                    }
+                    push(&mut holder, &name, &head)?;
+                    if !is_whole {
+                        source.for_each_block(|block| push(&mut holder, &name, block))?;
+                    }
+                }
             }
-            self.check_not_empty(input.name(), holder.size() - before)?;
+            self.check_not_empty(&name, holder.size() - start)?;
+            parts.push(start..holder.size());
         }
-        Ok(Context { name, held: holder.finish()?, own_path: None })
+        Ok((holder.finish()?, parts))
     }
 
     /// A large regular file holds itself.
@@ -73,12 +128,13 @@ impl Reading {
                 started.push(Input::literal(BLANK_LINE));
             }
             match &mut input {
-                Input::Bytes { name, bytes } => self.check_not_empty(name, bytes.len() as u64)?,
-                Input::Source(_) if self.allow_empty => {}
+                _ if self.allow_empty => {}
+                Input::Bytes { name, bytes } => {
+                    self.check_has_content(name, &bytes.clone().into(), 0..bytes.len() as u64)?
+                }
                 Input::Source(source) => {
-                    let first = source.take(1)?;
-                    self.check_not_empty(source.name(), first.len() as u64)?;
-                    started.push(Input::literal(&first));
+                    let bytes = self.first_content(source)?;
+                    started.push(Input::Bytes { name: source.name().into(), bytes });
                 }
             }
             started.push(input);
@@ -86,17 +142,76 @@ impl Reading {
         Ok(started)
     }
 
+    fn first_content(self, source: &mut Source) -> Result<Vec<u8>> {
+        let (mut head, mut scan, mut buffer) = (Vec::new(), Scan::default(), [0; 4096]);
+        while head.is_empty() || scan.is_in_doubt() && head.len() < LONGEST_HOLLOW_STREAM {
+            let count = source.read(&mut buffer)?;
+            if count == 0 {
+                self.check_not_empty(source.name(), head.len() as u64)?;
+                return check_not_hollow(source.name(), scan).map(|()| head);
+            }
+            scan.feed(&buffer[..count]);
+            head.extend_from_slice(&buffer[..count]);
+        }
+        Ok(head)
+    }
+
+    fn check_has_content(self, name: &OsStr, held: &Held, part: Range<u64>) -> Result<()> {
+        if self.allow_empty {
+            return Ok(());
+        }
+        self.check_not_empty(name, part.end - part.start)?;
+        let (mut text, mut scan, mut buffer) = (Part { held, part }, Scan::default(), [0; 4096]);
+        while !scan.has_content() {
+            match text.read(&mut buffer).at(name)? {
+                0 => return check_not_hollow(name, scan),
+                count => scan.feed(&buffer[..count]),
+            }
+        }
+        Ok(())
+    }
+
     fn check_not_empty(self, name: &OsStr, size: u64) -> Result<()> {
         match size > 0 || self.allow_empty {
             true => Ok(()),
-            false => {
-                Err(Error::at(name, "the context is empty").advise("--allow-empty permits that"))
-            }
+            false => Err(empty(name, "")),
         }
     }
 }
 
+fn check_not_hollow(name: &OsStr, scan: Scan) -> Result<()> {
+    if scan.is_hollow() { Err(empty(name, ": it is a pack with no content")) } else { Ok(()) }
+}
+
+fn empty(name: &OsStr, detail: &str) -> Error {
+    Error::at(name, format_args!("the context is empty{detail}"))
+        .advise("--allow-empty permits that")
+}
+
+/// Reads a part of what is held.
+struct Part<'a> {
+    held: &'a Held,
+    part: Range<u64>,
+}
+
+impl Read for Part<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let Range { start, end } = self.part;
+        let count = (end - start).min(buffer.len() as u64) as usize;
+        match self.held {
+            Held::Heap(bytes) => buffer[..count].copy_from_slice(&bytes[start as usize..][..count]),
+            Held::File { file, .. } => file.read_exact_at(&mut buffer[..count], start)?,
+        }
+        self.part.start += count as u64;
+        Ok(count)
+    }
+}
+
 impl Context {
+    pub fn text(&self) -> impl Read {
+        Part { held: &self.held, part: 0..self.held.size() }
+    }
+
     /// `longest_argument` is the most that could go inline.
     pub fn facts(&self, longest_argument: u64, profile: &Profile) -> Result<Facts> {
         let size = self.held.size();

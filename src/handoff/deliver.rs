@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ffi::{CStr, CString, OsStr, OsString};
 use std::fs::File;
+use std::io::Read;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd, RawFd};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use nix::sys::resource::{Resource, getrlimit};
 
 use super::context::Context;
+use super::json;
 use super::plan::Plan;
 use super::relay::Relay;
 use super::template::{Piece, Word};
@@ -27,6 +29,19 @@ pub enum Contexts {
     Held(Vec<Option<Context>>),
     /// For `--via fifo`. Each can be delivered once.
     Streams(Vec<Option<Vec<Input>>>),
+}
+
+impl Contexts {
+    /// As much of a context's text as is known.
+    pub fn text(&self, number: usize) -> Option<Box<dyn Read + '_>> {
+        match self {
+            Self::Held(contexts) => Some(Box::new(contexts[number].as_ref()?.text())),
+            Self::Streams(streams) => match streams[number].as_ref()?.first()? {
+                Input::Bytes { bytes, .. } => Some(json::starting_with(bytes)),
+                Input::Source(_) => None,
+            },
+        }
+    }
 }
 
 /// How the command is told of a descriptor.
@@ -222,7 +237,8 @@ impl Delivery {
     }
 }
 
-fn no_path(unusable: Option<PathBuf>) -> Error {
+/// Why a command that is started later can be given no path.
+pub fn no_path(unusable: Option<PathBuf>) -> Error {
     match unusable.as_deref().map(Path::as_os_str) {
         Some(path) => {
             Error::at(path, "a shell would read this path as code").advise("use ctx-launch")

@@ -20,6 +20,9 @@ const LARGEST_FILE: MaxBytes = MaxBytes { max_bytes: 1 << 30 };
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Profile {
+    /// The program's; `None` where nothing is known of it.
+    #[serde(skip)]
+    pub name: Option<String>,
     /// Flags that take no value, so that what follows one is an operand.
     pub switches: Vec<String>,
     pub stdin_max_bytes: Option<u64>,
@@ -78,10 +81,11 @@ impl Profile {
             Some((_, toml)) => parse(Path::new("built-in profile"), toml)?.remove(name),
             None => None,
         };
-        Ok(match (users_profiles()?.remove(name), built_in) {
+        let found = match (users_profiles()?.remove(name), built_in) {
             (Some(users), Some(built_in)) => Some(users.over(built_in)),
             (users, built_in) => users.or(built_in),
-        })
+        };
+        Ok(found.map(|profile| Self { name: Some(name.into()), ..profile }))
     }
 
     /// As `find`, for a name that the user gave.

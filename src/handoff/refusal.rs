@@ -5,9 +5,10 @@ use std::fmt;
 /// What keeps text out of an argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    /// One argument would be `size` bytes.
+    /// One argument would be `size` bytes, or more if `is_partial`.
     String {
         size: u64,
+        is_partial: bool,
         limit: u64,
     },
     /// With `size` bytes in the largest argument, the command line would take `used`.
@@ -29,7 +30,7 @@ pub enum Closed {
     Requires(String),
     StdinInUse,
     StdinTaken,
-    StdinCap { size: u64, cap: u64, unit: &'static str },
+    StdinCap { size: u64, is_partial: bool, cap: u64, unit: &'static str },
 }
 
 /// Why there is no plan.
@@ -46,8 +47,12 @@ pub enum Refusal {
 impl fmt::Display for Obstacle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::String { size, limit } => {
-                write!(f, "{size} bytes do not fit in one argument (the limit is {limit})")
+            Self::String { size, is_partial, limit } => {
+                let at_least = if is_partial { "at least " } else { "" };
+                write!(
+                    f,
+                    "{at_least}{size} bytes do not fit in one argument (the limit is {limit})"
+                )
             }
             Self::Total { size, used, limit, margin } => write!(
                 f,
@@ -72,8 +77,8 @@ impl fmt::Display for Closed {
                 f.write_str("sending it on stdin would lose the input that is there")
             }
             Self::StdinTaken => f.write_str("only one argument can move to stdin"),
-            Self::StdinCap { size, cap, unit } => {
-                let at_least = if *unit == "bytes" { "" } else { "at least " };
+            Self::StdinCap { size, is_partial, cap, unit } => {
+                let at_least = if *is_partial { "at least " } else { "" };
                 write!(f, "the command takes at most {cap} {unit} on stdin, not {at_least}{size}")
             }
         }

@@ -1,42 +1,65 @@
 //! Which arguments of a command line a shell will read as code.
 
-use super::template::{Piece, Word, program_name};
+use super::template::{Piece, Word, literal, program_name};
+use super::wrapper::{self, is_among};
 
-const SHELLS: &[&str] =
-    &["sh", "ash", "bash", "csh", "dash", "fish", "ksh", "mksh", "rbash", "tcsh", "yash", "zsh"];
+const SHELLS: &[&str] = &[
+    "sh", "ash", "bash", "csh", "dash", "elvish", "fish", "hush", "ksh", "ksh93", "mksh", "nu",
+    "oksh", "posh", "pwsh", "rbash", "tcsh", "xonsh", "yash", "zsh",
+];
 /// They hand the value of `-c` to a shell.
 const COMMAND_TAKERS: &[&str] = &["su", "runuser", "flock", "script"];
+/// They join the arguments behind a host's name into a command line for a shell there.
+const REMOTE_SHELLS: &[&str] = &["ssh", "autossh", "dbclient", "rsh", "slogin"];
 /// They join all their arguments into a shell's command line.
-const JOINERS: &[&str] = &["ssh", "autossh", "watch", "parallel"];
-/// They start the program named among their arguments.
-const WRAPPERS: &[&str] = &[
-    "busybox", "chroot", "chrt", "doas", "docker", "env", "flock", "gcloud", "ionice", "kubectl",
-    "nice", "nohup", "nsenter", "podman", "setpriv", "setsid", "sshpass", "stdbuf", "strace",
-    "sudo", "taskset", "time", "timeout", "tsh", "unshare", "vagrant", "xargs",
-];
+const JOINERS: &[&str] = &["watch", "parallel", "pdsh"];
+/// Behind these, even an agent's arguments are a command, as in `codex sandbox linux sh -c`.
+const COMMAND_STARTS: &[&str] = &["--", "sandbox"];
 
-/// For each word, whether it is code. In doubt it is.
-pub fn code_words(words: &[Word]) -> Vec<bool> {
-    let is_among = |index: usize, names: &[&str]| {
-        let program = program_name(&words[index]);
-        names.iter().any(|name| name.as_bytes() == program)
-    };
+/// For each word, whether it is code. In doubt it is: any unknown program may be a wrapper.
+/// `profile` names a program that is known to take text.
+pub fn code_words(words: &[Word], profile: Option<&str>) -> Vec<bool> {
     let mut is_code = vec![false; words.len()];
+    let mut is_text = false;
     for index in 0..words.len() {
+        if is_text {
+            is_text = !is_among(literal(&words[index]).unwrap_or_default(), COMMAND_STARTS);
+            continue;
+        }
         let (arguments, marks) = (&words[index + 1..], &mut is_code[index + 1..]);
-        // `ssh` alone might be any operand, while `sh -c` is unmistakable behind any wrapper.
-        let is_program = index == 0 || is_among(0, WRAPPERS);
-        if is_program && is_among(index, JOINERS) {
+        let (name, is_entry_point) = program_at(words, index);
+        if is_among(name, REMOTE_SHELLS) {
+            // With no host, `tool ssh {}` only mentions it.
+            let has_no_host = matches!(arguments, [only] if matches!(only[..], [Piece::Text(_)]));
+            if index == 0 || wrapper::is_wrapper(&words[0]) || !has_no_host {
+                marks.fill(true);
+            }
+        } else if is_among(name, JOINERS) {
             marks.fill(true);
-        } else if is_program && is_among(index, COMMAND_TAKERS) {
+        } else if is_among(name, COMMAND_TAKERS) || is_entry_point && is_among(name, SHELLS) {
             mark_command_values(arguments, marks);
-        } else if is_among(index, SHELLS)
-            && let Some(script) = script_of_shell(arguments)
-        {
-            marks[script] = true;
+        } else if is_among(name, SHELLS) {
+            if let Some(script) = script_of_shell(arguments) {
+                marks[script] = true;
+            }
+        } else {
+            is_text = wrapper::takes_text(words, index, profile);
         }
     }
     is_code
+}
+
+/// The program that a word may name, and whether it is a container's entry point, whose own
+/// arguments come only behind the image.
+fn program_at(words: &[Word], index: usize) -> (&[u8], bool) {
+    let (word, name) = (literal(&words[index]).unwrap_or_default(), program_name(&words[index]));
+    if word.starts_with(b"--entrypoint=") {
+        return (name.strip_prefix(b"--entrypoint=").unwrap_or(name), true);
+    }
+    // `GIT_SSH=/usr/bin/ssh` and `-v /etc/ssh:/etc/ssh` start nothing.
+    let is_setting = index > 0 && word.iter().any(|byte| b"=:".contains(byte));
+    let before = words[..index].last().and_then(|before| literal(before));
+    (if is_setting { b"" } else { name }, before == Some(b"--entrypoint"))
 }
 
 /// The literal start of a word.

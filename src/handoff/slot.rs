@@ -1,8 +1,8 @@
 //! The arguments that hold text, and how else the command is known to take each.
 
 use super::profile::{Profile, Route};
-use super::shell;
 use super::template::{Piece, Word, has_text, literal};
+use super::{shell, wrapper};
 use crate::io::{Error, Result};
 
 /// A command line, with what is known about its arguments.
@@ -12,6 +12,8 @@ pub struct CommandLine {
     /// For each word, whether a shell will read it as code.
     pub is_code: Vec<bool>,
     pub slots: Vec<Slot>,
+    /// The index of the program that the profile describes. The words before it are wrappers'.
+    pub program: usize,
     pub profile: Profile,
 }
 
@@ -45,10 +47,13 @@ impl Slot {
 impl CommandLine {
     /// Each of `file_flags` is `TWIN` or `FLAG=TWIN`.
     pub fn new(words: Vec<Word>, profile: Profile, file_flags: &[String]) -> Result<Self> {
-        let is_code = shell::code_words(&words);
+        let name = profile.name.as_deref();
+        let is_code = shell::code_words(&words, name);
+        let program = name.map_or(0, |name| wrapper::program_index(&words, name));
+        let unknown = Profile::default();
         let mut slots: Vec<Slot> = (0..words.len())
             .filter(|&word| has_text(&words[word]))
-            .map(|word| slot(&words, word, &profile))
+            .map(|word| slot(&words, word, if word < program { &unknown } else { &profile }))
             .collect();
         for file_flag in file_flags {
             add_twin(&mut slots, file_flag)?;
@@ -59,13 +64,16 @@ impl CommandLine {
                 matches!(slot.value[..], [Piece::Text(_)]) && slot.flag_name() != Some("-c");
             slot.routes.retain(|route| is_bare && matches!(route, Route::Stdin { .. }));
         }
-        Ok(Self { words, is_code, slots, profile })
+        Ok(Self { words, is_code, slots, program, profile })
     }
 
-    /// Whether one of the arguments that `route` requires is there.
+    /// Whether one of the arguments that `route` requires is among the program's own.
     pub fn allows(&self, route: &Route) -> bool {
         let is_there = |wanted: &String| {
-            self.words.iter().skip(1).any(|word| literal(word) == Some(wanted.as_bytes()))
+            self.words
+                .iter()
+                .skip(self.program + 1)
+                .any(|word| literal(word) == Some(wanted.as_bytes()))
         };
         route.requires().is_empty() || route.requires().iter().any(is_there)
     }

@@ -22,25 +22,34 @@ pub const BLANK_LINE: &[u8] = b"\n\n";
 /// Splits each argument at its placeholders. Context `n` is called `names[n]`, and the unnamed
 /// one, `{}`, has the empty name.
 pub fn parse(command: &[OsString], names: &[&str]) -> Vec<Word> {
-    let mut placeholders: Vec<(String, Piece)> =
+    let mut placeholders: Vec<(Vec<u8>, Piece)> =
         vec![("{{}}".into(), Piece::Literal(b"{}".into()))];
     for (context, name) in names.iter().enumerate() {
         let dot = if name.is_empty() { "" } else { "." };
-        placeholders.push((format!("{{{name}}}"), Piece::Text(context)));
+        placeholders.push((format!("{{{name}}}").into(), Piece::Text(context)));
         placeholders
-            .push((format!("{{{name}{dot}file}}"), Piece::Path(vec![Piece::Text(context)])));
+            .push((format!("{{{name}{dot}file}}").into(), Piece::Path(vec![Piece::Text(context)])));
     }
     command.iter().map(|argument| parse_word(argument.as_bytes(), &placeholders)).collect()
 }
 
-fn parse_word(mut rest: &[u8], placeholders: &[(String, Piece)]) -> Word {
+/// As `parse`, where `mark` stands for `{}` and there is no other placeholder.
+pub fn parse_marked(command: &[OsString], mark: &[u8]) -> Vec<Word> {
+    let placeholders = [(mark.to_vec(), Piece::Text(0))];
+    let placeholders = if mark.is_empty() { &[][..] } else { &placeholders };
+    command.iter().map(|argument| parse_word(argument.as_bytes(), placeholders)).collect()
+}
+
+/// All the placeholders start with the same byte.
+fn parse_word(mut rest: &[u8], placeholders: &[(Vec<u8>, Piece)]) -> Word {
+    let first = placeholders.first().map_or(0, |(spelling, _)| spelling[0]);
     let mut word = Word::new();
     while !rest.is_empty() {
-        let found = placeholders.iter().find(|(spelling, _)| rest.starts_with(spelling.as_bytes()));
+        let found = placeholders.iter().find(|(spelling, _)| rest.starts_with(spelling));
         let (length, piece) = match found {
             Some((spelling, piece)) => (spelling.len(), piece.clone()),
             None => {
-                let length = memchr::memchr(b'{', &rest[1..]).map_or(rest.len(), |at| at + 1);
+                let length = memchr::memchr(first, &rest[1..]).map_or(rest.len(), |at| at + 1);
                 (length, Piece::Literal(rest[..length].to_vec()))
             }
         };
@@ -75,6 +84,15 @@ pub fn uses(pieces: &[Piece], context: usize) -> usize {
         Piece::Path(inner) => uses(inner, context),
     };
     pieces.iter().map(count).sum()
+}
+
+/// How many placeholders in all of `words` stand for `context`.
+pub fn uses_in(words: &[Word], context: usize) -> usize {
+    words.iter().map(|word| uses(word, context)).sum()
+}
+
+pub fn has_placeholder(words: &[Word]) -> bool {
+    words.iter().any(|word| literal(word).is_none())
 }
 
 /// The last component of a literal word: the name by which a program is known.

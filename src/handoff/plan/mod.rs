@@ -8,7 +8,7 @@ use self::rewrite::joined;
 use super::profile::Route;
 use super::refusal::{Closed, Obstacle, Refusal};
 use super::slot::{CommandLine, Slot};
-use super::template::{Piece, Word, literal};
+use super::template::{Piece, Word, has_placeholder};
 use crate::exec::{Exec, Usage};
 use crate::io::text;
 
@@ -50,13 +50,15 @@ pub struct Facts {
     pub starts_with_dash: bool,
     /// Looked for only as far as an argument could reach.
     pub has_nul: bool,
+    /// More may follow: `size` is only what has been read so far.
+    pub is_partial: bool,
 }
 
 impl Facts {
     /// For `size` bytes that start with `head`.
     pub fn new(head: &[u8], size: u64) -> Self {
         let has_nul = text::has_nul(head);
-        Self { size, chars: 0, starts_with_dash: head.starts_with(b"-"), has_nul }
+        Self { size, starts_with_dash: head.starts_with(b"-"), has_nul, ..Self::default() }
     }
 }
 
@@ -99,19 +101,12 @@ enum Move<'a> {
 
 impl<'a> Request<'a> {
     pub fn plan(&self) -> Result<Plan, Refusal> {
-        if self.line.words.iter().all(|word| literal(word).is_some()) {
+        if !has_placeholder(&self.line.words) {
             return self.everything_on_stdin();
         }
         let mut moves = vec![Move::Stay; self.line.slots.len()];
         for (index, slot) in self.largest_first() {
-            moves[index] = match self.via {
-                Via::Auto | Via::Inline => match self.obstacle_in(slot) {
-                    Some(obstacle) => self.reroute(slot, &moves, obstacle)?,
-                    None => Move::Stay,
-                },
-                Via::File | Via::Fifo => self.asked_for_path(slot)?,
-                Via::Stdin => self.asked_for_stdin(slot, &moves).map_err(Refusal::Closed)?,
-            };
+            moves[index] = self.first_move(slot, &moves)?;
         }
         // Then the largest of the rest move, until all fit. One that has no route may yet stay.
         let mut refusal = None;
@@ -130,6 +125,31 @@ impl<'a> Request<'a> {
             Some((why, slot)) if self.overflow(&plan.words, slot).is_some() => Err(why),
             _ => Ok(plan),
         }
+    }
+
+    /// Refuses contexts that are partly read, if `plan` will refuse them whatever follows.
+    pub fn check_so_far(&self) -> Result<(), Refusal> {
+        if !has_placeholder(&self.line.words) {
+            return self.everything_on_stdin().map(drop);
+        }
+        // Each alone: which of several gets stdin depends on sizes that are not known yet.
+        self.line.slots.iter().try_for_each(|slot| self.first_move(slot, &[]).map(drop))
+    }
+
+    /// What becomes of a slot, before the total is looked at.
+    fn first_move(&self, slot: &'a Slot, moves: &[Move]) -> Result<Move<'a>, Refusal> {
+        match self.via {
+            Via::Auto | Via::Inline => match self.obstacle_in(slot) {
+                Some(obstacle) => self.reroute(slot, moves, obstacle),
+                None => Ok(Move::Stay),
+            },
+            Via::File | Via::Fifo => self.asked_for_path(slot),
+            Via::Stdin => self.asked_for_stdin(slot, moves).map_err(Refusal::Closed),
+        }
+    }
+
+    fn is_partial(&self) -> bool {
+        self.facts.iter().flatten().any(|facts| facts.is_partial)
     }
 
     /// What would make `plan` move any text out of the arguments.
@@ -182,7 +202,7 @@ impl<'a> Request<'a> {
         } else if self.private {
             Some(Obstacle::Private)
         } else if size > limit {
-            Some(Obstacle::String { size, limit })
+            Some(Obstacle::String { size, is_partial: self.is_partial(), limit })
         } else if word.iter().any(|piece| facts(piece).has_nul) {
             Some(Obstacle::Nul)
         } else if !slot.takes_dash && first.is_some_and(|piece| facts(piece).starts_with_dash) {
@@ -262,11 +282,11 @@ impl<'a> Request<'a> {
         let profile = &self.line.profile;
         let chars = self.measure(pieces, text::count_chars, |facts| facts.chars);
         let caps = [
-            (profile.stdin_max_bytes, self.size(pieces), "bytes"),
-            (profile.stdin_max_chars, chars, "characters"),
+            (profile.stdin_max_bytes, self.size(pieces), "bytes", self.is_partial()),
+            (profile.stdin_max_chars, chars, "characters", true),
         ];
-        caps.into_iter().try_for_each(|(cap, size, unit)| match cap {
-            Some(cap) if size > cap => Err(Closed::StdinCap { size, cap, unit }),
+        caps.into_iter().try_for_each(|(cap, size, unit, is_partial)| match cap {
+            Some(cap) if size > cap => Err(Closed::StdinCap { size, is_partial, cap, unit }),
             _ => Ok(()),
         })
     }

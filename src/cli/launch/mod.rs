@@ -1,23 +1,24 @@
 //! `ctx-launch`.
 
-use std::ffi::{OsStr, OsString};
-use std::path::Path;
+mod planner;
+mod sources;
+
+use std::ffi::OsString;
 
 use clap::ValueHint;
 use nix::errno::Errno;
 
+use self::planner::{Planner, Stdin};
 use super::routing::Routing;
 use super::{Tool, advise_packing};
 use crate::exec::Exec;
-use crate::handoff::deliver::{Contexts, Delivery, Descriptors, shell_line};
-use crate::handoff::plan::{Facts, Plan, Request, Via};
-use crate::handoff::probe;
-use crate::handoff::slot::CommandLine;
-use crate::handoff::template::{self, Word};
+use crate::handoff::deliver::{Delivery, Descriptors, shell_line};
+use crate::handoff::plan::{Facts, Plan, Via};
+use crate::handoff::template::{self, Piece};
 use crate::io::output::OutputFlag;
 use crate::io::{Error, Result, message, progress, status, stdin};
-use crate::operand::stored::{Fetcher, StoreFlag};
-use crate::operand::{self, Input, Operand};
+use crate::operand::Input;
+use crate::operand::stored::StoreFlag;
 
 const MORE: &str = "\
 Placeholders:
@@ -25,11 +26,13 @@ Placeholders:
   {file}, {NAME.file}  a path that holds the text
   {{}}                 a literal {}
   With no placeholder, the context goes to the command's stdin.
+  A JSON argument that the text would break stays as typed. With -I MARK, only MARK is replaced.
 
 Examples:
   ctx-launch -c rules.md -- claude --append-system-prompt {} -p 'Review the last commit'
   git diff | ctx-launch -c rules=rules.md -- llm -s {rules} 'Review: {}'
   ctx-launch -c big.md --file-flag --prompt-file -- tool --prompt {}
+  ctx-launch -c rules.md -I @@ -- llm -s @@ 'Why does d = {} fail?'
   ctx-launch -c big.md --via stdin -- ssh host llm {}
 
 Exit status:
@@ -96,9 +99,6 @@ pub struct Launch {
     command: Vec<OsString>,
 }
 
-/// The sources of each context. The first context is the unnamed one, and may have none.
-type Sources<'a> = Vec<(&'a str, Vec<Operand>)>;
-
 impl Tool for Launch {
     const TROUBLE: u8 = status::LAUNCH_FAILED;
 
@@ -115,41 +115,50 @@ impl Tool for Launch {
     fn run(self) -> Result<u8> {
         let mut sources = self.sources()?;
         let names: Vec<&str> = sources.iter().map(|(name, _)| *name).collect();
-        let words = Routing::parse(&self.command, &names)?;
-        let has_placeholder = self.match_sources(&mut sources, &words)?;
+        let parsed = self.routing.parse(&self.command, &names)?;
+        let stdin_is_optional = self.add_stdin(&mut sources, &parsed);
+        if parsed.is_certain() {
+            self.match_sources(&sources, &parsed.words, false)?;
+        }
         let exec = Exec::prepare(Some(&self.command[0]))?;
-        let mut line = self.routing.command_line(words)?;
+        let (line, can_refuse_early) = self.routing.early_line(&parsed)?;
 
-        let inputs = open(&sources, &self.fetcher()).map_err(advise_packing)?;
+        let inputs = sources::open(&sources, &self.fetcher()).map_err(advise_packing)?;
         let uses_stdin = inputs.iter().flatten().any(Input::is_stdin);
         let stdin_is_free = uses_stdin || stdin::is_idle();
-        if !has_placeholder && !stdin_is_free && self.via != Via::Stdin {
+        let may_lose_input = !stdin_is_free && self.via != Via::Stdin;
+        let had_placeholder = template::has_placeholder(&parsed.words);
+        if !had_placeholder && may_lose_input {
             check_nothing_is_lost()?;
         }
-        let (contexts, facts) = self.read(inputs, &exec, &line)?;
+        let mut planner = Planner {
+            command: &self.command,
+            line,
+            exec: &exec,
+            facts: inputs.iter().map(|inputs| inputs.first().map(|_| Facts::default())).collect(),
+            via: self.via,
+            margin: self.routing.margin,
+            private: self.private,
+            stdin: if stdin_is_free { Stdin::Free } else { Stdin::Unknown },
+            may_probe: self.probe,
+            probed: false,
+        };
+        let contexts = self.read(inputs, &mut planner, can_refuse_early, stdin_is_optional)?;
+
+        let returns_stdin =
+            self.settle(&parsed, &sources, &contexts, &mut planner, stdin_is_optional)?;
+        if had_placeholder && !template::has_placeholder(&planner.line.words) && may_lose_input {
+            check_nothing_is_lost()?;
+        }
+
         let descriptors = if self.dev_fd { Descriptors::DevFd } else { Descriptors::Proc };
         let (limit, cache) = (self.routing.limit, self.routing.cache());
         let mut delivery = Delivery::new(contexts, descriptors, limit, cache, self.dry_run);
-
-        let (mut margin, mut probed) = (self.routing.margin, false);
         loop {
-            let (via, private) = (self.via, self.private);
-            let request = Request {
-                line: &line,
-                exec: &exec,
-                facts: &facts,
-                via,
-                margin,
-                private,
-                stdin_is_free,
-                probed,
-            };
-            if self.probe && !probed && could_use_file_flag(&request) {
-                probe::probe(&mut line, self.program_words())?;
-                probed = true;
-                continue;
+            let mut plan = planner.decide(|request| request.plan())?;
+            if returns_stdin {
+                plan.stdin = Some(vec![Piece::Text(0)]);
             }
-            let plan = request.plan()?;
             let Some(errno) = self.start(&plan, &mut delivery, &exec, uses_stdin)? else {
                 return Ok(status::SUCCESS);
             };
@@ -157,95 +166,13 @@ impl Tool for Launch {
                 return Err(exec.refusal(errno));
             }
             // The kernel counts something that we cannot see, so allow less than this attempt took.
-            margin = exec.limits.total.saturating_sub(request.usage(&plan.words).total()) + 1;
+            let used = planner.request().usage(&plan.words).total();
+            planner.margin = exec.limits.total.saturating_sub(used) + 1;
         }
     }
 }
 
 impl Launch {
-    fn fetcher(&self) -> Fetcher {
-        Fetcher { flag: self.store.clone(), limit: self.routing.limit }
-    }
-
-    fn sources(&self) -> Result<Sources<'_>> {
-        let is_name = |name: &[u8]| {
-            let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
-            name.iter().all(is_plain)
-        };
-        let mut sources: Sources =
-            vec![("", if self.default { Operand::default(&self.fetcher())? } else { Vec::new() })];
-        for operand in &self.context {
-            let (name, source) = operand::split_name(operand, is_name);
-            let name = name.and_then(OsStr::to_str).unwrap_or_default();
-            match sources.iter_mut().find(|(known, _)| *known == name) {
-                _ if name == "file" => {
-                    return Err(Error::at(operand, "{file} is taken").advise("choose another name"));
-                }
-                Some((_, same_name)) => same_name.extend(Operand::parse(source)),
-                None => sources.push((name, Operand::parse(source))),
-            }
-        }
-        Ok(sources)
-    }
-
-    /// Holds the sources against the placeholders, and says whether there are any of those.
-    fn match_sources(&self, sources: &mut Sources, words: &[Word]) -> Result<bool> {
-        let uses = |context: usize| words.iter().map(|word| template::uses(word, context)).sum();
-        let uses: Vec<usize> = (0..sources.len()).map(uses).collect();
-        let has_placeholder = uses.iter().any(|&count| count > 0);
-        if sources[0].1.is_empty() && (uses[0] > 0 || self.context.is_empty()) {
-            sources[0].1.push(Operand::Path("-".into()));
-        }
-        for ((name, operands), count) in sources.iter().zip(uses) {
-            let Some(first) = operands.first().map(Operand::spelling) else { continue };
-            if has_placeholder && count == 0 {
-                return Err(Error::at(first, "no placeholder uses this source")
-                    .advise(format_args!("add {{{name}}} to the command")));
-            }
-            if self.via == Via::Fifo && count > 1 {
-                return Err(Error::at(
-                    first,
-                    "a pipe can be read once, but several placeholders use it",
-                )
-                .advise("use --via file"));
-            }
-        }
-        Ok(has_placeholder)
-    }
-
-    fn read(
-        &self,
-        inputs: Vec<Vec<Input>>,
-        exec: &Exec,
-        line: &CommandLine,
-    ) -> Result<(Contexts, Vec<Option<Facts>>)> {
-        let reading = self.routing.reading();
-        let inputs = inputs.into_iter().map(|inputs| (!inputs.is_empty()).then_some(inputs));
-        if self.via == Via::Fifo {
-            let started = inputs.map(|inputs| inputs.map(|it| reading.start(it)).transpose());
-            let streams: Vec<Option<Vec<Input>>> = started.collect::<Result<_>>()?;
-            let facts =
-                streams.iter().map(|stream| stream.as_ref().map(|_| Facts::default())).collect();
-            return Ok((Contexts::Streams(streams), facts));
-        }
-        let (mut contexts, mut facts) = (Vec::new(), Vec::new());
-        for inputs in inputs {
-            let context = inputs.map(|inputs| reading.hold(inputs)).transpose()?;
-            let found = context.as_ref().map(|it| it.facts(exec.limits.string, &line.profile));
-            facts.push(found.transpose()?);
-            contexts.push(context);
-        }
-        Ok((Contexts::Held(contexts), facts))
-    }
-
-    /// The words that start the program itself: behind a wrapper, up to the profile's name.
-    fn program_words(&self) -> &[OsString] {
-        let is_program = |word: &OsString| {
-            self.routing.profile.as_ref().is_some_and(|name| Path::new(word).ends_with(name))
-        };
-        &self.command[..=self.command.iter().position(is_program).unwrap_or(0)]
-    }
-
     /// Becomes the command, or gives the kernel's refusal. A dry run gives nothing.
     fn start(
         &self,
@@ -274,22 +201,6 @@ impl Launch {
         progress::stop();
         Ok(Some(exec.replace_process(&arguments)))
     }
-}
-
-fn could_use_file_flag(request: &Request) -> bool {
-    match request.via {
-        Via::Auto => request.obstacle().is_some(),
-        Via::File | Via::Fifo => !request.line.slots.is_empty(),
-        Via::Inline | Via::Stdin => false,
-    }
-}
-
-fn open(sources: &Sources, fetcher: &Fetcher) -> Result<Vec<Vec<Input>>> {
-    operand::check_read_once(sources.iter().flat_map(|(_, operands)| operands))?;
-    sources
-        .iter()
-        .map(|(_, operands)| operands.iter().map(|it| it.open(fetcher)).collect())
-        .collect()
 }
 
 /// With no placeholder the context takes the command's stdin, though something else is there.

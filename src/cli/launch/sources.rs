@@ -1,0 +1,168 @@
+//! The sources of `ctx-launch`: finding them, matching them with placeholders, and reading them.
+
+use std::ffi::OsStr;
+
+use super::Launch;
+use super::planner::{Planner, Stdin};
+use crate::handoff::context::Reading;
+use crate::handoff::deliver::Contexts;
+use crate::handoff::json::Template;
+use crate::handoff::plan::{Facts, Via};
+use crate::handoff::template::{self, Word};
+use crate::io::{Error, Result, stdin};
+use crate::operand::stored::Fetcher;
+use crate::operand::{self, Input, Operand};
+
+/// The sources of each context. The first context is the unnamed one, and may have none.
+type Sources<'a> = Vec<(&'a str, Vec<Operand>)>;
+
+impl Launch {
+    pub(super) fn fetcher(&self) -> Fetcher {
+        Fetcher { flag: self.store.clone(), limit: self.routing.limit }
+    }
+
+    pub(super) fn sources(&self) -> Result<Sources<'_>> {
+        let is_name = |name: &[u8]| {
+            let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
+            name.iter().all(is_plain)
+        };
+        let mut sources: Sources =
+            vec![("", if self.default { Operand::default(&self.fetcher())? } else { Vec::new() })];
+        for operand in &self.context {
+            let (name, source) = operand::split_name(operand, is_name);
+            let name = name.and_then(OsStr::to_str).unwrap_or_default();
+            match sources.iter_mut().find(|(known, _)| *known == name) {
+                _ if name == "file" => {
+                    return Err(Error::at(operand, "{file} is taken").advise("choose another name"));
+                }
+                Some((_, same_name)) => same_name.extend(Operand::parse(source)),
+                None => sources.push((name, Operand::parse(source))),
+            }
+        }
+        Ok(sources)
+    }
+
+    /// With no unnamed source, `{}` is stdin. Says whether that is so only for a `{}` that may
+    /// turn out to be an empty JSON object.
+    pub(super) fn add_stdin(&self, sources: &mut Sources, parsed: &Template) -> bool {
+        let is_needed = self.context.is_empty() || template::uses_in(&parsed.presumed(), 0) > 0;
+        let is_optional =
+            !is_needed && template::uses_in(&parsed.words, 0) > 0 && !stdin::is_idle();
+        let is_added = sources[0].1.is_empty() && (is_needed || is_optional);
+        if is_added {
+            sources[0].1.push(Operand::Path("-".into()));
+        }
+        is_added && is_optional
+    }
+
+    /// Holds the sources against the placeholders. With `skips_unnamed`, only those with a name.
+    pub(super) fn match_sources(
+        &self,
+        sources: &Sources,
+        words: &[Word],
+        skips_unnamed: bool,
+    ) -> Result<()> {
+        for (context, (name, operands)) in sources.iter().enumerate().skip(skips_unnamed.into()) {
+            let Some(first) = operands.first().map(Operand::spelling) else { continue };
+            let count = template::uses_in(words, context);
+            if count == 0 && template::has_placeholder(words) {
+                let error = Error::at(first, "no placeholder uses this source");
+                return Err(match self.routing.mark {
+                    Some(_) => {
+                        error.advise("with -I there is only one placeholder, so drop the name")
+                    }
+                    None => error.advise(format_args!("add {{{name}}} to the command")),
+                });
+            }
+            if self.via == Via::Fifo && count > 1 {
+                return Err(Error::at(
+                    first,
+                    "a pipe can be read once, but several placeholders use it",
+                )
+                .advise("use --via file"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives `planner` the command line as it is now that the contexts are known. Says whether
+    /// stdin was read only to judge a JSON argument, and must be given back to the command.
+    pub(super) fn settle(
+        &self,
+        parsed: &Template,
+        sources: &Sources,
+        contexts: &Contexts,
+        planner: &mut Planner,
+        stdin_is_optional: bool,
+    ) -> Result<bool> {
+        if stdin_is_optional && self.via != Via::Fifo {
+            planner.facts[0].take_if(|facts| facts.size == 0);
+        }
+        let facts = planner.facts.clone();
+        let words = parsed.settled(&|context| facts[context].and(contexts.text(context)));
+        let is_unused = stdin_is_optional && template::uses_in(&words, 0) == 0;
+        self.routing.warn_of_braces(parsed, &words);
+        self.match_sources(sources, &words, is_unused)?;
+        let returns_stdin = is_unused
+            && template::has_placeholder(&words)
+            && planner.facts[0].is_some()
+            && self.via != Via::Stdin;
+        if returns_stdin {
+            planner.stdin = Stdin::InUse;
+        }
+        if !parsed.is_certain() {
+            (planner.line, planner.probed) = (self.routing.command_line(words)?, false);
+        }
+        Ok(returns_stdin)
+    }
+
+    /// Reads the contexts, and tells `planner` of them.
+    pub(super) fn read(
+        &self,
+        inputs: Vec<Vec<Input>>,
+        planner: &mut Planner,
+        can_refuse_early: bool,
+        stdin_is_optional: bool,
+    ) -> Result<Contexts> {
+        if can_refuse_early && !self.probe {
+            planner.decide(|request| request.check_so_far())?;
+        }
+        let usual = self.routing.reading(&planner.line.profile);
+        let reading = |context: usize| Reading {
+            allow_empty: usual.allow_empty || context == 0 && stdin_is_optional,
+            ..usual
+        };
+        let inputs = inputs.into_iter().map(|it| (!it.is_empty()).then_some(it)).enumerate();
+        if self.via == Via::Fifo {
+            let started =
+                inputs.map(|(number, it)| it.map(|it| reading(number).start(it)).transpose());
+            return Ok(Contexts::Streams(started.collect::<Result<_>>()?));
+        }
+        let mut contexts = Vec::new();
+        for (number, inputs) in inputs {
+            let mut watch = |facts: Facts| {
+                planner.facts[number] = Some(facts);
+                if can_refuse_early {
+                    planner.decide(|request| request.check_so_far())
+                } else {
+                    Ok(())
+                }
+            };
+            let context =
+                inputs.map(|inputs| reading(number).hold(inputs, &mut watch)).transpose()?;
+            let (longest, profile) = (planner.exec.limits.string, &planner.line.profile);
+            planner.facts[number] =
+                context.as_ref().map(|it| it.facts(longest, profile)).transpose()?;
+            contexts.push(context);
+        }
+        Ok(Contexts::Held(contexts))
+    }
+}
+
+pub fn open(sources: &Sources, fetcher: &Fetcher) -> Result<Vec<Vec<Input>>> {
+    operand::check_read_once(sources.iter().flat_map(|(_, operands)| operands))?;
+    sources
+        .iter()
+        .map(|(_, operands)| operands.iter().map(|it| it.open(fetcher)).collect())
+        .collect()
+}

@@ -1,0 +1,248 @@
+//! What `ctx-launch` and `argfit` must not hand over: nothing, the wrong thing, or code.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use crate::common::{Run, Sandbox, finish, prose};
+use crate::launch::{SHOW, check, sandbox};
+
+const FORMATS: [&str; 5] = ["sections", "xml", "markdown", "plain", "json"];
+
+/// Runs `script` with `input` on a stdin that stays open.
+fn with_open_stdin(sandbox: &Sandbox, input: &[u8], script: &str) -> Run {
+    let mut child = sandbox.command(&["sh", "-c", script]).stdin(Stdio::piped()).spawn().unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    let _ = stdin.write_all(input);
+    finish(child)
+}
+
+#[test]
+fn a_pack_with_no_content_is_empty() {
+    let sandbox = sandbox();
+    sandbox.write("empty.rs", "");
+    sandbox.write("blank", "\n  ");
+    sandbox.write("odd \"name\" -->", "\0");
+    for number in 0..400 {
+        sandbox.write(format!("binaries/with a name that is long {number}"), "\0");
+    }
+    for format in FORMATS {
+        for sources in [
+            "",
+            "--diff a a",
+            "odd*",
+            "empty.rs blank odd* again=blank --dedup --tree --exec nothing=true",
+            "binaries --tree",
+        ] {
+            let pack = format!("false | ctx-pack --format {format} {sources} 2>/dev/null >pack");
+            sandbox.sh(&pack).ok();
+            println!("{pack}");
+            sandbox
+                .sh("ctx-launch -- claude -p {} <pack")
+                .fails(125, &["no content", "--allow-empty"]);
+            sandbox.sh("ctx-launch --via fifo -- show {} <pack").fails(125, &["no content"]);
+        }
+    }
+    sandbox.sh("ctx-pack --budget 50 big 2>/dev/null >pack").ok();
+    sandbox.sh("ctx-launch -c pack -- show {}").fails(125, &["pack: the context is empty"]);
+}
+
+#[test]
+fn no_route_or_source_takes_such_a_pack_unasked() {
+    let sandbox = sandbox();
+    let size = sandbox.sh("false | ctx-pack | tee pack").ok().len();
+    for via in ["auto", "inline", "file", "fifo", "stdin"] {
+        for sources in ["-c pack", "-c -", "-c big -c pack -c a", "-c env:P"] {
+            let launch = format!("ctx-launch --via {via} {sources} --file-flag -f -- show {{}}");
+            let run = sandbox.sh(&format!("cat pack | P=$(cat pack) {launch}"));
+            let is_too_large = via == "inline" && sources.contains("big");
+            run.fails(125, &[if is_too_large { "do not fit" } else { "no content" }]);
+        }
+    }
+    sandbox.sh("ctx-launch -c pack --persist -- show {file}").fails(125, &["no content"]);
+    sandbox.sh("argfit --emit pack -- show").fails(2, &["no content"]);
+    assert_eq!(sandbox.sh("ctx-launch --allow-empty -- show <pack").ok(), format!(" stdin {size}"));
+}
+
+#[test]
+fn any_content_is_handed_over_whole() {
+    let sandbox = sandbox();
+    let is_passed = |file: &str| {
+        for via in ["stdin", "fifo"] {
+            let passed = sandbox.sh(&format!("ctx-launch --via {via} -- cat <{file}")).bytes();
+            assert_eq!(passed, sandbox.read(file));
+        }
+    };
+    sandbox.write("empty", "");
+    for format in FORMATS {
+        // The second holds what looks like a pack with no content.
+        for source in ["a", "inner"] {
+            let pack = format!("ctx-pack --format {format}");
+            sandbox.sh(&format!("{pack} empty >inner; {pack} --tree empty {source} >pack")).ok();
+            is_passed("pack");
+        }
+    }
+    for text in ["## Review\n", "## a\n## b\n", "\n", "<!-- a -->", "{\"name\":\"a\"}\n", "==="] {
+        sandbox.write("text", text);
+        is_passed("text");
+    }
+    for live in ["x", "\n", "=== started ===\nfirst\n"] {
+        let run = with_open_stdin(&sandbox, live.as_bytes(), "ctx-launch --via fifo -- head -c 1");
+        assert_eq!(run.ok(), live[..1]);
+    }
+}
+
+#[test]
+fn a_shell_is_seen_behind_any_wrapper() {
+    let sandbox = sandbox();
+    for name in ["proxychains", "unheard-of", "docker", "sudo", "npx"] {
+        sandbox.program(name, SHOW);
+    }
+    for command in [
+        "proxychains ssh host llm {}",
+        "unheard-of -q /usr/bin/ssh host 'llm {}'",
+        "unheard-of su user -c 'llm {}'",
+        "unheard-of watch llm {}",
+        "unheard-of claude ssh host {}",
+        "sudo -u claude ssh host llm {}",
+        "sudo -u llm -s ssh host llm {}",
+        "docker exec claude ssh host llm {}",
+        "docker run --name claude -p 80:80 image sh -c 'llm {}'",
+        "docker run --entrypoint sh image -c 'llm {}'",
+        "docker run --entrypoint=ssh image host llm {}",
+        "codex sandbox linux sh -c 'echo {}'",
+    ] {
+        println!("{command}");
+        sandbox.sh(&format!("ctx-launch -c a -- {command}")).fails(125, &["as code"]);
+        assert_eq!(sandbox.sh(&format!("argfit --json a -- {command}")).json()["reason"], "shell");
+    }
+    check(
+        &sandbox,
+        &[
+            ("-c a -- claude --agent ssh -p {}", "<--agent><ssh><-p><A>"),
+            ("-c a -- llm -t bash -c {}", "<-t><bash><-c><A>"),
+            ("-c a -- timeout 99 llm watch {}", "<watch><A>"),
+            ("-c a -- unheard-of llm -t ssh x {}", "<llm><-t><ssh><x><A>"),
+            ("-c a -- npx -y @openai/codex@1 ssh x {}", "<-y><@openai/codex@1><ssh><x><A>"),
+            ("-c a -- env GIT_SSH=/usr/bin/ssh show -p {}", "<-p><A>"),
+            ("-c a -- echo ssh to {}", "ssh to A\n"),
+            ("-c a --via stdin -- proxychains ssh host llm {}", "<ssh><host><llm> stdin 1"),
+        ],
+    );
+}
+
+#[test]
+fn a_wrappers_arguments_are_not_the_agents() {
+    let sandbox = sandbox();
+    sandbox.program("docker", SHOW);
+    for (command, advice) in [
+        ("claude -- docker run -p 80:80 image claude {}", "add -p"),
+        ("claude -- docker run --name claude -p 80:80 --rm image claude {}", "add -p"),
+        ("claude -- docker run -p 80:80 -t image {}", "add -p"),
+        ("claude -- ssh -p 22 host claude {}", "add -p"),
+        ("codex -- docker exec box codex {}", "add exec"),
+        ("claude -- env TEXT={} claude -p hi", "no other route"),
+    ] {
+        sandbox.sh(&format!("ctx-launch -c big --profile {command}")).fails(125, &[advice]);
+    }
+    let command = "-c big --profile claude -- docker run -i -p 80:80 image claude -p {}";
+    check(&sandbox, &[(command, "<run><-i><-p><80:80><image><claude><-p> stdin 200000")]);
+}
+
+#[test]
+fn json_that_the_text_would_break_stays_as_typed() {
+    let sandbox = sandbox();
+    sandbox.write("list", "[1]");
+    check(
+        &sandbox,
+        &[
+            (
+                r#"-c a -- claude --mcp-config '{"s":{}}' -p {}"#,
+                r#"<--mcp-config><{"s":{}}><-p><A>"#,
+            ),
+            (
+                r#"| -- claude '--mcp-config={"s":{}}' -p {}"#,
+                r#"<--mcp-config={"s":{}}><-p> stdin 200000"#,
+            ),
+            ("| -- show '[{}, {}]'", "<[{}, {}]> stdin 200000"),
+            ("| --via fifo -- show 'K=[{}]' {}", "<K=[{}]><file 200000>"),
+            ("| --file-flag -f -- show -j '[{}]' -t {}", "<-j><[{}]><-f><file 200000>"),
+            ("-c n=a -- show '[{}]' {n}", "<[{}]><A>"),
+            ("| -c n=a -- show '[{}]' {n}", "<[{}]><A> stdin 200000"),
+            ("-c list -- show '[{}]'", "<[[1]]>"),
+            ("-c n=a -- show '[{}]' {n} <list", "<[[1]]><A>"),
+            (r#"-c a -- show '{"p":"{}"}'"#, r#"<{"p":"A"}>"#),
+            (r#"-c b -- show '["{file}"]'"#, r#"<["./b"]>"#),
+            ("-c a -- show --x={}", "<--x=A>"),
+        ],
+    );
+    assert_eq!(sandbox.sh("true | ctx-launch -c n=a -- show '[{}]' {n}").ok(), "<[{}]><A>");
+    sandbox.sh("ctx-launch -c a -- show '[{}]' <b").fails(125, &["would replace"]);
+    let broken = sandbox.sh(r#"ctx-launch -c b -- show '["{}"]'"#);
+    assert_eq!(broken.says(0, &["warning", "left as typed"]), r#"<["{}"]> stdin 2"#);
+
+    assert_eq!(sandbox.sh("argfit --emit a -- show '[{}]' {}").line(), "show '[{}]' A");
+    assert_eq!(sandbox.sh("argfit --emit list -- show '[{}]'").line(), "show '[[1]]'");
+    assert_eq!(sandbox.sh("argfit --max -- show '[{}]' {}").line(), "131071");
+    let longest = |file: &str| {
+        sandbox.sh(&format!("argfit --json {file} -- show '[1,{{}}]'")).json()["longest_argument"]
+            .clone()
+    };
+    assert_eq!([longest("list"), longest("dash")], [7, 6]);
+}
+
+#[test]
+fn a_mark_makes_braces_plain_text() {
+    let sandbox = sandbox();
+    let twice = sandbox.sh("ctx-launch -c a -- show {} 'd = {}'");
+    assert_eq!(twice.says(0, &["warning", "2 times", "-I MARK"]), "<A><d = A>");
+    assert_eq!(sandbox.sh("argfit a -- show {} {}").says(0, &["2 times"]), "inline\n");
+    check(
+        &sandbox,
+        &[
+            ("-c a -I @@ -- show @@ '{} {file} {{}} @' x@@@", "<A><{} {file} {{}} @><xA@>"),
+            ("-c a -I {} -- show {} '[{}]' {file}", "<A><[A]><{file}>"),
+            ("| -I% -- claude -p %", "<-p> stdin 200000"),
+            ("-c a -I % -- show {}", "<{}> stdin 1"),
+        ],
+    );
+    assert_eq!(sandbox.sh("argfit --emit -I % a -- show % {}").line(), "show A '{}'");
+    sandbox.sh("ctx-launch -c a -I % -- sh -c 'echo %'").fails(125, &["as code"]);
+    sandbox.sh("ctx-launch -c a -I '' -- show").fails(125, &["-I", "empty"]);
+    sandbox
+        .sh("ctx-launch -c a -c n=b -I % -- show % {n}")
+        .fails(125, &["b: no placeholder", "-I"]);
+}
+
+#[test]
+fn a_silent_stdin_is_not_called_input() {
+    let sandbox = sandbox();
+    let launch = |flags| {
+        with_open_stdin(&sandbox, b"", &format!("ctx-launch -c big {flags} -- claude -p {{}}"))
+    };
+    launch("").fails(125, &["silent", "--via stdin"]);
+    assert_eq!(launch("--via stdin").ok(), "<-p> stdin 200000");
+    // A pipe that has ended holds nothing to lose.
+    let ended = sandbox.sh("true | { cat; ctx-launch -c big -- claude -p {}; }");
+    assert_eq!(ended.ok(), "<-p> stdin 200000");
+}
+
+#[test]
+fn reading_stops_once_no_route_can_serve() {
+    let sandbox = sandbox();
+    let cases: &[(usize, &str, &str)] = &[
+        (131_072, "-- show {}", "at least 131072 bytes do not fit"),
+        (131_072, "--via inline -- llm {}", "131071"),
+        (131_072, "-c a -c - -- claude {}", "add -p"),
+        (131_072, "--probe -- show --text {} '[{}]'", "131071"),
+        (0, "-- ssh host llm {}", "as code"),
+        ((8 << 20) + 1, "-- gemini", "8388608"),
+        ((1 << 20) + 1, "-- codex exec {}", "1048576 characters"),
+    ];
+    for (size, arguments, cause) in cases {
+        let script = format!("ctx-launch {arguments}");
+        with_open_stdin(&sandbox, &prose(*size), &script).fails(125, &[cause]);
+    }
+    sandbox.sh("yes | argfit --emit -- show {}").fails(2, &["131071"]);
+    sandbox.sh("yes | argfit --emit -- llm {}").fails(2, &["--persist"]);
+    sandbox.sh("yes | ctx-launch --max-bytes 1M -- llm {}").fails(125, &["--max-bytes"]);
+}
