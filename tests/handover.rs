@@ -22,6 +22,7 @@ fn a_pack_with_no_content_is_empty() {
     sandbox.write("empty.rs", "");
     sandbox.write("blank", "\n  ");
     sandbox.write("odd \"name\" -->", "\0");
+    sandbox.sh(r#": >"$(printf 'odd\377')""#).ok();
     for number in 0..400 {
         sandbox.write(format!("binaries/with a name that is long {number}"), "\0");
     }

@@ -180,7 +180,7 @@ impl Reading {
 }
 
 fn check_not_hollow(name: &OsStr, scan: Scan) -> Result<()> {
-    if scan.is_hollow() { Err(empty(name, ": it is a pack with no content")) } else { Ok(()) }
+    if scan.ends_hollow() { Err(empty(name, ": it is a pack with no content")) } else { Ok(()) }
 }
 
 fn empty(name: &OsStr, detail: &str) -> Error {

@@ -52,6 +52,10 @@ struct Record {
     text: Option<String>,
     skipped: Option<String>,
     same_as: Option<String>,
+    #[serde(rename = "name_base64")]
+    _name_base64: Option<String>,
+    #[serde(rename = "same_as_base64")]
+    _same_as_base64: Option<String>,
 }
 
 impl Scan {
@@ -85,7 +89,7 @@ impl Scan {
     }
 
     /// Whether the text, which has ended, was a pack with no content.
-    pub fn is_hollow(mut self) -> bool {
+    pub fn ends_hollow(mut self) -> bool {
         self.end_line();
         matches!(self.place, Place::Between | Place::Plain { .. })
     }
@@ -195,7 +199,7 @@ mod tests {
             for size in 1..=text.len() {
                 let mut scan = Scan::default();
                 text.as_bytes().chunks(size).for_each(|piece| scan.feed(piece));
-                assert_eq!(scan.is_hollow(), expected, "{text:?} in pieces of {size}");
+                assert_eq!(scan.ends_hollow(), expected, "{text:?} in pieces of {size}");
             }
         }
     }
