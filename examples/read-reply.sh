@@ -1,7 +1,9 @@
 #!/bin/sh
 # Shows a model JSON as TOON, and reads its TOON reply back as JSON.
-#   read-reply.sh users.json llm -s 'Reply with the inactive users, as a TOON table' {}
-# Prose around a fenced block is dropped. A reply that is only prose, or is cut off, is an error.
+#   EXPECT=users read-reply.sh users.json llm -s 'Reply with the inactive ones, as a TOON table named users' {}
+# The reply must be a root array, or an object whose one key is $EXPECT. Prose around it is dropped.
+# A reply that is only prose, is an error message or has fewer rows than it declares is an error.
 data=$1
 shift
-toon-enc -- "$data" | ctx-launch -- "$@" | toon-dec --lenient --structured
+toon-enc -- "$data" | ctx-launch -- "$@" |
+  toon-dec --lenient --structured --expect '[]' --expect "${EXPECT:-[]}"

@@ -8,6 +8,7 @@ const STRICT: DecodeOptions = DecodeOptions {
     strict: true,
     lenient: false,
     structured: false,
+    expected: Expected { keys: &[], array: false },
     layout: Layout::Compact,
     limit: MaxBytes { max_bytes: 1 << 26 },
 };
@@ -56,7 +57,9 @@ pub fn json(data: &[u8]) {
 /// The output is a JSON document exactly when there is no error.
 pub fn toon(data: &[u8]) {
     let Some((&bits, text)) = data.split_first() else { return };
+    let keys = ["a".to_owned()];
     let options = DecodeOptions {
+        expected: Expected { keys: &keys[..usize::from(bits & 128 != 0)], array: bits >= 192 },
         strict: bits & 1 == 0,
         lenient: bits & 2 != 0,
         structured: bits & 4 != 0,

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
-use crate::common::{Run, Sandbox, finish};
+use crate::common::{Run, Sandbox, finish, project};
 
 fn decode(input: impl AsRef<[u8]>, flags: &str) -> Run {
     Sandbox::new().pipe(input, &["sh", "-c", &format!("ulimit -v 600000; toon-dec {flags}")])
@@ -64,6 +64,12 @@ fn errors_name_line_column_and_cause_and_leave_no_whole_document() {
             "1:1: expected \"key: value\", but the line has no colon; for what a model",
         ),
         (b"[TOON]\na: 1", "--lenient"),
+        (b"a: 1\na: 2", "which keeps only its last value"),
+        (b"a:\n\tb: 1", "try --lenient"),
+        (b"l[2]:\n  - 1\n\n  - 2", "try --lenient"),
+        (b"r[1,]{a,b}:\n  1,2", "try --lenient"),
+        (b"r[]{a,b}:\n  1,2", "try --lenient"),
+        (b"r{a,b}:\n  1,2", "try --lenient"),
         (b"a:\n  [1]: 1", "2:3: in an object, a header needs a key; for what a model"),
     ] {
         let partial = decode(toon, "").says(2, &[message]);
@@ -103,7 +109,11 @@ fn it_writes_as_it_reads() {
 #[test]
 fn non_strict_recovers() {
     let toon = "a:\n      x: 1\n      x[9]: 2\nt[0]{k,k{z}}:\n\t1,2\n\n   3,4\na: 5";
-    assert_eq!(decode(toon, "--no-strict").line(), r#"{"a":5,"t":[{"k":{"z":2}},{"k":{"z":4}}]}"#);
+    let warning = ["warning: stdin:3: the key \"x\" is repeated", "last value", "3 repeats"];
+    let json = decode(toon, "--no-strict").says(0, &warning);
+    assert_eq!(json.trim(), r#"{"a":5,"t":[{"k":{"z":2}},{"k":{"z":4}}]}"#);
+    decode("a: 1\nt[1]{k,k}:\n  1,2", "--no-strict").says(0, &["stdin:2: the key \"k\""]);
+    assert_eq!(decode("a[9]: 1", "--no-strict").line(), r#"{"a":[1]}"#);
 }
 
 #[test]
@@ -115,7 +125,7 @@ fn repeats_are_found_in_objects_of_any_size() {
         decode(&toon, "--check").ok();
         for repeat in ["k0".to_owned(), format!("k{}", count - 1), "  k0".into()] {
             decode(format!("{toon}{repeat}: 2"), "--check").fails(1, &["repeated"]);
-            decode(format!("{toon}{repeat}: 2\nmore: 1"), "--no-strict").ok();
+            decode(format!("{toon}{repeat}: 2\nmore: 1"), "--no-strict").says(0, &["repeated"]);
         }
     }
 }
@@ -166,4 +176,152 @@ fn nesting_stops_at_the_limit() {
     }
     decode("[".repeat(1_000_000), "").fails(2, &["1000 levels"]);
     decode(format!("t[1]{}:", "{a".repeat(1_000_000)), "").says(2, &["1000 levels"]);
+}
+
+#[test]
+fn lenient_reads_loose_headers_and_rows_with_no_indent() {
+    let rows = r#"[{"a":1,"b":"x"},{"a":2,"b":"y"}]"#;
+    for brackets in ["[2]", "[2,]", "[#2]", "[]", "[,]", ""] {
+        for indent in ["  ", ""] {
+            let table =
+                |at: &str| format!("{brackets}{{a,b}}:\n{at}{indent}1,x\n{at}{indent}2,y\n");
+            let (top, inner) = (table(""), table("  "));
+            for (toon, json) in [
+                (top.clone(), "@"),
+                (format!("r{top}\"s t\"{top}z: 1,2"), r#"{"r":@,"s t":@,"z":"1,2"}"#),
+                (
+                    format!("o:\n  r{inner}  k[1:]{{a}}:\n    p: 1\nz:"),
+                    r#"{"o":{"r":@,"k":{"p":{"a":1}}},"z":{}}"#,
+                ),
+                (format!("o:\n  {inner}z: 1"), r#"{"o":@,"z":1}"#),
+                (format!("[2]:\n  - r{}  - 3", table("    ")), r#"[{"r":@},3]"#),
+            ] {
+                assert_eq!(decode(&toon, "--lenient").line(), json.replace('@', rows), "{toon}");
+            }
+        }
+    }
+    for (toon, json) in [
+        ("r{a|b}:\n1,5|x", r#"{"r":[{"a":"1,5","b":"x"}]}"#),
+        (
+            "a[2,]: 1,2\nb[]: 3\nc[]:\n  - [1,]: 4\nd{x}:\ne: 5",
+            r#"{"a":[1,2],"b":[3],"c":[[4]],"d":[],"e":5}"#,
+        ),
+        ("/users/{id}:\n  user_{id}:\n    a: 1", r#"{"/users/{id}":{"user_{id}":{"a":1}}}"#),
+    ] {
+        assert_eq!(decode(toon, "--lenient").line(), json);
+    }
+    for (toon, message) in [
+        ("r[3,]{a,b}:\n  1,2", "found 1 row, the header declares 3"),
+        ("r[2]{a,b}:\n1,2\nz: 1", "found 1 row, the header declares 2"),
+        ("r[1]{a,b}:\n1,2\n3,4", "found 2 rows, the header declares 1"),
+        ("r{a,b}:\n1,2\n3", "3:2: row has 1 value"),
+        ("r{a,b}:\n1,2\n10:30,4", "a cell with a colon needs quotes"),
+        ("{a,b}:\n1,2\nz: 1", "3:1: text follows"),
+        ("r[x]{a}:\n  1", "length is digits"),
+    ] {
+        decode(toon, "--lenient").says(2, &[message]);
+    }
+}
+
+#[test]
+fn lenient_leaves_prose_out_and_says_so() {
+    let table = r#"{"r":[{"a":1,"b":2}]}"#;
+    for (data, json) in [
+        ("r[1]{a,b}:\n  1,2", table),
+        ("r{a,b}:\n1,2", table),
+        ("[TOON]\nr[1]{a,b}:\n  1,2", table),
+        ("[2]: 1,2", "[1,2]"),
+        ("{\"a\":1}", r#"{"a":1}"#),
+        ("[\n  1,\n  2\n]", "[1,2]"),
+    ] {
+        for (before, after) in [
+            ("Here is the JSON:\n", ""),
+            ("Sure!\r\n\r\nInactive users:\r\n\r\n", "\r\n"),
+            ("**Result:**\n", ""),
+            ("Output:\n\n", ""),
+            ("As of 10:30 there is one.\n", ""),
+            ("", "\n\nHope this helps!\nLet me know if you need more:\n"),
+        ] {
+            let reply = format!("{before}{data}{after}");
+            assert_eq!(decode(&reply, "--lenient").says(0, &["of prose"]).trim(), json, "{reply}");
+        }
+    }
+    for (reply, json) in [
+        ("Here is the JSON: {\"a\":1}\nEnjoy!", r#"{"a":1}"#),
+        ("Here's the table:\n  r[1]{a,b}:\n    1,2", table),
+        ("Here are the colours:\n- red", r#"["red"]"#),
+    ] {
+        assert_eq!(decode(reply, "--lenient").says(0, &["on line 1"]).trim(), json, "{reply}");
+    }
+    for (reply, message) in [
+        ("\nHere is the JSON:\n", "2:1: found only prose"),
+        ("Here is the JSON:\n{\"a\":", "2:6: invalid JSON"),
+        ("Here is the table:\n\nr[2]{a}:\n  1", "3:2: found 1 row"),
+        ("a: 1\n{\"b\":2}", "2:1: JSON stands among TOON"),
+        ("a: 1\n{ \"b\": 2 }", "2:1: JSON stands among TOON"),
+        ("name Ada\nage: 3", "1:1: expected \"key: value\""),
+        ("a: 1\n\nna", "3:1: expected \"key: value\""),
+        ("Try:\n```python\nx: int = 1\n```", "2:1: the fenced block is tagged \"python\""),
+        ("```yaml\na: 1\n```", "tagged \"yaml\""),
+    ] {
+        decode(reply, "--lenient").says(2, &[message]);
+    }
+    assert_eq!(decode("```sh\nls\n```\n```text\na: 1\n```", "--lenient").line(), r#"{"a":1}"#);
+}
+
+#[test]
+fn lenient_keeps_data_that_looks_like_prose() {
+    for toon in [
+        "Result:\nr[1]{a}:\n  1",
+        "Date of birth:\n  year: 1990",
+        "Short description: A thing.\nr[1]{a}:\n  1\n\nLast words: Goodbye.",
+        "\"Here is the JSON\":\na: 1",
+        "my rows[1]{a}:\n  Hello there.",
+        "I cannot do that.",
+    ] {
+        assert_eq!(decode(toon, "--lenient").ok(), decode(toon, "").ok());
+    }
+    let named = decode("No rows:\na: 1", "--lenient --expect 'No rows' --expect a");
+    assert_eq!(named.line(), r#"{"No rows":{},"a":1}"#);
+}
+
+#[test]
+fn expect_refuses_any_other_root() {
+    for (toon, flags, json) in [
+        ("b: 1\na:\n  c: 2", "--expect a --expect b", r#"{"b":1,"a":{"c":2}}"#),
+        ("\"é \\\"\": 1", "--expect 'é \"'", r#"{"é \"":1}"#),
+        ("[2]: 1,2", "--expect [] --lines", "1\n2"),
+        ("[]", "--expect [] --expect a", "[]"),
+        ("a: 1", "--expect [] --expect a", r#"{"a":1}"#),
+    ] {
+        assert_eq!(decode(toon, flags).line(), json);
+    }
+    for (toon, flags, message) in [
+        ("API Error: 529 Overloaded", "--expect a", "just \"a\", found the key \"API Error\""),
+        ("API Error: 529 Overloaded", "--expect []", "expected an array, found the key"),
+        ("a: 1\nb: 2", "--expect a --no-strict", "found the key \"b\""),
+        ("a: 1", "--expect a --expect b", "found no \"b\""),
+        ("{\"error\":{\"a\":1}}", "--expect a", "found the key \"error\""),
+        ("Here:\n```\n[1]: 1\n```", "--expect a --lenient", "3:1: expected an object"),
+        ("Sorry.", "--expect []", "found one bare value"),
+        ("", "--expect []", "found no key"),
+    ] {
+        decode(toon, flags).fails(2, &[message]);
+        decode(toon, &format!("{flags} --check")).fails(1, &[message]);
+    }
+}
+
+#[test]
+fn the_example_takes_no_error_message_for_a_reply() {
+    let (sandbox, script) = (Sandbox::new(), project().join("examples/read-reply.sh"));
+    sandbox.write("users.json", "[]");
+    let reply = |setting: &str, text: &str| {
+        let script = script.display();
+        sandbox.sh(&format!("{setting} sh {script} users.json printf '{text}%.0s' {{}}"))
+    };
+    assert_eq!(reply("", "[1]: 1").line(), "[1]");
+    assert_eq!(reply("EXPECT=users", "users[1]: 1").line(), r#"{"users":[1]}"#);
+    for setting in ["", "EXPECT=users"] {
+        reply(setting, "API Error: 529 Overloaded").fails(2, &["found the key \"API Error\""]);
+    }
 }

@@ -1,18 +1,18 @@
 //! `toon-dec`.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use clap::ValueHint;
 
 use super::{Tool, open_or_stdin};
 use crate::io::output::OutputFlag;
-use crate::io::{Error, MaxBytes, Reader, Result, message, status};
-use crate::toon::{self, DecodeOptions, Layout};
+use crate::io::{Error, MaxBytes, Reader, Result, message, status, text};
+use crate::toon::{self, DecodeOptions, Decoded, Expected, Finding, Layout};
 
 const MORE: &str = "\
 Examples:
   toon-dec users.toon | jq '.[0]'
-  llm 'List three colours as TOON' | toon-dec --lenient --structured
+  llm 'List three colours as TOON, under the key rgb' | toon-dec --lenient --expect rgb
   toon-dec --lines big.toon | head
   toon-dec --check data.toon
 
@@ -45,18 +45,24 @@ pub struct Decode {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     indent: Option<u8>,
 
-    /// Take wrong counts, repeated keys, uneven indentation and blank lines in arrays
+    /// Take wrong counts, uneven indentation and blank lines in arrays; of a repeated key, keep the
+    /// last value and warn
     #[arg(long)]
     no_strict: bool,
 
-    /// Also read what models and older encoders write: one fenced block inside prose, a [TOON]
-    /// line, lists without a header, a header on its own line, another indent width
+    /// Also read what models and older encoders write: data inside prose, fenced or not, a [TOON]
+    /// line, lists without a header, loose headers, rows with no indent, another indent width
     #[arg(long)]
     lenient: bool,
 
     /// Refuse a bare scalar or an empty document, since any line of prose is a valid TOON string
     #[arg(long)]
     structured: bool,
+
+    /// Refuse anything but an object with just this key; repeat it for each key, or give [] for a
+    /// root array
+    #[arg(long, value_name = "KEY")]
+    expect: Vec<String>,
 
     /// Write nothing; exit 1 if the input is invalid
     #[arg(long, conflicts_with = "output")]
@@ -73,11 +79,14 @@ impl Tool for Decode {
     fn run(self) -> Result<u8> {
         let mut source = open_or_stdin(self.file.as_deref())?;
         let mut output = (!self.check).then(|| self.output.open()).transpose()?;
+        let (arrays, keys): (Vec<String>, Vec<String>) =
+            self.expect.into_iter().partition(|key| key == "[]");
         let options = DecodeOptions {
             indent: self.indent.map(usize::from),
             strict: !self.no_strict,
             lenient: self.lenient,
             structured: self.structured,
+            expected: Expected { keys: &keys, array: !arrays.is_empty() },
             layout: match (self.pretty, self.lines) {
                 (true, _) => Layout::Pretty,
                 (_, true) => Layout::Lines,
@@ -88,15 +97,31 @@ impl Tool for Decode {
         let mut write = |json: &[u8]| output.as_mut().map_or(Ok(()), |output| output.write(json));
         let decoded = toon::decode(&mut Reader::new(&mut source).text(), &options, &mut write);
         match decoded {
-            Ok(true) => {
-                message::note(Error::at(source.name(), "this is JSON already, and passes through"))
-            }
-            Ok(false) => {}
+            Ok(decoded) => report(source.name(), decoded),
             Err(error) if self.check && error.is_in_text() => {
                 return Err(error.with_status(status::NO));
             }
             Err(error) => return Err(error),
         }
         output.map_or(Ok(()), |output| output.finish()).map(|()| status::SUCCESS)
+    }
+}
+
+fn report(name: &OsStr, Decoded { is_json, repeats, prose }: Decoded) {
+    let prose = prose.map(|Finding { excerpt, line, count }| {
+        let lines = text::counted(count, "line");
+        format!("left out {lines} of prose, starting with \"{excerpt}\" on line {line}")
+    });
+    let json = is_json.then(|| "this is JSON already, and passes through".to_owned());
+    let notes: Vec<String> = prose.into_iter().chain(json).collect();
+    if !notes.is_empty() {
+        message::note(Error::at(name, notes.join("; ")));
+    }
+    if let Some(Finding { excerpt, line, count }) = repeats {
+        let more = if count > 1 { format!(" ({count} repeats in all)") } else { String::new() };
+        message::warn(format_args!(
+            "{}:{line}: the key \"{excerpt}\" is repeated, and only its last value is kept{more}",
+            text::name(name)
+        ));
     }
 }

@@ -14,7 +14,7 @@ mod table;
 
 use std::ffi::OsStr;
 
-pub use decode::{DecodeOptions, Layout, MARKER, decode};
+pub use decode::{DecodeOptions, Decoded, Expected, Finding, Layout, MARKER, decode};
 pub use encode::Indentation;
 pub use json::{Document, ParseOptions};
 

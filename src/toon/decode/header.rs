@@ -27,8 +27,8 @@ pub fn is_json(line: &[u8]) -> bool {
 /// `[N]`, `[N:]`, and the same with a delimiter.
 #[derive(Clone, Copy)]
 pub struct Brackets {
-    /// Saturated: a length that does not fit is simply never met.
-    pub length: u64,
+    /// Saturated: a length that does not fit is simply never met. Only a loose header has none.
+    pub length: Option<u64>,
     pub is_keyed: bool,
     pub delimiter: u8,
     /// The offset behind `]`.
@@ -52,10 +52,46 @@ impl Brackets {
         let delimiter = if let symbol @ (b'\t' | b'|') = text[at] { symbol } else { b',' };
         at += usize::from(delimiter != b',');
         match text[at] {
-            b']' => Ok(Self { length, is_keyed, delimiter, end: at + 1 }),
+            b']' => Ok(Self { length: Some(length), is_keyed, delimiter, end: at + 1 }),
             _ => Err(Fault::new(at, "expected ']' after the header's length")),
         }
     }
+
+    /// What is written for brackets besides: `[2,]`, `[#2]`, `[]`, or nothing before the `{`.
+    /// `header` starts with `[` or `{`.
+    pub fn parse_loose(header: Span) -> Option<Self> {
+        let (inside, end) = match header.bytes() {
+            [b'[', rest @ ..] => {
+                let inside = &rest[..memchr::memchr(b']', rest)?];
+                (inside.strip_prefix(b"#").unwrap_or(inside), header.start + inside.len() + 2)
+            }
+            _ => (&[][..], header.start),
+        };
+        let (digits, marks) =
+            inside.split_at(inside.iter().take_while(|it| it.is_ascii_digit()).count());
+        let length = match digits {
+            [] => None,
+            [b'0', _, ..] => return None,
+            _ => Some(str::from_utf8(digits).ok()?.parse().unwrap_or(u64::MAX)),
+        };
+        let delimiter = match marks.strip_prefix(b":").unwrap_or(marks) {
+            [symbol @ (b',' | b'\t' | b'|')] => *symbol,
+            [] if header.text[end] == b'{' => {
+                let first = header.from(end).find_unquoted(|byte| b",|\t".contains(&byte));
+                first.map_or(b',', |at| header.text[at])
+            }
+            [] => b',',
+            _ => return None,
+        };
+        Some(Self { length, is_keyed: marks.starts_with(b":"), delimiter, end })
+    }
+}
+
+#[cold]
+pub fn repeated(noun: &str, name: &[u8], at: usize) -> Fault {
+    let name = text::excerpt(name);
+    let advice = "try --no-strict, which keeps only its last value";
+    Fault::new(at, format!("the {noun} \"{name}\" is repeated; {advice}"))
 }
 
 /// A field list, as the JSON that stands around a row's cells.
@@ -65,7 +101,8 @@ pub struct Fields {
     pub json: Vec<u8>,
     /// What goes before cell `n` ends at `ends[n]`. The last end is of what goes behind them all.
     pub ends: Vec<usize>,
-    pub has_repeats: bool,
+    /// The names that were repeated, where that is allowed.
+    pub repeats: Vec<Vec<u8>>,
     keys: Keys,
     plain: Vec<u8>,
 }
@@ -121,14 +158,11 @@ impl Fields {
                 self.json.extend_from_slice(piece)
             });
             if !self.keys.insert(&mut names, &self.json, start, self.json.len()) {
-                self.has_repeats = true;
+                let name = &self.json[start + 1..self.json.len() - 1];
                 if !may_repeat {
-                    let name = text::excerpt(&self.json[start..]);
-                    return Err(Fault::new(
-                        token.start,
-                        format!("the field {name} is repeated; try --no-strict"),
-                    ));
+                    return Err(repeated("field", name, token.start));
                 }
+                self.repeats.push(name.to_vec());
             }
             self.json.push(b':');
             match has_group {

@@ -40,6 +40,11 @@ impl<'a, 'r> Lines<'a, 'r> {
         self.input.name()
     }
 
+    /// The number of the first line that is not done.
+    pub fn number(&self) -> usize {
+        self.lines_before + 1
+    }
+
     /// The same batch comes again until `advance`.
     pub fn next(&mut self) -> Result<Option<Batch<'_>>> {
         if self.start == self.whole {

@@ -1,24 +1,28 @@
 //! TOON to JSON, as it is read.
 
+mod expect;
 mod header;
 mod keys;
 mod layout;
 mod lines;
+mod prose;
 mod reply;
 mod structure;
 mod tokens;
 
+pub use expect::Expected;
 pub use layout::Layout;
 pub use reply::MARKER;
 
+use self::expect::Gate;
 use self::layout::Styler;
 use self::lines::Lines;
 use self::structure::{Decoder, Rules};
 use super::{Document, ParseOptions};
-use crate::io::{Drain, Error, MaxBytes, Reader, Result};
+use crate::io::{Drain, Error, MaxBytes, Reader, Result, text};
 
 #[derive(Clone, Copy, Debug)]
-pub struct DecodeOptions {
+pub struct DecodeOptions<'a> {
     /// `None` is 2, or with `lenient` whatever the text uses.
     pub indent: Option<usize>,
     pub strict: bool,
@@ -26,13 +30,38 @@ pub struct DecodeOptions {
     pub lenient: bool,
     /// Refuse a bare scalar and an empty document.
     pub structured: bool,
+    pub expected: Expected<'a>,
     pub layout: Layout,
     pub limit: MaxBytes,
 }
 
-/// Writes the JSON and a newline, and says whether the input was JSON already.
-/// After an error, what was written is not a complete document.
-pub fn decode(input: &mut Reader, options: &DecodeOptions, drain: &mut Drain) -> Result<bool> {
+/// What the user should be told of a document that was decoded.
+#[derive(Debug, Default)]
+pub struct Decoded {
+    /// The input was JSON already.
+    pub is_json: bool,
+    /// Keys whose earlier value was dropped.
+    pub repeats: Option<Finding>,
+    /// Lines outside any fence that were taken for prose, and left out.
+    pub prose: Option<Finding>,
+}
+
+/// The first of some things in the input, and how many there are.
+#[derive(Debug)]
+pub struct Finding {
+    pub excerpt: String,
+    pub line: usize,
+    pub count: u64,
+}
+
+fn note(finding: &mut Option<Finding>, what: &[u8], line: usize) {
+    finding
+        .get_or_insert_with(|| Finding { excerpt: text::excerpt(what), line, count: 0 })
+        .count += 1;
+}
+
+/// Writes the JSON and a newline. After an error, what was written is not a complete document.
+pub fn decode(input: &mut Reader, options: &DecodeOptions, drain: &mut Drain) -> Result<Decoded> {
     let mut styler = Styler::new(options.layout, drain);
     let result = match options.lenient {
         true => decode_reply(input, options, &mut styler),
@@ -50,9 +79,13 @@ pub fn decode(input: &mut Reader, options: &DecodeOptions, drain: &mut Drain) ->
     result
 }
 
-fn decode_reply(input: &mut Reader, options: &DecodeOptions, styler: &mut Styler) -> Result<bool> {
+fn decode_reply(
+    input: &mut Reader,
+    options: &DecodeOptions,
+    styler: &mut Styler,
+) -> Result<Decoded> {
     let text = input.whole(options.limit)?;
-    let decode_part = |part: reply::Part, styler: &mut Styler| {
+    let decode_part = |part: reply::Part, options: &DecodeOptions, styler: &mut Styler| {
         let mut input = Reader::of_bytes(input.name(), part.text);
         let width = options.indent.unwrap_or_else(|| reply::indent_width(part.text));
         let rules = Rules { width, ..Rules::new(options) };
@@ -65,15 +98,26 @@ fn decode_reply(input: &mut Reader, options: &DecodeOptions, styler: &mut Styler
     };
     let whole = reply::Part::unmarked(&text, 0);
     // A table's cell may look like a fence, so a text that is valid as it stands is taken whole.
-    let is_valid =
-        || decode_part(whole, &mut Styler::new(Layout::Compact, &mut |_| Ok(()))).is_ok();
-    let part = match reply::fenced(&text).transpose() {
-        Some(block) if text.trim_ascii().starts_with(b"```") || !is_valid() => {
-            block.map_err(|fault| fault.locate(input.name(), &text, 1))?
-        }
-        _ => whole,
+    let is_valid = || {
+        let options = DecodeOptions { expected: Expected::default(), ..*options };
+        decode_part(whole, &options, &mut Styler::new(Layout::Compact, &mut |_| Ok(()))).is_ok()
     };
-    decode_part(part, styler)
+    let (part, prose) = match reply::fenced(&text).transpose() {
+        Some(block) if text.trim_ascii().starts_with(b"```") || !is_valid() => {
+            (Some(block.map_err(|fault| fault.locate(input.name(), &text, 1))?), None)
+        }
+        _ => prose::trimmed(whole, options.expected.keys),
+    };
+    let Some(part) = part else {
+        let line = prose.map_or(1, |prose| prose.line);
+        return Err(Error::in_text(
+            input.name(),
+            line,
+            1,
+            "found only prose; the reply may be cut off",
+        ));
+    };
+    Ok(Decoded { prose, ..decode_part(part, options, styler)? })
 }
 
 fn decode_lines(
@@ -81,31 +125,39 @@ fn decode_lines(
     rules: Rules,
     options: &DecodeOptions,
     styler: &mut Styler,
-) -> Result<bool> {
+) -> Result<Decoded> {
     let name = lines.name().to_owned();
-    let as_json = |text: Vec<u8>, lines_before: usize, styler: &mut Styler| {
+    let is_header = |line: &[u8]| options.lenient && line.ends_with(b"}:");
+    let is_json = lines.skip_to_content()?.is_some_and(|it| header::is_json(it) && !is_header(it));
+    let mut gate = Gate::new(options.expected, (&name, lines.number()), options.limit);
+    let mut styled = |json: &[u8]| styler.write(json);
+    let mut write = |json: &[u8]| gate.write(json, &mut styled);
+    let as_json = |text: Vec<u8>, lines_before: usize, drain: &mut Drain| {
         let options =
             ParseOptions { lines_before, lenient: options.lenient, ..ParseOptions::default() };
-        Document::parse(&name, text, &options)?.write_json(&mut |json| styler.write(json))
+        Document::parse(&name, text, &options)?.write_json(drain)
     };
-    if lines.skip_to_content()?.is_some_and(header::is_json) {
+    let mut repeats = None;
+    if is_json {
         let (text, lines_before) = lines.into_rest()?;
-        return as_json(text, lines_before, styler).map(|()| true);
+        as_json(text, lines_before, &mut write)?;
+    } else if options.strict {
+        run(lines, rules, &mut write)?;
+    } else {
+        // A later key may replace an earlier one's value (§14.4), so nothing is final before the end.
+        let mut json = Vec::new();
+        repeats = run(lines, rules, &mut |more| {
+            json.extend_from_slice(more);
+            options.limit.check(&name, json.len() as u64)
+        })?;
+        if repeats.is_some() { as_json(json, 0, &mut write) } else { write(&json) }?;
     }
-    if options.strict {
-        return run(lines, rules, &mut |json| styler.write(json)).map(|_| false);
-    }
-    // A later key may replace an earlier one's value (§14.4), so nothing is final before the end.
-    let mut json = Vec::new();
-    let has_repeats = run(lines, rules, &mut |more| {
-        json.extend_from_slice(more);
-        options.limit.check(&name, json.len() as u64)
-    })?;
-    if has_repeats { as_json(json, 0, styler) } else { styler.write(&json) }.map(|()| false)
+    gate.finish(&mut styled)?;
+    Ok(Decoded { is_json, repeats, prose: None })
 }
 
-/// Says whether a key was repeated.
-fn run(mut lines: Lines, rules: Rules, drain: &mut Drain) -> Result<bool> {
+/// Gives the keys that were repeated.
+fn run(mut lines: Lines, rules: Rules, drain: &mut Drain) -> Result<Option<Finding>> {
     let name = lines.name().to_owned();
     let mut decoder = Decoder::new(&name, rules, drain);
     let result: Result<(), Error> = (|| {
@@ -118,5 +170,5 @@ fn run(mut lines: Lines, rules: Rules, drain: &mut Drain) -> Result<bool> {
     })();
     // What was decoded before an error stands.
     let flushed = decoder.flush();
-    result.and(flushed).map(|()| decoder.has_repeats())
+    result.and(flushed).map(|()| decoder.into_repeats())
 }

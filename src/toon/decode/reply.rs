@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 
+use crate::io::text;
 use crate::toon::Fault;
 
 /// The line that `ctx-pack` puts above TOON.
@@ -35,12 +36,22 @@ struct Block<'a> {
     fence: &'a [u8],
     /// The offset of its opening fence.
     start: usize,
-    is_toon: bool,
+    /// The first word behind the opening fence.
+    language: &'a [u8],
     /// While the block is open, this runs to the end of the text.
     content: Part<'a>,
 }
 
-/// The content of the one fenced block, or of the one among several that is tagged `toon`.
+impl Block<'_> {
+    fn is_in(&self, languages: &[&str]) -> bool {
+        languages.iter().any(|it| self.language.eq_ignore_ascii_case(it.as_bytes()))
+    }
+}
+
+/// The tags of a block that may hold TOON or JSON. Much YAML or Python would decode, but wrongly.
+const DATA: [&str; 9] = ["toon", "", "json", "jsonc", "json5", "text", "txt", "plain", "plaintext"];
+
+/// The content of the one fenced block of data, or of the one among several that is tagged `toon`.
 pub fn fenced(text: &[u8]) -> Result<Option<Part<'_>>, Fault> {
     let (mut blocks, mut open): (Vec<Block>, Option<Block>) = (Vec::new(), None);
     let mut offset = 0;
@@ -56,9 +67,9 @@ pub fn fenced(text: &[u8]) -> Result<Option<Part<'_>>, Fault> {
             let content = Part::unmarked(&rest[..rest.len() - (text.len() - start)], lines_before);
             blocks.push(Block { content, ..block });
         } else if open.is_none() && fence.len() >= 3 && !tag.contains(&b'`') {
-            let is_toon = tag.trim_ascii().eq_ignore_ascii_case(b"toon");
+            let language = tag.fields().next().unwrap_or_default();
             let content = Part { text: &text[offset..], lines_before: number + 1 };
-            open = Some(Block { fence, start, is_toon, content });
+            open = Some(Block { fence, start, language, content });
         }
     }
     if let Some(block) = open {
@@ -67,9 +78,13 @@ pub fn fenced(text: &[u8]) -> Result<Option<Part<'_>>, Fault> {
             "the fenced block is not closed; the reply may be cut off",
         ));
     }
-    if blocks.iter().any(|block| block.is_toon) {
-        blocks.retain(|block| block.is_toon);
+    if let Some(first) = blocks.first().filter(|_| !blocks.iter().any(|it| it.is_in(&DATA))) {
+        let language = text::excerpt(first.language);
+        let cause = format!("the fenced block is tagged \"{language}\", so it is not TOON or JSON");
+        return Err(Fault::new(first.start, cause));
     }
+    let has_toon = blocks.iter().any(|block| block.is_in(&["toon"]));
+    blocks.retain(|block| block.is_in(if has_toon { &["toon"] } else { &DATA }));
     match &blocks[..] {
         [_, second, ..] => {
             Err(Fault::new(second.start, "a second fenced block, so it is not clear which to read"))

@@ -12,7 +12,8 @@ use std::ffi::{OsStr, OsString};
 pub(super) use shapes::{Key, Shapes};
 
 use super::lanes::{self, PADDING};
-use super::{Delimiter, Dialect, Fault, check_utf8};
+use super::quoting::{self, Escapes};
+use super::{Delimiter, Dialect, Fault, Spec, check_utf8};
 use crate::io::{Error, MaxBytes, Result};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -170,6 +171,22 @@ impl Document {
     /// The one value whose TOON is empty.
     pub fn is_empty_object(&self) -> bool {
         self.tape[0].is_object() && self.tape[0].extent() == 1
+    }
+
+    /// The keys of the root, if that is an object.
+    pub(super) fn root_keys(&self) -> Vec<String> {
+        let unquoted = |&key: &Key| {
+            let mut name = self.shapes.name(key).to_vec();
+            if let quoted @ [b'"', ..] = self.shapes.name(key) {
+                let _ = quoting::unquote(quoted, 0, Escapes::Toon(Spec::V4), &mut name); // we quoted it
+            }
+            String::from_utf8_lossy(&name).into_owned()
+        };
+        if self.tape[0].is_object() {
+            self.keys(0).iter().map(unquoted).collect()
+        } else {
+            Vec::new()
+        }
     }
 
     /// The nodes directly inside the container at `at`.

@@ -3,13 +3,14 @@
 use super::{Decoder, Form, Scope, Span, miscount};
 use crate::io::text;
 use crate::toon::decode::header::{Brackets, Fields};
+use crate::toon::decode::note;
 use crate::toon::lanes::Lanes;
 use crate::toon::{DEEPEST, Fault};
 
 impl Decoder<'_> {
     /// What follows a hyphen. If it is an object's first field, that is left to the caller.
     #[inline(always)]
-    pub(super) fn item<'t>(
+    pub(super) fn item<'t, const LENIENT: bool>(
         &mut self,
         lanes: impl Lanes,
         rest: Span<'t>,
@@ -28,33 +29,30 @@ impl Decoder<'_> {
         if !has_colon {
             self.value(lanes, rest).map(|()| None)
         } else if rest.text[rest.start] == b'[' {
-            let end = Brackets::parse(rest.text, rest.start)?.end;
-            if rest.text[end] == b'{' && !self.rules.lenient {
+            let end = self.brackets::<LENIENT>(rest)?.end;
+            if rest.text[end] == b'{' && !LENIENT {
                 return Err(Fault::new(end, self.unless_lenient("in a list, a table needs a key")));
             }
-            self.array(lanes, rest, column).map(|()| None)
+            self.array::<LENIENT>(lanes, rest, column).map(|()| None)
         } else {
             self.check_room(rest.start)?;
             self.out.sink.byte(b'{');
             // The field on the hyphen's line has settled the column of the others (§14.4).
-            self.open(Scope {
-                is_loose: self.rules.lenient,
-                ..self.inner_scope(Form::Object, column)
-            });
+            self.open(Scope { is_loose: LENIENT, ..self.inner_scope(Form::Object, column) });
             Ok(Some(rest))
         }
     }
 
     /// A header, from its `[` on, as a value in the scope at hand.
     #[inline(always)]
-    pub(super) fn array(
+    pub(super) fn array<const LENIENT: bool>(
         &mut self,
         lanes: impl Lanes,
         header: Span,
         column: usize,
     ) -> Result<(), Fault> {
         self.check_room(header.start)?;
-        match self.header(lanes, header, column, 1)? {
+        match self.header::<LENIENT>(lanes, header, column, 1)? {
             Some(scope) => self.open(scope),
             None => self.out.sink.byte(b']'),
         }
@@ -64,20 +62,22 @@ impl Decoder<'_> {
     /// Writes the opening bracket, and gives the scope that the header opens. For an inline array
     /// there is none, and the values are written. It stands `levels` inside the scope at hand.
     #[inline(always)]
-    pub(super) fn header(
+    pub(super) fn header<const LENIENT: bool>(
         &mut self,
         lanes: impl Lanes,
         header: Span,
         column: usize,
         levels: usize,
     ) -> Result<Option<Scope>, Fault> {
-        let Brackets { length, is_keyed, delimiter, mut end } =
-            Brackets::parse(header.text, header.start)?;
+        let Brackets { length, is_keyed, delimiter, mut end } = self.brackets::<LENIENT>(header)?;
         let has_fields = header.text[end] == b'{';
         if has_fields {
             let room = DEEPEST - (self.outer.len() + 1 + levels);
             end = self.fields.parse(header.from(end), delimiter, room, !self.rules.strict)?;
             self.delimiter = delimiter;
+            if !self.fields.repeats.is_empty() {
+                self.repeated_fields();
+            }
         } else if is_keyed {
             return Err(Fault::new(end, "a keyed header needs a field list"));
         }
@@ -96,11 +96,7 @@ impl Decoder<'_> {
             };
             let place =
                 (self.line, text::count_chars(&header.text[self.line_start..header.start]) + 1);
-            return Ok(Some(Scope {
-                length: Some(length),
-                header: place,
-                ..self.inner_scope(form, column)
-            }));
+            return Ok(Some(Scope { length, header: place, ..self.inner_scope(form, column) }));
         }
         if has_fields {
             return Err(Fault::new(
@@ -117,9 +113,20 @@ impl Decoder<'_> {
             self.out.sink.byte(b',');
             (rest.start, count) = (end + 1, count + 1);
         }
-        match count == length || !self.rules.strict {
-            true => Ok(None),
-            false => Err(Fault::new(header.start, miscount(length, count, "value"))),
+        match length {
+            Some(length) if length != count && self.rules.strict => {
+                Err(Fault::new(header.start, miscount(length, count, "value")))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    #[inline(always)]
+    fn brackets<const LENIENT: bool>(&self, header: Span) -> Result<Brackets, Fault> {
+        match Brackets::parse(header.text, header.start) {
+            Err(fault) if LENIENT => Brackets::parse_loose(header).ok_or(fault),
+            Err(fault) => Err(self.bad_brackets(header, fault)),
+            brackets => brackets,
         }
     }
 
@@ -166,6 +173,13 @@ impl Decoder<'_> {
         }
         self.out.sink.copy(json, written, ends[ends.len() - 1]);
         Ok(())
+    }
+
+    #[cold]
+    fn repeated_fields(&mut self) {
+        for name in self.fields.repeats.drain(..) {
+            note(&mut self.repeats, &name, self.line);
+        }
     }
 
     #[cold]

@@ -1,16 +1,18 @@
 //! The structure of a document: which scope each line belongs to, and what it is there (§5, §8–§12).
 
 mod arrays;
+mod loose;
 mod objects;
 mod scopes;
+mod unusual;
 
 use std::ffi::OsStr;
 
-use super::DecodeOptions;
 use super::header::Fields;
 use super::keys::{KeySet, Keys};
 use super::lines::Batch;
 use super::tokens::{Span, Writer};
+use super::{DecodeOptions, Finding};
 use crate::io::{Drain, Error, Result, text};
 use crate::toon::lanes::{self, Lanes, Portable, Scan};
 use crate::toon::sink::Sink;
@@ -72,6 +74,8 @@ pub struct Decoder<'a> {
     /// Of the open table; tables hold no scopes, so there is one at most.
     fields: Fields,
     delimiter: u8,
+    /// Whether its rows stand right under its header.
+    is_flush: bool,
     line: usize,
     line_start: usize,
     /// The first of the blank lines just before this one.
@@ -80,12 +84,13 @@ pub struct Decoder<'a> {
     lone_scalar: Option<(Vec<u8>, usize)>,
     /// An error that lies in an earlier line than the one at hand.
     earlier: Option<Error>,
-    has_repeats: bool,
+    repeats: Option<Finding>,
 }
 
-struct Feed<'d, 'a, 'b>(&'d mut Decoder<'a>, Batch<'b>);
+/// `LENIENT` is a constant so that the usual loop has no test for what only it reads.
+struct Feed<'d, 'a, 'b, const LENIENT: bool>(&'d mut Decoder<'a>, Batch<'b>);
 
-impl Scan for Feed<'_, '_, '_> {
+impl<const LENIENT: bool> Scan for Feed<'_, '_, '_, LENIENT> {
     type Output = Result<(), Fault>;
 
     #[inline(always)]
@@ -100,7 +105,7 @@ impl Scan for Feed<'_, '_, '_> {
             }
             let end = newline - usize::from(newline > start && text[newline - 1] == b'\r');
             (decoder.line, decoder.line_start) = (decoder.line + 1, at);
-            decoder.line(lanes, Span { text, start, end }.trim_end())?;
+            decoder.line::<LENIENT>(lanes, Span { text, start, end }.trim_end())?;
             at = newline + 1;
         }
         Ok(())
@@ -130,12 +135,13 @@ impl<'a> Decoder<'a> {
             key: Vec::new(),
             fields: Fields::default(),
             delimiter: b',',
+            is_flush: false,
             line: 0,
             line_start: 0,
             blank: None,
             lone_scalar: None,
             earlier: None,
-            has_repeats: false,
+            repeats: None,
         }
     }
 
@@ -151,7 +157,11 @@ impl<'a> Decoder<'a> {
                 memchr::memrchr(b'\n', &text[..fault.0.0]).map_or(0, |newline| newline + 1)
             }
         };
-        match lanes::fastest(Feed(self, Batch { size, ..batch })).and(valid) {
+        let fed = match self.rules.lenient {
+            true => lanes::fastest(Feed::<true>(self, Batch { size, ..batch })),
+            false => lanes::fastest(Feed::<false>(self, Batch { size, ..batch })),
+        };
+        match fed.and(valid) {
             Ok(()) => Ok(self.line - batch.lines_before),
             Err(fault) => Err(self
                 .earlier
@@ -164,8 +174,8 @@ impl<'a> Decoder<'a> {
         self.out.sink.flush()
     }
 
-    pub fn has_repeats(&self) -> bool {
-        self.has_repeats || self.fields.has_repeats
+    pub fn into_repeats(self) -> Option<Finding> {
+        self.repeats
     }
 
     pub fn finish(&mut self) -> Result<()> {
@@ -212,7 +222,11 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline(always)]
-    fn line(&mut self, lanes: impl Lanes, mut line: Span) -> Result<(), Fault> {
+    fn line<const LENIENT: bool>(
+        &mut self,
+        lanes: impl Lanes,
+        mut line: Span,
+    ) -> Result<(), Fault> {
         let mut column = line.start - self.line_start;
         match line.text[line.start] {
             b'#' => return Ok(()),
@@ -223,15 +237,23 @@ impl<'a> Decoder<'a> {
             self.blank.get_or_insert(self.line);
             return Ok(());
         }
+        if LENIENT && self.top.form == Form::Table && (self.top.is_loose || self.is_flush) {
+            self.place_rows(line, column);
+        }
         // The usual line goes on with the scope at hand.
         if column != self.top.column || self.top.is_loose || self.blank.is_some() {
-            column = self.find_scope(line, column)?;
+            column = self.find_scope::<LENIENT>(line, column)?;
         }
         loop {
             match self.top.form {
-                Form::Object => return self.field(lanes, line, column),
+                Form::Object => {
+                    return match LENIENT.then(|| loose::bare_fields(line)).flatten() {
+                        Some(brace) => self.bare_table(line, brace, column),
+                        None => self.field::<LENIENT>(lanes, line, column),
+                    };
+                }
                 Form::List if is_item(line) => {
-                    match self.item(lanes, line.from(line.start + 1), column)? {
+                    match self.item::<LENIENT>(lanes, line.from(line.start + 1), column)? {
                         Some(first_field) => {
                             (line, column) = (first_field, column + self.rules.width)
                         }
@@ -240,87 +262,17 @@ impl<'a> Decoder<'a> {
                 }
                 Form::Table => return self.row(lanes, line),
                 Form::KeyedTable => return self.entry(lanes, line),
-                Form::Undecided if !self.outer.is_empty() && !self.rules.lenient => {
+                Form::Undecided if !self.outer.is_empty() && !LENIENT => {
                     self.top.form = Form::Object;
                     self.out.sink.byte(b'{');
                 }
                 _ => {
-                    if self.unusual_line(line, column)? {
+                    if self.unusual_line::<LENIENT>(line, column)? {
                         return Ok(());
                     }
                 }
             }
         }
-    }
-
-    #[cold]
-    fn indentation_with_tabs<'t>(&self, line: Span<'t>) -> Result<(usize, Span<'t>), Fault> {
-        let start =
-            line.start + line.bytes().iter().take_while(|byte| b" \t".contains(byte)).count();
-        if self.rules.strict && !self.rules.lenient {
-            return Err(Fault::new(line.start, "a tab in the indentation; try --no-strict"));
-        }
-        let indentation = &line.text[self.line_start..start];
-        let tabs = indentation.iter().filter(|&&byte| byte == b'\t').count();
-        Ok((tabs * self.rules.width + indentation.len() - tabs, Span { start, ..line }))
-    }
-
-    /// The first line of the root, or one that only `--lenient` reads, or an error. Says whether it
-    /// is done with; if not, the scope at hand has changed so that it can take the line.
-    #[cold]
-    fn unusual_line(&mut self, line: Span, column: usize) -> Result<bool, Fault> {
-        let is_root = self.outer.is_empty();
-        if let Some((_, number)) = self.lone_scalar {
-            return Err(self.fail_earlier((number, 1), self.unless_lenient(NO_COLON)));
-        }
-        match self.top.form {
-            Form::Undecided => {}
-            Form::List
-                if self.top.least == column
-                    && !is_root
-                    && self.outer.last().is_some_and(|it| it.column >= column) =>
-            {
-                self.close()?;
-                return self.find_scope(line, column).map(|_| false);
-            }
-            Form::List => {
-                return Err(Fault::new(
-                    line.start,
-                    "expected a list item, which starts with \"- \"",
-                ));
-            }
-            _ => {
-                return Err(Fault::new(
-                    line.start,
-                    self.unless_lenient("text follows the end of the array"),
-                ));
-            }
-        }
-        let colon = line.find_unquoted(|byte| byte == b':');
-        if self.rules.lenient && is_item(line) {
-            self.top.form = Form::List;
-            self.out.sink.byte(b'[');
-        } else if line.bytes() == b"[]" {
-            self.top.form = Form::Done;
-            self.out.sink.byte(b'[');
-            return Ok(true);
-        } else if line.bytes().starts_with(b"[") && colon.is_some() {
-            // The header's own scope takes the place of this one.
-            let least = self.top.least;
-            match self.header(Portable, line, column, 0)? {
-                Some(scope) if is_root => self.top = scope,
-                Some(scope) => self.top = Scope { least, ..scope },
-                None => self.top.form = Form::Done,
-            }
-            return Ok(true);
-        } else if is_root && colon.is_none() {
-            self.lone_scalar = Some(([line.bytes(), &[b'\n'; lanes::PADDING]].concat(), self.line));
-            return Ok(true);
-        } else {
-            self.top.form = Form::Object;
-            self.out.sink.byte(b'{');
-        }
-        Ok(false)
     }
 }
 

@@ -1,8 +1,8 @@
 //! The lines of an object: keys and their values.
 
 use super::{Decoder, Form, NO_COLON, Span};
-use crate::io::text;
 use crate::toon::Fault;
+use crate::toon::decode::{header, note};
 use crate::toon::lanes::Lanes;
 use crate::toon::quoting::{self, Escapes};
 
@@ -57,34 +57,42 @@ impl Decoder<'_> {
             }
             _ => {}
         }
+        let opens_json = || {
+            line.text[line.start] == b'{' && line.from(line.start + 1).bytes().starts_with(b"\"")
+        };
+        if self.rules.lenient && opens_json() {
+            return Err(Fault::new(
+                line.start,
+                "JSON stands among TOON, so it is not clear which to read",
+            ));
+        }
+        self.write_key(line.until(stop).trim_end()).map(|()| stop)
+    }
+
+    #[inline(always)]
+    pub(super) fn write_key(&mut self, token: Span) -> Result<(), Fault> {
         let mut json = std::mem::take(&mut self.key);
         json.clear();
-        let key = line.until(stop).trim_end().string(&mut self.out.plain)?;
+        let key = token.string(&mut self.out.plain)?;
         quoting::quote(key, Escapes::Json, |piece| json.extend_from_slice(piece));
         if !self.keys.insert(&mut self.top.keys, &json, 1, json.len() - 1) {
-            self.repeated(&json[1..json.len() - 1], line.start)?;
+            self.repeated(&json[1..json.len() - 1], token.start)?;
         }
         self.next_value();
         self.out.sink.put(&json);
         self.out.sink.byte(b':');
         self.key = json;
-        Ok(stop)
+        Ok(())
     }
 
     #[cold]
     fn repeated(&mut self, key: &[u8], at: usize) -> Result<(), Fault> {
-        self.has_repeats = true;
-        match self.rules.strict {
-            true => Err(Fault::new(
-                at,
-                format!("the key \"{}\" is repeated; try --no-strict", text::excerpt(key)),
-            )),
-            false => Ok(()),
-        }
+        note(&mut self.repeats, key, self.line);
+        if self.rules.strict { Err(header::repeated("key", key, at)) } else { Ok(()) }
     }
 
     #[inline(always)]
-    pub(super) fn field(
+    pub(super) fn field<const LENIENT: bool>(
         &mut self,
         lanes: impl Lanes,
         line: Span,
@@ -92,7 +100,7 @@ impl Decoder<'_> {
     ) -> Result<(), Fault> {
         let stop = self.key(lanes, line, true)?;
         if line.text[stop] == b'[' {
-            return self.array(lanes, Span { start: stop, ..line }, column);
+            return self.array::<LENIENT>(lanes, Span { start: stop, ..line }, column);
         }
         let value = line.from(stop + 1);
         if value.is_empty() {

@@ -6,8 +6,12 @@ use crate::toon::{DEEPEST, Fault, TOO_DEEP};
 impl Decoder<'_> {
     /// Closes the scopes that the line is outside of, and gives the column that it counts as.
     #[inline(always)]
-    pub(super) fn find_scope(&mut self, line: Span, mut column: usize) -> Result<usize, Fault> {
-        let Rules { width, strict, lenient, .. } = self.rules;
+    pub(super) fn find_scope<const LENIENT: bool>(
+        &mut self,
+        line: Span,
+        mut column: usize,
+    ) -> Result<usize, Fault> {
+        let (Rules { width, strict, .. }, lenient) = (self.rules, LENIENT);
         if !strict && !lenient {
             column -= column % width;
         }
@@ -28,7 +32,7 @@ impl Decoder<'_> {
             if is_in_span(&self.top) || self.outer.iter().any(is_in_span) {
                 return Err(self.fail_earlier(
                     (blank, 1),
-                    "a blank line inside an array; try --no-strict".into(),
+                    self.unless_lenient("a blank line inside an array"),
                 ));
             }
         }

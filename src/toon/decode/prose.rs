@@ -1,0 +1,192 @@
+//! Telling the sentences around unfenced data from the data.
+//!
+//! Any line with a colon is valid TOON, so a line is prose only by signs that data seldom has: no
+//! encoder leaves a key with a space unquoted, and few keys are sentences. In doubt it is data.
+
+use bstr::ByteSlice;
+
+use super::header;
+use super::reply::Part;
+use super::{Finding, note};
+
+/// A line that is neither blank nor a comment.
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    /// Without the space around it.
+    text: &'a [u8],
+    indent: usize,
+    /// Where it starts in the part, with its indentation, and how many lines are before that.
+    offset: usize,
+    index: usize,
+    follows_blank: bool,
+}
+
+fn lines(text: &[u8]) -> impl Iterator<Item = Line<'_>> {
+    let (mut end, mut is_blank) = (0, false);
+    text.lines_with_terminator().enumerate().filter_map(move |(index, line)| {
+        let (text, offset) = (line.trim_ascii(), end);
+        let follows_blank = std::mem::replace(&mut is_blank, text.is_empty());
+        end += line.len();
+        let indent = line.len() - line.trim_ascii_start().len();
+        (!matches!(text, [] | [b'#', ..])).then_some(Line {
+            text,
+            indent,
+            offset,
+            index,
+            follows_blank,
+        })
+    })
+}
+
+/// `part` less the prose before and after its data, and that prose. `None` if all of it is prose.
+/// A line that starts with one of `keys` is data.
+pub fn trimmed<'a>(part: Part<'a>, keys: &[String]) -> (Option<Part<'a>>, Option<Finding>) {
+    let is_wanted = |line: &Line| keys.iter().any(|key| line.key() == Some(key.as_bytes()));
+    let mut prose = None;
+    let mut leave_out =
+        |line: Line| note(&mut prose, line.text, part.lines_before + line.index + 1);
+    let mut rest = lines(part.text).peekable();
+    let Some(&first) = rest.peek() else { return (Some(part), None) };
+    let mut data = None;
+    while let Some(line) = rest.next() {
+        if line.indent > first.indent || is_wanted(&line) || !line.leads_in(rest.peek()) {
+            data = Some(line);
+            break;
+        }
+        leave_out(line);
+    }
+    let Some(data) = data else {
+        // Without a colon there is no key to mistake it for, and the decoder has the answer.
+        let has_key = lines(part.text).any(|line| line.key().is_some());
+        return if has_key { (None, prose) } else { (Some(part), None) };
+    };
+    let mut start = data.offset;
+    if let Some(json) = data.json_after_sentence().filter(|_| !is_wanted(&data)) {
+        leave_out(Line { text: data.text[..json].trim_ascii(), ..data });
+        start += data.indent + json;
+    }
+    // Closing prose is set off by a blank line, unless it follows the last bracket of JSON.
+    let is_json =
+        header::is_json(part.text[start..].lines().next().unwrap_or_default().trim_ascii());
+    let mut end = None;
+    for line in rest {
+        if line.indent > first.indent || is_wanted(&line) || !line.signs_off() {
+            end = None;
+        } else if line.follows_blank || is_json {
+            end.get_or_insert(line.offset);
+        }
+    }
+    if let Some(end) = end {
+        lines(part.text).skip_while(|line| line.offset < end).for_each(leave_out);
+    }
+    let end = end.unwrap_or(part.text.len());
+    (Some(Part::unmarked(&part.text[start..end], part.lines_before + data.index)), prose)
+}
+
+impl<'a> Line<'a> {
+    fn key(&self) -> Option<&'a [u8]> {
+        self.text.find_byte(b':').map(|colon| &self.text[..colon])
+    }
+
+    /// Whether it starts as only data does, or has a header's brackets right behind a word.
+    fn has_syntax(&self) -> bool {
+        let is_header = |pair: &[u8]| pair[0] != b' ' && b"[{".contains(&pair[1]);
+        matches!(self.text, [b'"' | b'[' | b'{' | b'}' | b']', ..] | [b'-'] | [b'-', b' ', ..])
+            || self.key().unwrap_or(self.text).windows(2).any(is_header)
+    }
+
+    /// Whether it can only be the first line of a document.
+    fn is_root(&self) -> bool {
+        matches!(self.text, [b'[' | b'{', ..])
+    }
+
+    fn is_table(&self) -> bool {
+        self.text.ends_with(b"}:")
+    }
+
+    /// Whether it is prose, given that only prose is before it.
+    fn leads_in(&self, next: Option<&Line>) -> bool {
+        let Some(key) = self.key() else { return !self.has_syntax() && is_remark(self.text) };
+        let value = &self.text[key.len() + 1..];
+        // Markdown's bold may close behind the colon.
+        let is_label = value.iter().all(|&byte| byte == b'*');
+        let has_words = key.contains(&b' ') || key.starts_with(b"*");
+        match next {
+            _ if self.has_syntax() => false,
+            _ if is_label && is_sentence(key) => true,
+            None => false,
+            // What a label holds stands further in, or is a list.
+            Some(next) if next.indent > self.indent || next.text.starts_with(b"-") => {
+                is_label && has_words && next.text.starts_with(b"{") && !next.is_table()
+            }
+            Some(next) if is_label => {
+                let is_title =
+                    next.follows_blank && key.first().is_some_and(u8::is_ascii_uppercase);
+                has_words || next.is_root() || is_title && next.is_table()
+            }
+            // The colon of a time or a URL has no space behind it.
+            Some(next) => {
+                (next.is_root() || next.is_table())
+                    && (is_sentence(key) || has_words && !value.starts_with(b" "))
+            }
+        }
+    }
+
+    /// Whether it is prose, given that only prose is after it.
+    fn signs_off(&self) -> bool {
+        !self.has_syntax()
+            && match self.key() {
+                Some(key) => {
+                    self.text.last().is_some_and(|it| b".!?:".contains(it)) && is_sentence(key)
+                }
+                None => is_remark(self.text) && !self.text.contains(&b'"') && !is_row(self.text),
+            }
+    }
+
+    /// The offset of the JSON in `Here it is: {"a":1}`.
+    fn json_after_sentence(&self) -> Option<usize> {
+        let key = self.key().filter(|key| !self.has_syntax() && is_sentence(key))?;
+        let value = self.text[key.len() + 1..].trim_ascii_start();
+        let is_json = value != b"[]" && header::is_json(value);
+        is_json.then_some(self.text.len() - value.len())
+    }
+}
+
+/// Whether a comma has no space behind it, as between cells.
+fn is_row(text: &[u8]) -> bool {
+    text.windows(2).any(|pair| pair[0] == b',' && pair[1] != b' ')
+        || text.find_byteset(b"|\t").is_some()
+}
+
+/// Whether a line with no colon is prose, and not a field or a row that is broken.
+fn is_remark(text: &[u8]) -> bool {
+    let is_closed = text.last().is_some_and(|last| b".!?*".contains(last) || !last.is_ascii());
+    text == b"---" || !text[0].is_ascii_digit() && is_closed || is_sentence(text)
+}
+
+/// Whether it has a capital and a word that addresses the reader, as "Date of birth" has not.
+fn is_sentence(text: &[u8]) -> bool {
+    const OPENERS: [&str; 13] = [
+        "Here",
+        "Below",
+        "Sure",
+        "Certainly",
+        "Okay",
+        "Sorry",
+        "I",
+        "The",
+        "This",
+        "These",
+        "There",
+        "Let",
+        "Based",
+    ];
+    const WORDS: [&str; 5] = ["here", "below", "following", "follows", "you"];
+    let Ok(text) = text.to_str() else { return false };
+    let mut words =
+        text.split([' ', '*', ',', '.', '!', '\'', '’']).filter(|word| !word.is_empty());
+    let (Some(first), others) = (words.next(), words.clone().take(2).count()) else { return false };
+    others == 2
+        && first.starts_with(char::is_uppercase)
+        && (OPENERS.contains(&first) || words.any(|word| WORDS.contains(&word)))
+}
