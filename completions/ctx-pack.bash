@@ -23,7 +23,7 @@ _ctx__pack() {
 
     case "${cmd}" in
         ctx__pack)
-            opts="-0 -k -o -h -V --files-from --null --env --exec --diff --default --expand --store --format --toon --cheapest --strip-key --keep-going --dedup --no-secret-check --budget --encoding --stats --tree --depfile --extract --list --max-bytes --output --include --exclude --hidden --no-ignore --generate --help --version"
+            opts="-0 -k -q -o -h -V --files-from --null --env --exec --diff --default --expand --store --format --toon --cheapest --strip-key --keep-going --dedup --input-encoding --secrets --no-secret-check --budget --encoding --stats --quiet --tree --depfile --extract --list --max-bytes --output --include --exclude --hidden --no-ignore --follow --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -88,6 +88,14 @@ _ctx__pack() {
                     ;;
                 --strip-key)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --input-encoding)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --secrets)
+                    COMPREPLY=($(compgen -W "skip redact fail" -- "${cur}"))
                     return 0
                     ;;
                 --budget)

@@ -8,7 +8,11 @@ xml\t'<document path="NAME">, as model vendors advise'
 markdown\t'A heading, and a fence longer than any inside'
 plain\t'=== NAME ===; this one cannot be read back'
 json\t'JSON Lines with name, sha256, bytes and text'"
-complete -c ctx-pack -l strip-key -d 'Drop this key at every depth of JSON sources; may be repeated' -r
+complete -c ctx-pack -l strip-key -d 'Drop this key at every depth of JSON sources, and skip those that cannot be read; may be repeated' -r
+complete -c ctx-pack -l input-encoding -d 'Decode the sources that are not UTF-8 from this encoding, such as gbk, shift_jis or latin1' -r
+complete -c ctx-pack -l secrets -d 'What to do with a source that holds a secret' -r -f -a "skip\t'Skip a file of a directory or a list; a source that you name goes in, with a warning'
+redact\t'Replace each secret with [REDACTED: kind], in every source'
+fail\t'Write nothing, and exit with 1'"
 complete -c ctx-pack -l budget -d 'Keep the whole output within N tokens (takes k and M, as in 128k); earlier sources win' -r
 complete -c ctx-pack -l encoding -d 'How tokens are counted' -r -f -a "o200k\t'GPT-4o and later'
 cl100k\t'GPT-4 and GPT-3.5'
@@ -33,9 +37,11 @@ complete -c ctx-pack -s k -l keep-going -d 'Mark an unreadable source as skipped
 complete -c ctx-pack -l dedup -d 'Write a repeated content once; later sections name the first'
 complete -c ctx-pack -l no-secret-check -d 'Take .env files and files with private keys or tokens, without a word'
 complete -c ctx-pack -l stats -d 'Print each section\'s bytes and tokens on stderr'
+complete -c ctx-pack -s q -l quiet -d 'Print no warnings, except that a secret goes in'
 complete -c ctx-pack -l tree -d 'Put a tree of the sections first'
 complete -c ctx-pack -l list -d 'Read a pack, and print the names of its sections'
 complete -c ctx-pack -l hidden -d 'Take hidden files too, but not .git'
-complete -c ctx-pack -l no-ignore -d 'Disregard .gitignore, .ignore and .ctxignore'
+complete -c ctx-pack -l no-ignore -d 'Disregard .gitignore, .ignore, .ctxignore and git\'s excludes'
+complete -c ctx-pack -l follow -d 'Take what symbolic links point to'
 complete -c ctx-pack -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-pack -s V -l version -d 'Print version'

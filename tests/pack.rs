@@ -102,7 +102,9 @@ fn sections_cannot_be_forged_and_come_back_exactly() {
 
         let format = READABLE[round % 4];
         let mut words: Vec<Vec<u8>> =
-            ["ctx-pack", "--dedup", "-o", "pack", "--format", format, "--"].map(Vec::from).into();
+            ["ctx-pack", "-q", "--dedup", "-o", "pack", "--format", format, "--"]
+                .map(Vec::from)
+                .into();
         for (number, (name, content)) in sections.iter().enumerate() {
             sandbox.write(format!("f{number}"), content);
             words.push([name, format!("=f{number}").as_bytes()].concat());
@@ -125,11 +127,9 @@ fn sections_cannot_be_forged_and_come_back_exactly() {
                 "{case}"
             );
         }
-        if format != "json" {
-            let names: Vec<u8> =
-                sections.iter().flat_map(|(name, _)| [name, &b"\0"[..]].concat()).collect();
-            assert_eq!(sandbox.sh("ctx-pack --list -0 pack").bytes(), names);
-        }
+        let names: Vec<u8> =
+            sections.iter().flat_map(|(name, _)| [name, &b"\0"[..]].concat()).collect();
+        assert_eq!(sandbox.sh("ctx-pack --list -0 pack").bytes(), names);
         previous = if round % 7 == 0 { Vec::new() } else { sandbox.read("pack") };
     }
 }
@@ -166,7 +166,7 @@ fn every_kind_of_source_keeps_its_place() {
         sandbox.sh("printf 'b\\0a.md\\0' | ctx-pack -0 --files-from - | ctx-pack --list").ok(),
         "b\na.md\n"
     );
-    let spaced = "printf 'b\\r\\n  \\n\\na.md' | ctx-pack --files-from - | ctx-pack --list";
+    let spaced = "printf 'b \\r\\n  \\n\\na.md' | ctx-pack --files-from - | ctx-pack --list";
     assert_eq!(sandbox.sh(spaced).ok(), "b\na.md\n");
     sandbox.sh("printf 'b\\0' | ctx-pack --files-from -").fails(2, &["-0"]);
     sandbox.sh("ctx-pack - /dev/stdin").fails(2, &["named twice"]);
@@ -196,7 +196,6 @@ fn an_unreadable_source_stops_all_output_or_is_marked() {
     sandbox.sh("ctx-pack --exec e=yes --max-bytes 1M").fails(2, &["--max-bytes"]);
     sandbox.sh("ctx-pack -k a.md a.md a.md --max-bytes 5").fails(2, &["the pack", "--max-bytes"]);
     sandbox.sh("ctx-pack /dev/zero").says(0, &["binary"]);
-    sandbox.pipe(b"\xff\xfea\0", &["ctx-pack"]).says(0, &["UTF-16"]);
 }
 
 #[test]
@@ -240,12 +239,9 @@ fn json_sources_become_toon_and_others_are_untouched() {
         section("--cheapest deep.json", "deep.json").line(),
         r#"[[{"a":[{"b":[[],{}]}]}],[[[1]]]]"#
     );
-    for (json, cause) in [("{\"a\":", "odd.json:1:6: invalid JSON"), ("{\"_c\":1}", "empty")] {
+    for (json, cause) in [("{\"a\":", "odd.json:1:6: invalid JSON"), ("{}", "empty")] {
         sandbox.write("odd.json", json);
-        assert_eq!(
-            section("--toon --strip-key _c odd.json", "odd.json").says(0, &["warning", cause]),
-            json
-        );
+        assert_eq!(section("--toon odd.json", "odd.json").says(0, &["warning", cause]), json);
     }
 }
 
@@ -267,16 +263,19 @@ fn budgets_hold_and_nothing_is_left_out_in_silence() {
             "--budget {budget} --format {format} --encoding {encoding} {}",
             ["", "--dedup", "--tree"][round % 3]
         );
-        let run = sandbox.sh(&format!("ctx-pack {} {flags} -o pack", files.join(" ")));
+        let run = sandbox.sh(&format!("ctx-pack {} {flags} --stats -o pack", files.join(" ")));
         let pack = sandbox.read("pack");
         assert!(run.status == 0 && count(encoding, &pack) <= budget, "{flags}: {}", run.stderr);
         let (kept, pack) =
             (sandbox.sh("ctx-pack --list pack").ok(), String::from_utf8(pack).unwrap());
+        let left_out = run.stderr.matches(" (skipped)").count();
+        assert_eq!(run.stderr.matches(": left out: ").count(), left_out.min(10), "{flags}");
+        assert!(left_out <= 10 || run.stderr.contains(&format!("and {} more", left_out - 10)));
         for name in files {
             let is_kept = kept.lines().any(|line| line == name);
             assert_eq!(
                 is_kept,
-                !run.stderr.contains(&format!("{name}: left out")),
+                !run.stderr.contains(&format!("{name} (skipped)")),
                 "{flags}: {name}"
             );
             assert!(pack.contains(name) || pack.contains(" more"), "{flags}: {name}");

@@ -31,7 +31,7 @@ fn files_are_sorted_and_filtered() {
         names(&sandbox, ". --hidden"),
         ".gitignore Z src/.ctxignore src/.hidden src/a.md src/a/x.rs "
     );
-    assert_eq!(names(&sandbox, ". --include '*.rs' --include '*.log'"), "src/a/x.rs ");
+    assert_eq!(names(&sandbox, ". -q --include '*.rs' --include '*.log'"), "src/a/x.rs ");
     for glob in ["a", "a/", "a/**", "src/a", "**/x.*"] {
         assert_eq!(names(&sandbox, &format!("src --exclude '{glob}'")), "src/a.md ", "{glob}");
         assert_eq!(names(&sandbox, &format!("src --include '{glob}'")), "src/a/x.rs ", "{glob}");

@@ -3,14 +3,32 @@
 use hashbrown::HashSet;
 
 use super::format::Format;
-use super::{Body, Section};
-use crate::io::{Error, Result, message, status};
-use crate::tokens::Counter;
+use super::notice::{Event, Notice};
+use super::{Body, Section, Size};
+use crate::io::{Error, Result, status};
+use crate::tokens::{Counter, Encoding};
 
-const REASON: &str = "over budget";
+pub const OVER_BUDGET: &str = "over budget";
 /// Each section that is left out gets a marker while there are no more than this, or while the
 /// markers take no more than a quarter of the budget. Beyond that, content matters more.
 const FEW: usize = 20;
+
+/// No text of `size` bytes has fewer tokens.
+pub fn fewest_tokens(size: u64, encoding: Encoding) -> u64 {
+    let longest_token = match encoding {
+        Encoding::O200k | Encoding::Cl100k => 128,
+        Encoding::Estimate => 4,
+    };
+    size / longest_token
+}
+
+#[derive(Default)]
+pub struct Fitted {
+    pub sections: Vec<Section>,
+    /// The markers that did not fit either. The last section counts them.
+    pub unnamed: Vec<Section>,
+    pub notices: Vec<Notice>,
+}
 
 /// The tokens of a section.
 #[derive(Clone, Copy)]
@@ -44,19 +62,26 @@ pub fn fit(
     budget: u64,
     format: Format,
     counter: &mut Counter,
-) -> Result<Vec<Section>> {
+) -> Result<Fitted> {
+    let whole_costs = costs(&sections, format, counter);
+    let whole: Vec<u64> = whole_costs.iter().map(|cost| cost.written).collect();
+    if whole.iter().sum::<u64>() <= budget && !sections.iter().any(is_too_large) {
+        return Ok(Fitted { sections, ..Fitted::default() });
+    }
     let mut written = |sections: &[Section]| -> Vec<u64> {
         costs(sections, format, counter).iter().map(|it| it.written).collect()
     };
-    let whole = written(&sections);
-    if whole.iter().sum::<u64>() <= budget {
-        return Ok(sections);
-    }
-    let marker = |section: &Section| match &section.body {
-        Body::Skipped(reason) => Section::new(section.name.clone(), Body::Skipped(reason.clone())),
-        _ => Section::new(section.name.clone(), Body::Skipped(REASON.into())),
+    let marker = |(section, cost): (&Section, &Cost)| {
+        let (reason, absent) = match &section.body {
+            Body::Skipped(reason) => (reason.as_str(), section.absent),
+            Body::SameAs(_) => (OVER_BUDGET, section.absent),
+            Body::Text(text) => {
+                (OVER_BUDGET, Size { bytes: Some(text.len() as u64), tokens: Some(cost.text) })
+            }
+        };
+        Section { absent, ..Section::new(section.name.clone(), Body::Skipped(reason.into())) }
     };
-    let markers: Vec<Section> = sections.iter().map(marker).collect();
+    let markers: Vec<Section> = sections.iter().zip(&whole_costs).map(marker).collect();
     let named = written(&markers);
     let left_out =
         |kept: &[bool]| (0..kept.len()).filter(|&index| !kept[index]).collect::<Vec<usize>>();
@@ -80,31 +105,34 @@ pub fn fit(
         }
     };
 
-    let (mut fitted, mut unnamed) = (Vec::new(), 0);
+    let mut fitted = Fitted::default();
     for (index, (section, marker)) in sections.into_iter().zip(markers).enumerate() {
-        if !kept[index] && !matches!(section.body, Body::Skipped(_)) {
-            let cause = format_args!(
-                "left out: no room for its {} tokens in the budget of {budget}",
-                whole[index]
-            );
-            message::warn(Error::at(section.place(), cause));
+        let is_counted = !matches!(section.body, Body::Skipped(_));
+        if !kept[index] && (is_counted || is_too_large(&section)) {
+            let event = Event::OverBudget { budget, tokens: is_counted.then_some(whole[index]) };
+            fitted.notices.push(Notice { name: section.name.clone(), event });
         }
         if kept[index] {
-            fitted.push(section);
-        } else if unnamed == 0 && named[index] <= spare {
+            fitted.sections.push(section);
+        } else if fitted.unnamed.is_empty() && named[index] <= spare {
             spare -= named[index];
-            fitted.push(marker);
+            fitted.sections.push(marker);
         } else {
-            unnamed += 1;
+            fitted.unnamed.push(marker);
         }
     }
-    fitted.extend((unnamed > 0).then(|| summary(unnamed)));
+    fitted.sections.extend((!fitted.unnamed.is_empty()).then(|| summary(fitted.unnamed.len())));
     Ok(fitted)
+}
+
+/// Whether it was left out for its size alone, before any counting.
+fn is_too_large(section: &Section) -> bool {
+    matches!(&section.body, Body::Skipped(reason) if reason == OVER_BUDGET)
 }
 
 /// With fewer digits it has no more tokens.
 fn summary(count: usize) -> Section {
-    Section::new(format!("{count} more"), Body::Skipped(REASON.into()))
+    Section::new(format!("{count} more"), Body::Skipped(OVER_BUDGET.into()))
 }
 
 /// Which sections are kept, and the tokens to spare. One that is not kept costs `named`.

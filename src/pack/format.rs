@@ -33,6 +33,9 @@ pub enum Format {
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Record<'a> {
     pub name: Cow<'a, str>,
+    /// The bytes of a name that is not UTF-8. Its escaped form in `name` could be another's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name_base64: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sha256: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,6 +49,8 @@ pub struct Record<'a> {
     pub skipped: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub same_as: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub same_as_base64: Option<String>,
 }
 
 /// A section as it is written. It starts with punctuation and ends with a newline, so the token
@@ -68,7 +73,7 @@ impl Format {
         let line = |before: String| Written { before, text: &[], after: String::new() };
         let (mark, attribute, remark) = match &section.body {
             _ if self == Self::Json => return line(record(section)),
-            Body::Text(text) => return self.enclose(&name, text),
+            Body::Text(text) => return self.enclose(&name, text, section.is_toon),
             Body::Skipped(reason) => (SKIPPED, "skipped", names::escape(reason.as_bytes())),
             Body::SameAs(first) => (SAME_AS, "same-as", names::escape(first)),
         };
@@ -83,7 +88,7 @@ impl Format {
         })
     }
 
-    fn enclose<'a>(self, name: &str, text: &'a Text) -> Written<'a> {
+    fn enclose<'a>(self, name: &str, text: &'a Text, is_toon: bool) -> Written<'a> {
         let (before, closing) = match self {
             Self::Xml => {
                 let tag = tag_against(text, "<", b"document");
@@ -95,10 +100,10 @@ impl Format {
             Self::Markdown => {
                 let fence = "`".repeat(longest_run(text, "```").max(2) + 1);
                 let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-                let language = if extension.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-                    extension
-                } else {
-                    ""
+                let language = match extension {
+                    _ if !extension.bytes().all(|byte| byte.is_ascii_alphanumeric()) => "",
+                    _ if is_toon && !extension.is_empty() => "toon",
+                    _ => extension,
                 };
                 (format!("## {name}\n{fence}{language}\n"), format!("{fence}\n"))
             }
@@ -158,7 +163,12 @@ fn longest_run(mut text: &[u8], shortest: &str) -> usize {
 fn record(section: &Section) -> String {
     let name =
         |name| str::from_utf8(name).map_or_else(|_| names::escape(name).into(), Cow::Borrowed);
-    let mut record = Record { name: name(&section.name), ..Record::default() };
+    let exact = |name: &[u8]| str::from_utf8(name).is_err().then(|| BASE64_STANDARD.encode(name));
+    let mut record = Record {
+        name: name(&section.name),
+        name_base64: exact(&section.name),
+        ..Record::default()
+    };
     match &section.body {
         Body::Text(text) => {
             (record.sha256, record.bytes) = (Some(Digest::of(text).to_string()), Some(text.len()));
@@ -168,7 +178,9 @@ fn record(section: &Section) -> String {
             }
         }
         Body::Skipped(reason) => record.skipped = Some(reason.into()),
-        Body::SameAs(first) => record.same_as = Some(name(first)),
+        Body::SameAs(first) => {
+            (record.same_as, record.same_as_base64) = (Some(name(first)), exact(first));
+        }
     }
     serde_json::to_string(&record).unwrap_or_default() + "\n"
 }

@@ -2,14 +2,19 @@
 
 pub mod budget;
 pub mod convert;
+pub mod decode;
 pub mod depfile;
 mod diff;
 pub mod format;
 pub mod gather;
+pub mod item;
 mod names;
+pub mod notice;
 pub mod report;
+pub mod screen;
 mod secrets;
 mod text;
+pub mod transform;
 pub mod unpack;
 pub mod walk;
 
@@ -26,6 +31,16 @@ pub struct Section {
     pub body: Body,
     /// The text as it was read, if it has been rewritten and that is to be reported.
     pub original: Option<Text>,
+    pub is_toon: bool,
+    /// Of the text that a marker stands for.
+    pub absent: Size,
+}
+
+/// As far as it is known.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Size {
+    pub bytes: Option<u64>,
+    pub tokens: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -45,7 +60,7 @@ impl Body {
 
 impl Section {
     pub fn new(name: impl Into<Vec<u8>>, body: Body) -> Self {
-        Self { name: name.into(), body, original: None }
+        Self { name: name.into(), body, original: None, is_toon: false, absent: Size::default() }
     }
 
     pub fn text(&self) -> &[u8] {
@@ -93,6 +108,7 @@ pub fn drop_repeats(sections: &mut [Section]) {
         .collect();
     drop(first_with);
     for (index, first) in repeats {
+        sections[index].absent.bytes = Some(sections[index].text().len() as u64);
         sections[index].body = Body::SameAs(sections[first].name.clone());
         sections[index].original = None;
     }

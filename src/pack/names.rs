@@ -2,6 +2,10 @@
 
 use std::fmt::Write;
 
+use hashbrown::{HashMap, HashSet};
+
+use super::Section;
+
 /// What follows the name of a section that has no text of its own.
 pub const SKIPPED: &str = " SKIPPED: ";
 pub const SAME_AS: &str = " SAME AS: ";
@@ -66,10 +70,26 @@ pub fn from_attribute(attribute: &str) -> String {
     ENTITIES.iter().rfold(attribute.to_owned(), |text, (plain, entity)| text.replace(entity, plain))
 }
 
-/// A name on a line of its own: as it is if it can be, else escaped.
-pub fn listed(name: &[u8]) -> String {
-    match str::from_utf8(name) {
-        Ok(plain) if !plain.contains(breaks_a_line) => plain.into(),
-        _ => escape(name),
-    }
+/// Each section's name for a line of its own: as it is if it can be, else escaped. An escaped name
+/// that reads like another name gets a number.
+pub fn listed<'a>(sections: impl IntoIterator<Item = &'a Section>) -> Vec<String> {
+    let names: Vec<&[u8]> = sections.into_iter().map(|section| &*section.name).collect();
+    let plain = |name: &'a [u8]| str::from_utf8(name).ok().filter(|it| !it.contains(breaks_a_line));
+    let mut taken: Option<HashSet<String>> = None;
+    let mut spellings: HashMap<&[u8], String> = HashMap::new();
+    let mut spell = |name: &[u8]| {
+        let all_plain = || names.iter().filter_map(|name| plain(name)).map(String::from).collect();
+        let (taken, escaped) = (taken.get_or_insert_with(all_plain), escape(name));
+        let (mut spelling, mut number) = (escaped.clone(), 1);
+        while !taken.insert(spelling.clone()) {
+            number += 1;
+            spelling = format!("{escaped} ({number})");
+        }
+        spelling
+    };
+    let listed = names.iter().map(|&name| match plain(name) {
+        Some(plain) => plain.into(),
+        None => spellings.entry(name).or_insert_with(|| spell(name)).clone(),
+    });
+    listed.collect()
 }

@@ -2,20 +2,23 @@
 
 use std::fmt::Write;
 
+use super::budget::{self, Fitted};
 use super::format::Format;
-use super::{Body, Section, budget, names};
+use super::{Body, Section, Size, names};
 use crate::tokens::Counter;
 
 const BAR: u64 = 20;
 
-pub fn stats(sections: &[Section], format: Format, counter: &mut Counter, bytes: u64) -> String {
-    let costs = budget::costs(sections, format, counter);
+/// The rows of sections that have no text show what they stand for, and are not in the total.
+pub fn stats(pack: &Fitted, format: Format, counter: &mut Counter, bytes: u64) -> String {
+    let costs = budget::costs(&pack.sections, format, counter);
     let total: u64 = costs.iter().map(|cost| cost.written).sum();
     let mut table =
         format!("{:>10} {:>9} {:>8}  {:<25}  section\n", "bytes", "tokens", "saved", "share");
-    let mut row = |bytes: u64, tokens: u64, saved: Option<i64>, label: &str| {
-        let saved = saved.map_or("-".into(), |saved| saved.to_string());
-        let share = |scale: u64| (tokens * scale + total / 2) / total.max(1);
+    let mut row = |size: Size, saved: Option<i64>, is_in: bool, label: &str| {
+        let [bytes, tokens, saved] = [or_dash(size.bytes), or_dash(size.tokens), or_dash(saved)];
+        let taken = size.tokens.filter(|_| is_in).unwrap_or(0);
+        let share = |scale: u64| (taken * scale + total / 2) / total.max(1);
         let bar = "█".repeat(share(BAR) as usize);
         let _ = writeln!(
             table,
@@ -23,35 +26,38 @@ pub fn stats(sections: &[Section], format: Format, counter: &mut Counter, bytes:
             share(100)
         );
     };
+    let size = |bytes: u64, tokens: u64| Size { bytes: Some(bytes), tokens: Some(tokens) };
     let (mut other_bytes, mut other_tokens, mut all_saved) = (bytes, total, None);
-    for (section, cost) in sections.iter().zip(costs) {
-        let saved = section
-            .original
-            .as_ref()
-            .map(|original| counter.count(original) as i64 - cost.text as i64);
-        let remark = match section.body {
-            Body::Text(_) => "",
-            Body::Skipped(_) => " (skipped)",
-            Body::SameAs(_) => " (a repeat)",
-        };
-        row(
-            section.text().len() as u64,
-            cost.text,
-            saved,
-            &(names::listed(&section.name) + remark),
-        );
-        other_bytes -= section.text().len() as u64;
-        other_tokens = other_tokens.saturating_sub(cost.text);
-        all_saved = saved.map(|saved| saved + all_saved.unwrap_or(0)).or(all_saved);
+    // The last section only counts the unnamed, and each of those gets a row in its place.
+    let named = &pack.sections[..pack.sections.len() - usize::from(!pack.unnamed.is_empty())];
+    let all = || named.iter().chain(&pack.unnamed);
+    for (index, (section, name)) in all().zip(names::listed(all())).enumerate() {
+        match &section.body {
+            Body::Skipped(_) => row(section.absent, None, false, &(name + " (skipped)")),
+            Body::SameAs(_) => row(section.absent, None, false, &(name + " (a repeat)")),
+            Body::Text(text) => {
+                let (bytes, tokens) = (text.len() as u64, costs[index].text);
+                let original = section.original.as_ref();
+                let saved = original.map(|original| counter.count(original) as i64 - tokens as i64);
+                row(size(bytes, tokens), saved, true, &name);
+                other_bytes -= bytes;
+                other_tokens = other_tokens.saturating_sub(tokens);
+                all_saved = saved.map(|saved| saved + all_saved.unwrap_or(0)).or(all_saved);
+            }
+        }
     }
-    row(other_bytes, other_tokens, None, "(delimiters)");
-    row(bytes, total, all_saved, "total");
+    row(size(other_bytes, other_tokens), None, true, "(delimiters)");
+    row(size(bytes, total), all_saved, true, "total");
     table
+}
+
+fn or_dash(number: Option<impl ToString>) -> String {
+    number.map_or("-".into(), |number| number.to_string())
 }
 
 /// A section that shows the names as a tree. Indentation takes fewer tokens than drawn lines.
 pub fn tree(sections: &[Section]) -> Section {
-    let names: Vec<String> = sections.iter().map(|section| names::listed(&section.name)).collect();
+    let names = names::listed(sections);
     let mut paths: Vec<Vec<&str>> =
         names.iter().map(|name| name.split_inclusive('/').collect()).collect();
     paths.sort();

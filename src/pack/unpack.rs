@@ -1,5 +1,6 @@
 //! Reading a pack back. Each section's first line tells its format, so packs can be joined.
 
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
@@ -30,33 +31,25 @@ pub fn sections(place: &OsStr, pack: &'static [u8]) -> Result<Vec<Section>> {
 
 /// The names that `extract` can give.
 pub fn list(sections: &[Section], is_nul_separated: bool) -> Vec<u8> {
-    let line = |section: &Section| match is_nul_separated {
+    let line = |(section, listed): (&Section, String)| match is_nul_separated {
         true => [&section.name[..], b"\0"].concat(),
-        false => (names::listed(&section.name) + "\n").into_bytes(),
+        false => (listed + "\n").into_bytes(),
     };
-    sections
-        .iter()
-        .filter(|section| !matches!(section.body, Body::Skipped(_)))
+    (sections.iter().zip(names::listed(sections)))
+        .filter(|(section, _)| !matches!(section.body, Body::Skipped(_)))
         .flat_map(line)
         .collect()
 }
 
 /// The text of the section called `name`, as it is or as `list` shows it.
 pub fn extract<'a>(sections: &'a [Section], name: &[u8]) -> Result<&'a [u8]> {
-    let find = |name: &[u8]| {
-        let is_spelled = |section: &&Section| {
-            names::listed(&section.name).as_bytes() == name
-                || section.name == names::listed(name).as_bytes()
-        };
-        sections
-            .iter()
-            .find(|section| section.name == name)
-            .or_else(|| sections.iter().find(is_spelled))
-    };
-    let mut found = find(name);
-    if let Some(Body::SameAs(first)) = found.map(|section| &section.body) {
-        found = find(first);
-    }
+    let index = (sections.iter().position(|section| section.name == name))
+        .or_else(|| names::listed(sections).iter().position(|listed| listed.as_bytes() == name));
+    let found = index.and_then(|index| match &sections[index].body {
+        // The nearest: in joined packs, an earlier one may have another text under that name.
+        Body::SameAs(first) => sections[..index].iter().rfind(|section| section.name == *first),
+        _ => Some(&sections[index]),
+    });
     let cause = match found.map(|section| &section.body) {
         Some(Body::Text(text)) => return Ok(text),
         Some(Body::Skipped(reason)) => {
@@ -138,10 +131,13 @@ fn opening(line: &str) -> Option<(String, Option<String>)> {
 fn from_record(line: &[u8]) -> Result<Section, &'static str> {
     let record: Record = serde_json::from_slice(line)
         .map_err(|_| "not a section's JSON; the pack may be cut off")?;
-    let decoded = record.text_base64.and_then(|text| BASE64_STANDARD.decode(text).ok());
+    let bytes = |plain: Option<Cow<str>>, base64: Option<String>| {
+        let decoded = base64.and_then(|base64| BASE64_STANDARD.decode(base64).ok());
+        decoded.or(plain.map(|plain| plain.into_owned().into_bytes()))
+    };
     let body = match (
-        record.text.map(|text| text.into_owned().into_bytes()).or(decoded),
-        record.same_as,
+        bytes(record.text, record.text_base64),
+        bytes(record.same_as, record.same_as_base64),
         record.skipped,
     ) {
         (Some(text), ..)
@@ -150,9 +146,9 @@ fn from_record(line: &[u8]) -> Result<Section, &'static str> {
             return Err("the text does not match its sha256");
         }
         (Some(text), ..) => Body::text(text),
-        (_, Some(first), _) => Body::SameAs(first.into_owned().into()),
+        (_, Some(first), _) => Body::SameAs(first),
         (.., Some(reason)) => Body::Skipped(reason.into()),
         _ => return Err("the section has no text"),
     };
-    Ok(Section::new(record.name.into_owned(), body))
+    Ok(Section::new(bytes(Some(record.name), record.name_base64).unwrap_or_default(), body))
 }

@@ -1,100 +1,142 @@
 //! The files of a directory or a list. They are read on all cores, and may be skipped.
 
 use std::ffi::OsStr;
-use std::fs::FileType;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::{Gatherer, Outcome, path_of, shown};
-use crate::io::{At, Error, Reader, Result, Source, parallel};
+use hashbrown::HashMap;
+
+use super::{Gatherer, Outcome, list, path_of, shown};
+use crate::io::{At, Result, Source, parallel};
 use crate::operand::{Input, Operand};
-use crate::pack::walk::MOST_THREADS;
-use crate::pack::{Body, secrets};
+use crate::pack::item::{Item, Origin};
+use crate::pack::transform::Gathered;
+use crate::pack::walk::{Entry, ListFilter, MOST_THREADS};
 
-/// What a line of a list stands for.
-enum Listed {
-    Nothing,
-    File(Outcome),
-    Dir(PathBuf),
-}
+/// The files that are in the pack, by the names that they have there.
+#[derive(Default)]
+pub(super) struct Taken(HashMap<PathBuf, Vec<PathBuf>>);
 
-impl Outcome {
-    fn of_file(name: Vec<u8>, path: PathBuf, body: Result<Option<Body>>) -> Self {
-        Self { name, path: Some(path), body, secret: None }
+impl Taken {
+    fn has(&self, name: &[u8], path: &Path) -> bool {
+        let is_same = |other: &PathBuf| {
+            other == path
+                || other.canonicalize().is_ok_and(|other| path.canonicalize().ok() == Some(other))
+        };
+        let others = self.0.get(Path::new(OsStr::from_bytes(name)));
+        others.is_some_and(|others| others.iter().any(is_same))
+    }
+
+    pub(super) fn add(&mut self, name: &[u8], path: &Path) {
+        self.0.entry(OsStr::from_bytes(name).into()).or_default().push(path.into());
     }
 }
 
 impl Gatherer {
-    pub(super) fn read_dir(&mut self, root: &Path, name: Option<&OsStr>) -> Vec<Outcome> {
-        let read = |path: &Path, kind: FileType| {
-            (path != root && !kind.is_dir()).then(|| self.read_entry(path, kind)).transpose()
+    /// `is_last` says that no later source could repeat its files.
+    pub(super) fn read_dir(
+        &mut self,
+        root: &Path,
+        name: Option<&OsStr>,
+        is_last: bool,
+    ) -> Vec<Outcome> {
+        let name_of = |path: &Path| match name {
+            Some(name) => shown(&Path::new(name).join(path.strip_prefix(root).unwrap_or(path))),
+            None => shown(path),
+        };
+        // Nothing for a directory, and no item for a repeat or an output file.
+        let read = |path: &Path, entry: Entry| match (entry, name_of(path)) {
+            (Entry::Dir, _) => Ok(None),
+            (_, name) if self.taken.has(&name, path) => Ok(Some(None)),
+            (_, name) => self.read_entry(name, path, entry).map(Some),
         };
         let mut outcomes = Vec::new();
-        for (path, body) in self.walker.walk(root, read) {
-            let Some(body) = body.transpose() else {
+        for (path, item) in self.walker.walk(root, read) {
+            let Some(item) = item.transpose() else {
                 self.dirs.push(path);
                 continue;
             };
-            let renamed =
-                name.map(|name| Path::new(name).join(path.strip_prefix(root).unwrap_or(&path)));
-            outcomes.push(Outcome::of_file(shown(renamed.as_ref().unwrap_or(&path)), path, body));
+            let name = name_of(&path);
+            if item.is_err() && self.taken.has(&name, &path) {
+                continue;
+            }
+            if !is_last {
+                self.taken.add(&name, &path);
+            }
+            outcomes.extend(outcome(name, path, item));
         }
+        self.roots.push(root.into());
         outcomes
     }
 
     pub(super) fn read_list(&mut self, operand: &Operand, separator: u8) -> Result<Vec<Outcome>> {
         self.files.extend(path_of(operand));
-        let list = Reader::new(&mut Source::open(operand.spelling())?).text().whole(self.limit)?;
-        if separator != 0 && list.contains(&0) {
-            return Err(Error::at(operand.spelling(), "the list has NUL bytes").advise("try -0"));
-        }
-        let lines: Vec<&[u8]> = (list.split(|&byte| byte == separator))
-            .map(|line| line.strip_suffix(b"\r").filter(|_| separator != 0).unwrap_or(line))
-            .collect();
         let threads = &mut vec![(); parallel::cores().min(MOST_THREADS)];
-        let mut outcomes = Vec::new();
-        for listed in parallel::map(&lines, threads, |line, ()| self.read_listed(line)) {
-            match listed {
-                Listed::Nothing => {}
-                Listed::File(outcome) => outcomes.push(outcome),
-                Listed::Dir(path) => outcomes.extend(self.read_dir(&path, None)),
+        let paths = list::paths(operand, separator, self.limit)?;
+        let entries = parallel::map(&paths, threads, |path, ()| {
+            path.symlink_metadata().map(|it| self.walker.entry(path, it.file_type())).at(path)
+        });
+        let mut filter = ListFilter::new(&self.walker);
+        let listed: Vec<(PathBuf, Result<Entry>)> = (paths.into_iter().zip(entries))
+            .filter(|(path, entry)| filter.takes(path, matches!(entry, Ok(Entry::Dir))))
+            .collect();
+        self.files.extend(filter.ignore_files());
+
+        let (mut outcomes, mut files) = (Vec::new(), Vec::new());
+        for (path, entry) in listed {
+            let name = shown(&path);
+            if !matches!(entry, Ok(Entry::Dir)) && self.taken.has(&name, &path) {
+                continue;
+            }
+            if let Ok(entry @ (Entry::File | Entry::LinkToFile | Entry::Other(_))) = entry {
+                self.taken.add(&name, &path);
+                files.push((path, entry));
+                continue;
+            }
+            outcomes.extend(self.read_files(std::mem::take(&mut files), threads));
+            match entry {
+                Ok(_) => outcomes.extend(self.read_dir(&path, None, false)),
+                Err(error) => {
+                    self.taken.add(&name, &path);
+                    outcomes.extend(outcome(name, path, Err(error)));
+                }
             }
         }
+        outcomes.extend(self.read_files(files, threads));
         Ok(outcomes)
     }
 
-    fn read_listed(&self, line: &[u8]) -> Listed {
-        // A listed `-` is a file's name.
-        let path = PathBuf::from(OsStr::from_bytes(if line == b"-" { b"./-" } else { line }));
-        let kind = path.symlink_metadata().map(|metadata| metadata.file_type()).at(&path);
-        let is_dir = kind.as_ref().is_ok_and(FileType::is_dir);
-        let is_blank = kind.is_err() && line.trim_ascii().is_empty();
-        if is_blank || !self.walker.admits(Path::new("."), &path, is_dir) {
-            Listed::Nothing
-        } else if is_dir {
-            Listed::Dir(path)
-        } else {
-            let body = kind.and_then(|kind| self.read_entry(&path, kind));
-            Listed::File(Outcome::of_file(shown(&path), path, body))
-        }
+    fn read_files(&self, files: Vec<(PathBuf, Entry)>, threads: &mut [()]) -> Vec<Outcome> {
+        let outcomes = parallel::map(&files, threads, |(path, entry), ()| {
+            outcome(shown(path), path.clone(), self.read_entry(shown(path), path, *entry))
+        });
+        outcomes.into_iter().flatten().collect()
     }
 
-    fn read_entry(&self, path: &Path, kind: FileType) -> Result<Option<Body>> {
-        let skipped = |reason: String| Ok(Some(Body::Skipped(reason)));
-        if !kind.is_file() {
-            return skipped(
-                if kind.is_symlink() { "a symbolic link" } else { "not a regular file" }.into(),
-            );
+    /// Nothing, for an output file.
+    fn read_entry(&self, name: Vec<u8>, path: &Path, entry: Entry) -> Result<Option<Item>> {
+        let mut item = Item::new(name, Origin::Found(path.into()));
+        match entry {
+            Entry::Other(reason) => {
+                item.skip(reason);
+                return Ok(Some(item));
+            }
+            Entry::LinkToFile => item.link_target = path.canonicalize().ok(),
+            Entry::File | Entry::Dir => {}
         }
-        if let Some(kind) = secrets::by_name(path).filter(|_| self.checks_secrets) {
-            return skipped(format!("may hold secrets, as {kind}"));
+        self.transform.screen.by_name(&mut item);
+        if item.text().is_none() {
+            item.section.absent.bytes = path.metadata().ok().map(|file| file.len());
+            return Ok(Some(item));
         }
-        let body = self.content(Input::Source(Source::open(path)?))?;
-        if let Some(Body::Text(text)) = body.as_ref().filter(|_| self.checks_secrets)
-            && let Some((kind, line)) = secrets::with_line(Some(path), text)
-        {
-            return skipped(format!("holds a secret: {kind}, in line {line}"));
-        }
-        Ok(body)
+        let content = self.content(Input::Source(Source::open(path)?), Some(&item))?;
+        Ok(self.prepared(item, content))
     }
+}
+
+fn outcome(name: Vec<u8>, path: PathBuf, item: Result<Option<Item>>) -> Option<Outcome> {
+    Some(match item.transpose()? {
+        Ok(item) => Outcome::Read(Gathered::One(item)),
+        Err(error) => Outcome::Failed(Item::new(name, Origin::Found(path)), error),
+    })
 }

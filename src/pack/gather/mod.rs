@@ -1,20 +1,25 @@
-//! Reading every source into a section.
+//! Reading every source into an item.
 
+mod content;
 mod files;
+mod list;
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
 
 use hashbrown::HashSet;
 
+use self::content::Content;
+use self::files::Taken;
+use super::item::{Item, Origin};
+use super::notice::{Event, Notice};
+use super::transform::{Gathered, Transform};
 use super::walk::Walker;
-use super::{Body, Section, diff, secrets};
 use crate::io::arena::Arena;
-use crate::io::{At, BLOCK, Error, Identity, MaxBytes, Reader, Result, Source, message, text};
+use crate::io::{Error, Identity, MaxBytes, Result, Source};
 use crate::operand::stored::Fetcher;
 use crate::operand::{Input, Operand};
 
@@ -39,138 +44,124 @@ impl Wanted {
     }
 }
 
-/// A section with what else is known of its source.
-pub struct Gathered {
-    pub section: Section,
-    /// The file that it is, unless it is a stream.
-    pub path: Option<PathBuf>,
-}
-
 pub struct Gatherer {
     pub walker: Walker,
-    pub fetcher: Fetcher,
+    pub transform: Transform,
+    fetcher: Fetcher,
     /// If references are followed: the ids that have been taken.
     pub expanded: Option<HashSet<String>>,
     pub keep_going: bool,
-    pub checks_secrets: bool,
     /// On all the text together.
-    pub limit: MaxBytes,
+    limit: MaxBytes,
     /// The files that are being written.
     pub outputs: Vec<Identity>,
     /// The files, and the directories that were walked.
     pub files: Vec<PathBuf>,
     pub dirs: Vec<PathBuf>,
-    pub held: AtomicU64,
+    /// The directories at which a walk started.
+    pub roots: Vec<PathBuf>,
+    /// Of the sources that gave no item.
+    pub notices: Vec<Notice>,
+    taken: Taken,
+    held: AtomicU64,
     /// Those that no thread is using.
-    pub arenas: Mutex<Vec<Arena>>,
+    arenas: Mutex<Vec<Arena>>,
 }
 
-/// What reading a source gave, before any of it is reported.
-struct Outcome {
-    name: Vec<u8>,
-    path: Option<PathBuf>,
-    /// `None` for an output file.
-    body: Result<Option<Body>>,
-    /// What makes it look secret, if it goes in all the same.
-    secret: Option<String>,
+/// What reading a source gave.
+enum Outcome {
+    Read(Gathered),
+    Failed(Item, Error),
 }
 
 impl Gatherer {
+    pub fn new(walker: Walker, transform: Transform, fetcher: Fetcher, limit: MaxBytes) -> Self {
+        Self {
+            walker,
+            transform,
+            fetcher,
+            expanded: None,
+            keep_going: false,
+            limit,
+            outputs: Vec::new(),
+            files: Vec::new(),
+            dirs: Vec::new(),
+            roots: Vec::new(),
+            notices: Vec::new(),
+            taken: Taken::default(),
+            held: 0.into(),
+            arenas: Mutex::default(),
+        }
+    }
+
     pub fn gather(&mut self, wanted: &[Wanted]) -> Result<Vec<Gathered>> {
-        let mut gathered = Vec::new();
-        for wanted in wanted {
-            let outcomes = self.read(wanted)?;
+        let mut all = Vec::new();
+        for (index, one) in wanted.iter().enumerate() {
+            let outcomes = self.read(one, index + 1 == wanted.len())?;
             // Past the limit, going on would drop files for no fault of their own.
-            self.limit.check("the pack", self.held.load(Ordering::Relaxed))?;
+            self.check_held()?;
             for outcome in outcomes {
-                gathered.extend(self.settle(outcome, matches!(wanted, Wanted::List { .. }))?);
+                let gathered = match outcome {
+                    Outcome::Read(gathered) => gathered,
+                    Outcome::Failed(mut item, error) if self.keep_going => {
+                        item.skip(error.cause());
+                        Gathered::One(item)
+                    }
+                    Outcome::Failed(_, error) if matches!(one, Wanted::List { .. }) => {
+                        return Err(error.advise("--keep-going skips it"));
+                    }
+                    Outcome::Failed(_, error) => return Err(error),
+                };
+                if let Gathered::One(item) = &gathered {
+                    self.files.extend(item.origin.path().map(Path::to_owned));
+                }
+                all.push(gathered);
             }
         }
-        Ok(gathered)
+        Ok(all)
     }
 
-    fn settle(
-        &mut self,
-        Outcome { name, path, body, secret }: Outcome,
-        is_listed: bool,
-    ) -> Result<Option<Gathered>> {
-        let body = match body {
-            Ok(Some(body)) => body,
-            Ok(None) => return Ok(None),
-            Err(error) if self.keep_going => Body::Skipped(error.cause().into()),
-            Err(error) if is_listed => return Err(error.advise("--keep-going skips it")),
-            Err(error) => return Err(error),
-        };
-        let section = Section::new(name, body);
-        if let Body::Skipped(reason) = &section.body {
-            message::warn(Error::at(section.place(), format_args!("skipped: {reason}")));
-        } else if let Some(secret) = secret {
-            message::warn(
-                Error::at(section.place(), secret).advise("it goes in, since you named it"),
-            );
-        }
-        self.files.extend(path.clone());
-        Ok(Some(Gathered { section, path }))
-    }
-
-    fn read(&mut self, wanted: &Wanted) -> Result<Vec<Outcome>> {
-        Ok(match wanted {
+    fn read(&mut self, wanted: &Wanted, is_last: bool) -> Result<Vec<Outcome>> {
+        let outcome = match wanted {
             Wanted::Operand { name, operand: Operand::Path(root) } if is_dir(root) => {
-                self.read_dir(Path::new(root), name.as_deref())
+                return Ok(self.read_dir(Path::new(root), name.as_deref(), is_last));
             }
+            Wanted::List { operand, separator } => return self.read_list(operand, *separator),
             Wanted::Operand { name, operand: Operand::Stored(id) } if self.expanded.is_some() => {
                 let name = name.as_ref().unwrap_or(id).as_bytes();
-                self.expand(id, name).unwrap_or_else(|error| {
-                    vec![self.named_outright(name.into(), None, Err(error))]
-                })
+                match self.expand(id, name) {
+                    Ok(outcomes) => return Ok(outcomes),
+                    Err(error) => self.outcome(Item::new(name.into(), Origin::Stream), Err(error)),
+                }
             }
             Wanted::Operand { name, operand } => {
-                let path = path_of(operand);
-                let name =
-                    name.as_deref().map_or_else(|| name_of(operand), |name| name.as_bytes().into());
-                let body = operand.open(&self.fetcher).and_then(|input| self.content(input));
-                if matches!(body, Ok(None)) {
-                    message::warn(Error::at(
-                        operand.spelling(),
-                        "left out, since it is the output",
-                    ));
+                let item = item_for(operand, name.as_deref());
+                if let Some(path) = item.origin.path() {
+                    self.taken.add(&item.section.name, path);
                 }
-                vec![self.named_outright(name, path, body)]
+                let input = operand.open(&self.fetcher);
+                let content = input.and_then(|input| self.content(input, Some(&item)));
+                self.outcome(item, content).or_else(|| self.note_output(operand))
             }
-            Wanted::List { operand, separator } => self.read_list(operand, *separator)?,
             Wanted::Command { name, command } => {
-                vec![self.named_outright(
-                    name.as_bytes().into(),
-                    None,
-                    self.output_of(name, command),
-                )]
+                let item = Item::new(name.as_bytes().into(), Origin::Stream);
+                self.outcome(item, self.output_of(name, command))
             }
-            Wanted::Diff(both) => {
-                self.files.extend(both.iter().filter_map(path_of));
-                let names = both.each_ref().map(name_of);
-                let name = [&b"diff"[..], &names[0], &names[1]].join(&b' ');
-                vec![self.named_outright(name, None, self.difference(both, &names))]
-            }
-        })
+            Wanted::Diff(both) => self.read_sides(both),
+        };
+        Ok(outcome.into_iter().collect())
     }
 
-    fn named_outright(
-        &self,
-        name: Vec<u8>,
-        path: Option<PathBuf>,
-        body: Result<Option<Body>>,
-    ) -> Outcome {
-        let secret = match &body {
-            Ok(Some(Body::Text(text))) if self.checks_secrets => {
-                let by_name = path.as_deref().and_then(secrets::by_name);
-                by_name.map(|kind| format!("may hold secrets, as {kind}")).or_else(|| {
-                    let (kind, line) = secrets::with_line(path.as_deref(), text)?;
-                    Some(format!("holds a secret: {kind}, in line {line}"))
-                })
-            }
-            _ => None,
-        };
-        Outcome { name, path, body, secret }
+    fn outcome(&self, item: Item, content: Result<Content>) -> Option<Outcome> {
+        match content {
+            Ok(content) => self.prepared(item, content).map(Gathered::One).map(Outcome::Read),
+            Err(error) => Some(Outcome::Failed(item, error)),
+        }
+    }
+
+    fn note_output(&mut self, operand: &Operand) -> Option<Outcome> {
+        self.notices.push(Notice { name: operand.spelling().into_vec(), event: Event::IsOutput });
+        None
     }
 
     /// A stored entry, and each that it refers to and that has not been taken yet.
@@ -180,91 +171,39 @@ impl Gatherer {
         let named = entries.first().map(|entry| entry.id.clone());
         entries.retain(|entry| taken.insert(entry.id.clone()));
         let contents = self.fetcher.contents(id, &entries)?;
-        let outcomes = entries.into_iter().zip(contents).map(|(entry, bytes)| {
+        let outcomes = entries.into_iter().zip(contents).filter_map(|(entry, bytes)| {
             let name = if Some(&entry.id) == named.as_ref() { name } else { entry.id.as_bytes() };
-            let body = self.content(Input::Bytes { name: id.into(), bytes });
-            self.named_outright(name.into(), None, body)
+            let content = self.content(Input::Bytes { name: id.into(), bytes }, None);
+            self.outcome(Item::new(name.into(), Origin::Stream), content)
         });
         Ok(outcomes.collect())
     }
 
-    fn content(&self, input: Input) -> Result<Option<Body>> {
-        let body = match input {
-            Input::Bytes { bytes, .. } => text_or_skipped(bytes),
-            Input::Source(source) if self.is_output(&source) => return Ok(None),
-            Input::Source(mut source) => {
-                self.limit.check("the pack", self.held.load(Ordering::Relaxed))?;
-                match source.size_hint().filter(|&size| size <= BLOCK as u64) {
-                    Some(size) => self.small_file(&mut source, size)?,
-                    // A large binary file is known by its start, and need not be read.
-                    None => source.take(8192).and_then(|start| self.rest(&start, &mut source))?,
-                }
-            }
-        };
-        if let Body::Text(text) = &body {
-            self.held.fetch_add(text.len() as u64, Ordering::Relaxed);
-        }
-        Ok(Some(body))
-    }
-
-    fn is_output(&self, source: &Source) -> bool {
-        source.identity().is_some_and(|identity| self.outputs.contains(&identity))
-    }
-
-    fn rest(&self, start: &[u8], source: &mut Source) -> Result<Body> {
-        match skipped_as_binary(start) {
-            Some(skipped) => Ok(skipped),
-            None => Reader::new(source).whole_after(start, self.limit).map(text_or_skipped),
-        }
-    }
-
-    fn small_file(&self, source: &mut Source, size: u64) -> Result<Body> {
-        self.limit.check(source.name(), size)?;
-        let arenas = || self.arenas.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut arena = arenas().pop().unwrap_or_default();
-        // If one more byte is asked for and not given, that was the end.
-        let room = arena.room(size as usize + 1);
-        let body = source.read(room).and_then(|count| match count as u64 == size {
-            true => Ok(skipped_as_binary(&room[..count])),
-            false => self.rest(&room[..count], source).map(Some),
+    fn read_sides(&mut self, both: &[Operand; 2]) -> Option<Outcome> {
+        self.files.extend(both.iter().filter_map(path_of));
+        let name = [&b"diff"[..], &name_of(&both[0]), &name_of(&both[1])].join(&b' ');
+        let sides = both.each_ref().map(|operand| {
+            let content = self.content(operand.open(&self.fetcher)?, None)?;
+            Ok(content.into_item(item_for(operand, None)))
         });
-        let body = body.map(|other| other.unwrap_or_else(|| Body::text(arena.keep(size as usize))));
-        arenas().push(arena);
-        body
-    }
-
-    fn output_of(&self, name: &OsStr, command: &OsStr) -> Result<Option<Body>> {
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c".as_ref(), "--".as_ref(), command]).stdin(Stdio::null());
-        let (stdout, mut child) = Source::from_command(name, &mut shell)?;
-        let body = self.content(Input::Source(stdout));
-        if !matches!(body, Ok(Some(Body::Text(_)))) {
-            let _ = child.kill(); // its output was not read to the end
-            return child.wait().at(name).and(body);
+        match sides {
+            [Err(error), _] | [_, Err(error)] => {
+                Some(Outcome::Failed(Item::new(name, Origin::Stream), error))
+            }
+            [Ok(Some(old)), Ok(Some(new))] => {
+                Some(Outcome::Read(Gathered::Diff { name, sides: Box::new([old, new]) }))
+            }
+            [Ok(old), _] => self.note_output(&both[usize::from(old.is_some())]),
         }
-        match child.wait().at(name)? {
-            status if status.success() => body,
-            status => Err(Error::at(name, format_args!("the command failed ({status})"))),
-        }
-    }
-
-    fn difference(&self, both: &[Operand; 2], names: &[Vec<u8>; 2]) -> Result<Option<Body>> {
-        let [old, new] = both.each_ref().map(|operand| self.content(operand.open(&self.fetcher)?));
-        let (old, new) = match (old?, new?) {
-            (Some(Body::Text(old)), Some(Body::Text(new))) => (old, new),
-            (Some(Body::Text(_)), other) | (other, _) => return Ok(other),
-        };
-        Ok(Some(Body::text(diff::unified(names, &old, &new))))
     }
 }
 
-fn skipped_as_binary(bytes: &[u8]) -> Option<Body> {
-    let reason = if text::is_utf16(bytes) { "UTF-16 text; save it as UTF-8" } else { "binary" };
-    text::has_nul(bytes).then(|| Body::Skipped(reason.into()))
-}
-
-fn text_or_skipped(bytes: Vec<u8>) -> Body {
-    skipped_as_binary(&bytes).unwrap_or_else(|| Body::text(bytes))
+fn item_for(operand: &Operand, name: Option<&OsStr>) -> Item {
+    let name = name.map_or_else(|| name_of(operand), |name| name.as_bytes().into());
+    let mut item = Item::new(name, path_of(operand).map_or(Origin::Stream, Origin::Named));
+    let link = item.origin.path().filter(|path| path.is_symlink());
+    item.link_target = link.and_then(|link| link.canonicalize().ok());
+    item
 }
 
 fn is_dir(path: &OsStr) -> bool {

@@ -1,23 +1,27 @@
 //! `ctx-pack`.
 
+mod flags;
+mod stages;
+mod warnings;
+
 use std::ffi::{OsStr, OsString};
-use std::io::{IoSlice, IsTerminal, Write};
+use std::io::{IsTerminal, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use clap::{ArgGroup, ArgMatches, ValueHint};
 
+use self::flags::{Secrets, WalkFlags, parse_label};
+use self::warnings::Warnings;
 use super::{Tool, open_or_stdin};
 use crate::io::limit::parse_count;
 use crate::io::output::OutputFlag;
-use crate::io::{Error, Identity, MaxBytes, Output, Reader, Result, fd, message, progress, status};
+use crate::io::{Error, MaxBytes, Reader, Result, progress, status};
 use crate::operand::stored::{Fetcher, StoreFlag};
 use crate::operand::{self, ENV_PREFIX, Operand};
-use crate::pack::convert::Converter;
-use crate::pack::format::{Format, Written};
-use crate::pack::gather::{Gatherer, Wanted};
-use crate::pack::walk::{WalkFlags, Walker};
-use crate::pack::{self, Section, budget, depfile, report, unpack};
+use crate::pack::format::Format;
+use crate::pack::gather::Wanted;
+use crate::pack::{depfile, report, unpack};
 use crate::tokens::{Counter, EncodingFlag};
 
 const MORE: &str = "\
@@ -30,7 +34,7 @@ Examples:
 
 Exit status:
   0  success, even if --budget left something out
-  1  --extract found no such section, or --budget leaves room for nothing
+  1  --extract found no such section, --budget leaves room for nothing, or --secrets fail found one
   2  trouble";
 
 /// Merge files, directories, variables and commands' output into one document
@@ -42,6 +46,7 @@ Exit status:
 #[command(group = ArgGroup::new("json").args(["toon", "cheapest"]).multiple(true))]
 #[command(group = ArgGroup::new("unpack").args(["extract", "list"]).conflicts_with_all([
     "files_from", "env", "exec", "diff", "default", "json", "dedup", "budget", "stats", "tree", "depfile",
+    "secrets", "input_encoding",
 ]))]
 pub struct Pack {
     /// A file, directory, -, /dev/fd/N, env:VARIABLE or ctx:ID[,ctx:ID]...
@@ -93,7 +98,8 @@ pub struct Pack {
     #[arg(long)]
     cheapest: bool,
 
-    /// Drop this key at every depth of JSON sources; may be repeated
+    /// Drop this key at every depth of JSON sources, and skip those that cannot be read; may be
+    /// repeated
     #[arg(long, value_name = "KEY", requires = "json")]
     strip_key: Vec<String>,
 
@@ -105,8 +111,16 @@ pub struct Pack {
     #[arg(long)]
     dedup: bool,
 
+    /// Decode the sources that are not UTF-8 from this encoding, such as gbk, shift_jis or latin1
+    #[arg(long, value_name = "LABEL", value_parser = parse_label)]
+    input_encoding: Option<&'static encoding_rs::Encoding>,
+
+    /// What to do with a source that holds a secret
+    #[arg(long, value_enum, value_name = "ACTION", default_value = "skip")]
+    secrets: Secrets,
+
     /// Take .env files and files with private keys or tokens, without a word
-    #[arg(long)]
+    #[arg(long, conflicts_with = "secrets")]
     no_secret_check: bool,
 
     /// Keep the whole output within N tokens (takes k and M, as in 128k); earlier sources win
@@ -119,6 +133,10 @@ pub struct Pack {
     /// Print each section's bytes and tokens on stderr
     #[arg(long)]
     stats: bool,
+
+    /// Print no warnings, except that a secret goes in
+    #[arg(short, long)]
+    quiet: bool,
 
     /// Put a tree of the sections first
     #[arg(long)]
@@ -217,19 +235,20 @@ impl Tool for Pack {
             self.encoding.encoding.preload();
         }
         let (mut gatherer, mut counter) = (self.gatherer()?, Counter::new(self.encoding.encoding));
-        let sections = self.sections(&mut gatherer, &mut counter)?;
+        let warnings = Warnings { quiet: self.quiet };
+        let pack = self.assemble(&mut gatherer, &mut counter, warnings)?;
 
         if let (Some(path), Some(target)) = (&self.depfile, &self.output.output) {
             let rules = depfile::rules(Path::new(target), &gatherer.files, &gatherer.dirs)?;
             OutputFlag { output: Some(path.clone()) }.put(&rules)?;
         }
-        let bytes = write(&sections, self.format, self.output.open()?)?;
+        let bytes = stages::write(&pack.sections, self.format, self.output.open()?)?;
         if self.stats {
             progress::clear();
-            let table = report::stats(&sections, self.format, &mut counter, bytes);
+            let table = report::stats(&pack, self.format, &mut counter, bytes);
             let _ = std::io::stderr().write_all(table.as_bytes());
         }
-        std::mem::forget((sections, gatherer)); // freeing all of it takes longer than ending the process
+        std::mem::forget((pack, gatherer)); // freeing all of it takes longer than ending the process
         Ok(status::SUCCESS)
     }
 }
@@ -237,51 +256,6 @@ impl Tool for Pack {
 impl Pack {
     fn fetcher(&self) -> Fetcher {
         Fetcher { flag: self.store.clone(), limit: self.limit }
-    }
-
-    fn gatherer(&self) -> Result<Gatherer> {
-        let named =
-            [&self.output.output, &self.depfile].into_iter().flatten().map(std::fs::metadata);
-        let stdout = fd::duplicate(1).and_then(|stdout| stdout.metadata());
-        Ok(Gatherer {
-            walker: Walker::new(&self.walk)?,
-            fetcher: self.fetcher(),
-            expanded: self.expand.then(Default::default),
-            keep_going: self.keep_going,
-            checks_secrets: !self.no_secret_check,
-            limit: self.limit,
-            outputs: named.chain([stdout]).filter_map(|file| Identity::of(&file.ok()?)).collect(),
-            files: Vec::new(),
-            dirs: Vec::new(),
-            held: 0.into(),
-            arenas: Default::default(),
-        })
-    }
-
-    fn sections(&self, gatherer: &mut Gatherer, counter: &mut Counter) -> Result<Vec<Section>> {
-        let mut gathered = gatherer.gather(&self.wanted)?;
-        if gathered.is_empty() {
-            message::warn("the pack is empty, as no file was found; see --hidden and --no-ignore");
-        }
-        if self.toon || self.cheapest {
-            let Self { cheapest, limit, stats: keeps_original, .. } = *self;
-            let converter =
-                Converter { strip_keys: &self.strip_key, cheapest, keeps_original, limit };
-            gathered.iter_mut().for_each(|source| converter.convert(source, counter));
-        }
-        let mut sections: Vec<Section> =
-            gathered.into_iter().map(|source| source.section).collect();
-        if self.tree {
-            sections.insert(0, report::tree(&sections));
-        }
-        pack::make_names_unique(&mut sections);
-        if self.dedup {
-            pack::drop_repeats(&mut sections);
-        }
-        match self.budget {
-            Some(budget) => budget::fit(sections, budget, self.format, counter),
-            None => Ok(sections),
-        }
     }
 
     fn unpack(&self) -> Result<()> {
@@ -303,19 +277,4 @@ fn command(exec: &OsStr) -> Result<Wanted> {
         }),
         _ => Err(Error::at(exec, "--exec takes NAME=COMMAND")),
     }
-}
-
-/// Gives the number of bytes.
-fn write(sections: &[Section], format: Format, mut output: Output) -> Result<u64> {
-    // JSON Lines are written from a copy, so only some are made at a time.
-    let at_once = if format == Format::Json { 8 } else { 256 };
-    let mut bytes = 0;
-    for some in sections.chunks(at_once) {
-        let written: Vec<Written> = some.iter().map(|section| format.write(section)).collect();
-        let mut parts: Vec<IoSlice> =
-            written.iter().flat_map(Written::parts).map(IoSlice::new).collect();
-        bytes += parts.iter().map(|part| part.len() as u64).sum::<u64>();
-        output.write_parts(&mut parts)?;
-    }
-    output.finish().map(|()| bytes)
 }

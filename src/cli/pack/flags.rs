@@ -1,0 +1,62 @@
+//! The flags of `ctx-pack` that have types of their own.
+
+use encoding_rs::Encoding;
+
+use crate::pack::screen::Screen;
+use crate::pack::walk::WalkOptions;
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Directories")]
+pub struct WalkFlags {
+    /// Take only files that match, as a line of .gitignore would; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+
+    /// Leave out what matches; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+
+    /// Take hidden files too, but not .git
+    #[arg(long)]
+    hidden: bool,
+
+    /// Disregard .gitignore, .ignore, .ctxignore and git's excludes
+    #[arg(long)]
+    no_ignore: bool,
+
+    /// Take what symbolic links point to
+    #[arg(long)]
+    follow: bool,
+}
+
+impl WalkFlags {
+    pub fn options(&self) -> WalkOptions {
+        let Self { include, exclude, hidden, no_ignore, follow } = self.clone();
+        WalkOptions { include, exclude, hidden, no_ignore, follow }
+    }
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+pub enum Secrets {
+    /// Skip a file of a directory or a list; a source that you name goes in, with a warning
+    Skip,
+    /// Replace each secret with [REDACTED: kind], in every source
+    Redact,
+    /// Write nothing, and exit with 1
+    Fail,
+}
+
+impl From<Secrets> for Screen {
+    fn from(flag: Secrets) -> Self {
+        match flag {
+            Secrets::Skip => Self::Skip,
+            Secrets::Redact => Self::Redact,
+            Secrets::Fail => Self::Fail,
+        }
+    }
+}
+
+pub fn parse_label(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("expected a label of the WHATWG Encoding Standard, such as gbk, shift_jis or latin1")
+}
