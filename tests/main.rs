@@ -25,6 +25,7 @@ mod pack_content;
 mod pack_held_back;
 mod routes;
 mod rules;
+mod secrets;
 mod store;
 mod tokens;
 mod walk;
