@@ -31,14 +31,10 @@ pub fn by_name(path: &Path) -> Option<&'static str> {
     files::known(path).map(|(kind, _)| kind)
 }
 
-/// The kind of the first secret in `content`, as in "a private key".
-pub fn by_content(path: Option<&Path>, content: &[u8]) -> Option<&'static str> {
-    first(path, content).map(|secret| secret.kind)
-}
-
-/// As `by_content`, with the number of the secret's line.
+/// The kind of the first secret in `content`, as in "a private key", and the number of its line.
 pub fn with_line(path: Option<&Path>, content: &[u8]) -> Option<(&'static str, usize)> {
-    let Secret { kind, span } = first(path, content)?;
+    let Secret { kind, span } =
+        find(path, content).into_iter().min_by_key(|secret| secret.span.start)?;
     Some((kind, text::line_and_column(content, span.start).0))
 }
 
@@ -65,10 +61,6 @@ pub fn redact(path: Option<&Path>, content: &[u8]) -> Option<Redacted> {
     }
     text.extend_from_slice(&content[done..]);
     Some(Redacted { text, count })
-}
-
-fn first(path: Option<&Path>, content: &[u8]) -> Option<Secret> {
-    find(path, content).into_iter().min_by_key(|secret| secret.span.start)
 }
 
 fn find(path: Option<&Path>, content: &[u8]) -> Vec<Secret> {
