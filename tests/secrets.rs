@@ -167,6 +167,7 @@ fn a_credential_file_keeps_only_its_names() {
     assert_caught(&[
         file(".env", "A=«1»\nEMPTY=\n\n# OLD=«x»\n# «was x»\nexport B = «'x y' # z»\n", "value"),
         file(".env.local", "\u{feff}A=«\"x\r\nY=z\"»\r\nB=«x\\\r\nC=y»\r\n«c2Vj==»", "value"),
+        file("PROD.ENV", "A=«x»\n", "value"),
         file(".envrc", "export A=«x»\n«login x»\n", "value"),
         file(".env~", "A=«\"never closed\nB=x\n»", "value"),
         file(

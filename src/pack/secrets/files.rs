@@ -46,7 +46,7 @@ const KNOWN: &[(Kind, Shape, &str)] = &[
 ];
 
 pub fn known(path: &Path) -> Option<(Kind, Shape)> {
-    let whole = path.file_name()?.as_encoded_bytes();
+    let whole = &path.file_name()?.as_encoded_bytes().to_ascii_lowercase();
     let ends = |ends: &[&str]| ends.iter().find_map(|end| whole.strip_suffix(end.as_bytes()));
     if ends(&[".example", ".sample", ".template", ".dist"]).is_some() {
         return None;
