@@ -21,6 +21,7 @@ const GROUPS: &[Group] = &[
     ("store-small", store::small),
     ("store-large", store::large),
     ("store-many", store::many),
+    ("store-growth", store::growth),
 ];
 
 fn main() {

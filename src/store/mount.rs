@@ -46,7 +46,12 @@ pub fn mount(mut store: Box<dyn Store>, dir: &Path, limit: MaxBytes) -> Result<(
         handles: 0,
     };
     let mut config = fuser::Config::default();
-    config.mount_options = vec![MountOption::RO, MountOption::FSName("ctx-store".into())];
+    // Without `DefaultPermissions` the kernel ignores the modes, and every file passes `test -x`.
+    config.mount_options = vec![
+        MountOption::RO,
+        MountOption::DefaultPermissions,
+        MountOption::FSName("ctx-store".into()),
+    ];
     let mut session = Session::new(View(Mutex::new(state)), &real, &config).map_err(|error| {
         Error::at(dir, format_args!("cannot mount: {}", error.to_string().trim()))
             .advise("this needs FUSE: /dev/fuse, and fusermount3 from the package fuse3")

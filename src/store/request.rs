@@ -95,10 +95,18 @@ impl Request {
         matches!(self, Self::Delete { .. } | Self::Collect(_))
     }
 
+    /// Whether it must work on a full disk.
+    pub fn frees_space(&self) -> bool {
+        self.drops_entries() || matches!(self, Self::Unpin { .. })
+    }
+
+    /// Whether it is undone once its answer is known.
+    pub fn is_trial(&self) -> bool {
+        matches!(self, Self::Collect(Collect { dry_run: true, .. }))
+    }
+
     pub fn writes(&self) -> bool {
-        self.takes_content()
-            || self.drops_entries()
-            || matches!(self, Self::Pin { .. } | Self::Unpin { .. })
+        self.takes_content() || self.frees_space() || matches!(self, Self::Pin { .. })
     }
 }
 

@@ -46,6 +46,10 @@ impl Spool {
         Ok(())
     }
 
+    pub fn bytes_on_disk(&self) -> u64 {
+        if self.file.is_some() && self.dir.is_some() { self.size } else { 0 }
+    }
+
     pub fn reader(&self) -> Result<Reader<'_>> {
         let Some(mut file) = self.file.as_ref() else {
             return Ok(Reader::of_bytes(&self.name, &self.heap));

@@ -165,6 +165,28 @@ fn a_pin_or_reference_to_a_lost_entry_is_damage() {
 }
 
 #[test]
+fn the_list_of_a_plain_no_reaches_its_file() {
+    let sandbox = with_file();
+    let [kept, dropped] = ["kept", "dropped"].map(|it| sandbox.add(it, ""));
+    sandbox.store(&format!("pin k {kept}")).ok();
+    sandbox.store("gc --max-size 1 -o list").fails(1, &["bytes stay"]);
+    assert_eq!(sandbox.read("list"), format!("{dropped}\n").as_bytes());
+
+    sandbox.database().execute_batch("UPDATE chunks SET data = x'00'").unwrap();
+    sandbox.store("verify -o list").fails(1, &["1 id"]);
+    assert_eq!(sandbox.read("list"), format!("{kept}\n").as_bytes());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn what_gc_has_dropped_is_told_even_if_its_output_fails() {
+    let sandbox = with_file();
+    let id = sandbox.add("a", "");
+    let run = sandbox.store("gc --unpinned -o /dev/full");
+    assert!(run.status == 2 && run.stderr.contains(&format!("dropped {id}")), "{}", run.stderr);
+}
+
+#[test]
 fn a_damaged_result_is_run_again() {
     let sandbox = with_file();
     sandbox.store("run echo result").ok();

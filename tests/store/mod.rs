@@ -2,6 +2,8 @@
 
 mod commands;
 mod faults;
+mod full;
+mod indexes;
 mod lifetimes;
 mod mount;
 mod protocol;

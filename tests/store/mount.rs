@@ -23,6 +23,9 @@ fn the_view_follows_the_store() {
         names.sort();
         assert_eq!(sandbox.sh("ls view").ok(), names.join("\n") + "\n");
         assert_eq!(sandbox.sh("cd view/pins; stat -c '%n %s %a' *").ok(), "rules 300000 400\n");
+        let modes = "for f in view/pins view/pins/rules; do for m in r w x; do
+            if env test -$m $f; then printf $m; else printf -; fi; done; done";
+        assert_eq!(sandbox.sh(modes).ok(), "r-xr--");
         assert!(sandbox.read(format!("view/{}", &large[4..])) == noise(1, 3_000_000));
         let found = sandbox.sh("grep -rl 'is line 9999' view | sort").ok();
         assert_eq!(found, format!("view/{text}\nview/pins/rules\n"));

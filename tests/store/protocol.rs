@@ -33,7 +33,7 @@ impl Client {
         serde_json::from_str(&line).unwrap()
     }
 
-    fn call(&mut self, method: &str, params: Value) -> Value {
+    pub fn call(&mut self, method: &str, params: Value) -> Value {
         self.send(request(method, params).to_string()).receive()
     }
 
@@ -50,6 +50,20 @@ fn served(flags: &str) -> (Sandbox, Service, Client) {
     let server = Service::server(&mut sandbox, flags);
     let client = Client::new(&sandbox);
     (sandbox, server, client)
+}
+
+#[test]
+fn an_empty_array_is_no_params_however_it_is_spaced() {
+    let (_sandbox, _server, mut client) = served("--memory");
+    let mut list = |params: &str| {
+        let line =
+            format!(r#"{{"jsonrpc":"2.0","id":1,"method":"context/list","params":{params}}}"#);
+        client.send(line).receive()
+    };
+    for params in ["[]", "[ ]", " [\t\r] ", "{ }"] {
+        assert_eq!(list(params)["result"], json!([]), "{params}");
+    }
+    assert_eq!(list("[null]")["error"]["code"], -32602);
 }
 
 #[test]

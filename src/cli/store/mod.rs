@@ -224,12 +224,7 @@ impl Tool for Store {
                     "/dev/stdout",
                 )?;
                 let (store, output) = (location.open(limit), output.open()?);
-                let mut session = Session { location, store, limit, output };
-                let status = session.run(command)?;
-                if status == status::SUCCESS {
-                    session.output.finish()?;
-                }
-                Ok(status)
+                Session { location, store, limit, output }.run(command)
             }
         }
     }

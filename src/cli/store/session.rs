@@ -20,7 +20,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub(super) fn run(&mut self, command: Command) -> Result<u8> {
+    pub(super) fn run(mut self, command: Command) -> Result<u8> {
         match command {
             Command::Add { files, refs, tags, ttl } => {
                 let request = Request::Add { refs, metadata: Metadata { ttl, tags } };
@@ -45,9 +45,9 @@ impl Session {
             Command::Unpin { name } => self.receive(&Request::Unpin { name })?,
             Command::Rm { ids, force } => return self.remove(ids, force),
             Command::Gc { max_size, unpinned, dry_run } => {
-                self.collect(Collect { max_size, unpinned, dry_run })?;
+                return self.collect(Collect { max_size, unpinned, dry_run });
             }
-            Command::Verify => self.verify()?,
+            Command::Verify => return self.verify(),
             Command::Export { ids } => self.receive(&Request::Export { ids })?,
             Command::Import { file } => self.import(file.as_deref().unwrap_or("-".as_ref()))?,
             Command::Run { ttl, stdin, keys, command } => {
@@ -55,11 +55,18 @@ impl Session {
                 let stdin =
                     stdin.then(|| Held::read(&mut Source::open("-")?, limit)).transpose()?;
                 let job = Job { command: &command, key_files: &keys, stdin, ttl, limit };
-                return job.run(&mut *self.store, &mut |bytes| self.output.write(bytes));
+                match job.run(&mut *self.store, &mut |bytes| self.output.write(bytes))? {
+                    status::SUCCESS => {}
+                    failed => return Ok(failed),
+                }
             }
             Command::Serve { .. } | Command::Mount { .. } => unreachable!("they print no answer"),
         }
-        Ok(status::SUCCESS)
+        self.finish()
+    }
+
+    fn finish(self) -> Result<u8> {
+        self.output.finish().map(|()| status::SUCCESS)
     }
 
     fn print(&mut self, lines: impl IntoIterator<Item = String>) -> Result<()> {
@@ -79,41 +86,52 @@ impl Session {
         self.store.receive(request, &mut |bytes| self.output.write(bytes))
     }
 
-    fn remove(&mut self, ids: Vec<Name>, force: bool) -> Result<u8> {
+    fn remove(mut self, ids: Vec<Name>, force: bool) -> Result<u8> {
         let Deleted { missing, .. } = self.store.ask(&Request::Delete { ids, force })?;
         if force || missing.is_empty() {
-            return Ok(status::SUCCESS);
+            return self.finish();
         }
         missing.iter().for_each(|name| message::error(format_args!("{name}: not in the store")));
         Ok(status::NO)
     }
 
-    fn collect(&mut self, how: Collect) -> Result<()> {
+    fn collect(mut self, how: Collect) -> Result<u8> {
         let Collected { dropped, stored_bytes } = self.store.ask(&Request::Collect(how))?;
-        self.print(dropped)?;
+        if let Err(error) = self.print(dropped.clone()).and_then(|()| self.finish()) {
+            // The entries are gone, so this list cannot be had again.
+            if !how.dry_run && !error.is(std::io::ErrorKind::BrokenPipe) {
+                dropped.iter().for_each(|id| message::warn(format_args!("dropped {id}")));
+            }
+            return Err(error);
+        }
         match how.max_size.filter(|&most| stored_bytes > most) {
             Some(most) => Err(Error::new(format!(
                 "{stored_bytes} bytes stay, and --max-size is {most}: the rest is pinned, or is \
                  the store's own tables"
             ))
             .with_status(status::NO)),
-            None => Ok(()),
+            None => Ok(status::SUCCESS),
         }
     }
 
-    fn verify(&mut self) -> Result<()> {
+    fn verify(mut self) -> Result<u8> {
         let Verdict { damaged, faults } = self.store.ask(&Request::Verify {})?;
         let count = text::counted(damaged.len() as u64, "id");
         let error = match faults.first() {
+            Some(fault) if damaged.is_empty() => {
+                Error::new(format!("the file is damaged ({fault})"))
+                    .advise("export what can still be read into a new store")
+            }
             Some(fault) => {
                 Error::new(format!("the file is damaged ({fault}), and that touches {count}"))
                     .advise("export the rest into a new store")
             }
-            None if damaged.is_empty() => return Ok(()),
+            None if damaged.is_empty() => return self.finish(),
             None => Error::new(format!("damage touches {count}"))
                 .advise("add the content again to heal it"),
         };
-        self.print(damaged).and(Err(error.with_status(status::NO)))
+        self.print(damaged)?;
+        self.finish().and(Err(error.with_status(status::NO)))
     }
 
     fn import(&mut self, file: &OsStr) -> Result<()> {

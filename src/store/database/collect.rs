@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use hashbrown::{HashMap, HashSet};
+use rusqlite::types::Value;
 
 use super::Transaction;
 use super::entries::Row;
@@ -19,29 +20,46 @@ type Counts = HashMap<i64, u64>;
 
 impl Transaction<'_> {
     pub fn delete(&self, names: &[Name], force: bool) -> Outcome<Deleted> {
-        let (mut doomed, mut missing) = (HashSet::<Digest>::new(), Vec::new());
-        for name in names {
-            match self.try_find(name)? {
-                Some(row) => _ = doomed.insert(row.hash),
-                None => missing.push(name.clone()),
-            }
-        }
-        let rows = self.rows()?;
+        let (doomed, missing) = self.named(names)?;
+        let mut rows = self.rows()?;
         if !force {
             self.check_unneeded(&doomed, &rows)?;
         }
         let mut counts = self.count_chunks(&rows)?;
-        for mut row in rows {
-            if doomed.contains(&row.hash) {
-                self.drop_entry(&row, &mut counts)?;
-                self.sql.execute("DELETE FROM pins WHERE entry = ?", [row.hash.0])?;
-            } else if row.refs.iter().any(|target| doomed.contains(target)) {
+        // What leads to an entry goes before it, so that no step leaves a way to nothing.
+        for row in rows.iter_mut().filter(|row| !doomed.contains(&row.hash)) {
+            if row.refs.iter().any(|target| doomed.contains(target)) {
                 row.refs.retain(|target| !doomed.contains(target));
-                self.put_row(&row)?;
+                self.put_row(row)?;
+                self.pace(1 + row.refs.len())?;
             }
+        }
+        rows.retain(|row| doomed.contains(&row.hash));
+        let (pins, places) = (self.pins()?, Vec::from_iter(0..rows.len()));
+        for cycle in Graph::of(&rows).order_to_drop(&vec![false; rows.len()], &places) {
+            for name in cycle.iter().filter_map(|&place| pins.get(&rows[place].hash)).flatten() {
+                self.sql.prepare_cached("DELETE FROM pins WHERE name = ?")?.execute([name])?;
+                self.pace(2)?;
+            }
+            self.drop_cycle(&cycle, &rows, &mut counts)?;
         }
         self.sweep()?;
         Ok(Deleted { deleted: doomed.len(), missing })
+    }
+
+    /// The entries that `names` meant when the removal began, and the names that meant none.
+    fn named(&self, names: &[Name]) -> Outcome<(HashSet<Digest>, Vec<Name>)> {
+        if let Some(named) = &self.steps.borrow().named {
+            return Ok(named.clone());
+        }
+        let (mut found, mut missing) = (HashSet::<Digest>::new(), Vec::new());
+        for name in names {
+            match self.try_find(name)? {
+                Some(row) => _ = found.insert(row.hash),
+                None => missing.push(name.clone()),
+            }
+        }
+        Ok(self.steps.borrow_mut().named.insert((found, missing)).clone())
     }
 
     fn check_unneeded(&self, doomed: &HashSet<Digest>, rows: &[Row]) -> Outcome<()> {
@@ -74,7 +92,7 @@ impl Transaction<'_> {
         let mut dearest: Vec<usize> = places().collect();
         dearest.sort_by_cached_key(|&it| Reverse((is_live[it], self.uses.last(&rows[it]), it)));
 
-        let (mut counts, mut dropped) = (self.count_chunks(&rows)?, Vec::new());
+        let mut counts = self.count_chunks(&rows)?;
         let is_too_large = || match how.max_size {
             Some(most) => Ok::<bool, Fault>(self.stored_bytes()? > most),
             None => Ok(false),
@@ -88,19 +106,18 @@ impl Transaction<'_> {
             while let Some(cycle) = cycles.peek()
                 && (how.unpinned || !is_live[cycle[0]] || self.stored_bytes()? > goal)
             {
-                for place in cycles.next().into_iter().flatten() {
-                    dropped.push(self.id(rows[place].hash)?);
-                    self.drop_entry(&rows[place], &mut counts)?;
-                }
+                self.drop_cycle(cycle, &rows, &mut counts)?;
+                cycles.next();
             }
             self.sweep()?;
             if cycles.peek().is_none() || !is_too_large()? {
+                let dropped = self.steps.borrow().dropped.clone();
                 return Ok(Collected { dropped, stored_bytes: self.stored_bytes()? });
             }
         }
     }
 
-    /// Also drops the chunks that healing has left to no entry.
+    /// Also drops the chunks that healing, or an earlier step, has left to no entry.
     fn count_chunks(&self, rows: &[Row]) -> Outcome<Counts> {
         let mut counts = Counts::new();
         for row in rows {
@@ -123,31 +140,50 @@ impl Transaction<'_> {
     }
 
     fn drop_chunk(&self, id: i64) -> Outcome<()> {
-        Ok(self.sql.prepare_cached("DELETE FROM chunks WHERE id = ?")?.execute([id]).map(drop)?)
+        self.sql.prepare_cached("DELETE FROM chunks WHERE id = ?")?.execute([id])?;
+        self.pace(1)
     }
 
-    fn drop_entry(&self, row: &Row, counts: &mut Counts) -> Outcome<()> {
-        for id in self.chunks_of(row)? {
-            let count = counts.entry(id).or_insert(1);
-            *count = count.saturating_sub(1);
-            if *count == 0 {
-                self.drop_chunk(id)?;
+    /// Entries that refer to each other go in one step, and their chunks after them.
+    fn drop_cycle(&self, cycle: &[usize], rows: &[Row], counts: &mut Counts) -> Outcome<()> {
+        let cycle = || cycle.iter().map(|&place| &rows[place]);
+        for row in cycle() {
+            let id = self.id(row.hash).unwrap_or_else(|_| row.hash.id());
+            self.steps.borrow_mut().dropped.push(id);
+            self.sql.prepare_cached("DELETE FROM entries WHERE hash = ?")?.execute([row.hash.0])?;
+        }
+        self.pace(cycle().map(|row| 1 + row.refs.len()).sum())?;
+        for row in cycle() {
+            for id in self.chunks_of(row)? {
+                let count = counts.entry(id).or_insert(1);
+                *count = count.saturating_sub(1);
+                if *count == 0 {
+                    self.drop_chunk(id)?;
+                }
             }
         }
-        self.sql.prepare_cached("DELETE FROM entries WHERE hash = ?")?.execute([row.hash.0])?;
         Ok(())
     }
 
     /// Drops the rows that lead to nothing, or that nothing leads to.
     fn sweep(&self) -> Outcome<()> {
-        self.sql.execute_batch(
-            "DELETE FROM chunk_ids WHERE chunk NOT IN (SELECT id FROM chunks);
-             DELETE FROM manifests WHERE id NOT IN (SELECT manifest FROM entries)",
-        )?;
-        self.sql.execute(
-            "DELETE FROM results WHERE expires <= ? OR entry NOT IN (SELECT hash FROM entries)",
-            [self.now.milliseconds()],
-        )?;
-        Ok(())
+        let now = self.now.milliseconds();
+        let is_stale = format!("expires <= {now} OR entry NOT IN (SELECT hash FROM entries)");
+        self.drop_rows("chunk_ids", "hash", "chunk NOT IN (SELECT id FROM chunks)")?;
+        self.drop_rows("manifests", "id", "id NOT IN (SELECT manifest FROM entries)")?;
+        self.drop_rows("results", "key", &is_stale)
+    }
+
+    fn drop_rows(&self, table: &str, key: &str, condition: &str) -> Outcome<()> {
+        if !self.is_in_steps() {
+            return Ok(self
+                .sql
+                .execute_batch(&format!("DELETE FROM {table} WHERE {condition}"))?);
+        }
+        let mut query =
+            self.sql.prepare(&format!("SELECT {key} FROM {table} WHERE {condition}"))?;
+        let keys: Vec<Value> = query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let mut delete = self.sql.prepare(&format!("DELETE FROM {table} WHERE {key} = ?"))?;
+        keys.iter().try_for_each(|key| self.pace(delete.execute([key])?))
     }
 }

@@ -41,7 +41,8 @@ impl Transaction<'_> {
     }
 
     fn describe_one(&self, row: Row) -> Outcome<Entry> {
-        self.describe(row, &self.pins()?)
+        let pins = self.pins_of(row.hash)?;
+        self.describe(row, pins)
     }
 
     fn add(&self, input: &mut Reader, refs: &[Name], metadata: &Metadata) -> Outcome<Entry> {
@@ -82,6 +83,11 @@ impl Transaction<'_> {
 
     fn get(&self, names: &[Name], expand: bool, output: &mut Drain) -> Outcome<Option<Entry>> {
         let selected = self.select(names, expand)?;
+        // First, so that nothing can fail once the content has arrived whole.
+        let entry = match &selected[..] {
+            [rows] => Some(self.describe_one(rows[0].clone())?),
+            _ => None,
+        };
         for (index, rows) in selected.iter().enumerate() {
             for (depth, row) in rows.iter().enumerate() {
                 match (index, depth) {
@@ -93,17 +99,13 @@ impl Transaction<'_> {
                 self.uses.note(row);
             }
         }
-        match &selected[..] {
-            [rows] => self.describe_one(rows[0].clone()).map(Some),
-            _ => Ok(None),
-        }
+        Ok(entry)
     }
 
     fn list(&self, names: &[Name], expand: bool, tag: Option<&Tag>) -> Outcome<Vec<Entry>> {
         let rows = self.select_or_all(names, expand)?;
-        let pins = self.pins()?;
         let tagged = rows.into_iter().filter(|row| tag.is_none_or(|tag| row.tags.contains(&tag.0)));
-        tagged.map(|row| self.describe(row, &pins)).collect()
+        tagged.map(|row| self.describe_one(row)).collect()
     }
 
     fn pin(&self, name: &PinName, id: &Name) -> Outcome<Entry> {

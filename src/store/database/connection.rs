@@ -1,5 +1,6 @@
 //! Opening the database file, and creating it.
 
+use std::cell::Cell;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::ErrorKind;
@@ -11,9 +12,9 @@ use std::time::Duration;
 use nix::unistd::{AccessFlags, access};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use super::Open;
 use super::fault::{self, Fault, Outcome};
 use super::uses::Uses;
+use super::{Open, schema};
 use crate::io::cleanup::parent_of;
 use crate::io::{At, Error, dirs, message};
 
@@ -23,8 +24,9 @@ const VERSION: i32 = 1;
 
 const LOG: &str = "-wal";
 const USES: &str = "-uses";
+pub const RESERVE: &str = "-reserve";
 /// What the names of a store's files end in.
-pub const SUFFIXES: [&str; 4] = ["", LOG, "-shm", USES];
+pub const SUFFIXES: [&str; 5] = ["", LOG, "-shm", USES, RESERVE];
 
 pub fn beside(file: &Path, suffix: &str) -> PathBuf {
     OsString::from_iter([file.as_os_str(), suffix.as_ref()]).into()
@@ -34,7 +36,7 @@ pub fn in_memory() -> Outcome<Open> {
     let sql = Connection::open_in_memory()?;
     sql.execute_batch("PRAGMA temp_store = MEMORY")?;
     create_tables(&sql)?;
-    Ok(Open { sql, uses: Uses::in_memory(), file: None, is_lasting: true })
+    Ok(Open::new(sql, Uses::in_memory(), None, true))
 }
 
 /// Stands in for a store that has not been written yet. Reading leaves no file behind.
@@ -79,13 +81,13 @@ pub fn open(path: &Path, writes: bool) -> Outcome<Open> {
                 drop(sql);
                 return open_unchanging(path, &file);
             }
-            other => break other.map_err(|fault| fault.explain(path, Some(&sql)))?,
+            other => break other.map_err(|fault| fault.with_cause(path, &sql))?,
         }
     };
     if !is_store {
         return empty();
     }
-    Ok(Open { sql, uses: Uses::at(beside(&file, USES)), file: Some(file), is_lasting: is_writable })
+    Ok(Open::new(sql, Uses::at(beside(&file, USES)), Some(file), is_writable))
 }
 
 fn flags(access: OpenFlags) -> OpenFlags {
@@ -110,7 +112,7 @@ fn open_unchanging(path: &Path, file: &Path) -> Outcome<Open> {
     let flags = flags(OpenFlags::SQLITE_OPEN_READ_ONLY);
     let sql = Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?;
     match has_tables(&sql, path)? {
-        true => Ok(Open { sql, uses: Uses::in_memory(), file: None, is_lasting: false }),
+        true => Ok(Open::new(sql, Uses::in_memory(), None, false)),
         false => empty(),
     }
 }
@@ -157,14 +159,40 @@ fn create_tables(sql: &Connection) -> Outcome<()> {
     sql.pragma_update(None, "journal_mode", "WAL")?;
     let transaction =
         rusqlite::Transaction::new_unchecked(sql, rusqlite::TransactionBehavior::Immediate)?;
-    sql.execute_batch(include_str!("schema.sql"))?;
+    sql.execute_batch(schema::TABLES)?;
     sql.pragma_update(None, "application_id", APPLICATION_ID)?;
     sql.pragma_update(None, "user_version", VERSION)?;
     Ok(transaction.commit()?)
 }
 
-/// Waits for a lock for as long as it takes: its holder is at work, or the kernel would free it.
+/// A copy made by `VACUUM INTO` has left WAL mode, and readers and writers would wait for each other.
+pub fn use_log(sql: &Connection) -> Outcome<()> {
+    loop {
+        match sql.pragma_update(None, "journal_mode", "WAL").map_err(Fault::from) {
+            Err(fault) if fault.code() == Some(ErrorCode::DatabaseBusy) => _ = wait(1),
+            other => return other,
+        }
+    }
+}
+
+/// How long a lock is waited for.
+#[derive(Clone, Copy)]
+pub enum Patience {
+    None,
+    Seconds,
+    /// The usual: a lock's holder is at work, or the kernel would free it.
+    Endless,
+}
+
+thread_local! {
+    // SQLite's busy handler is a plain function, which has no other way to be told.
+    static PATIENCE: Cell<Patience> = const { Cell::new(Patience::Endless) };
+}
+
 fn wait(tries: i32) -> bool {
+    if matches!((PATIENCE.get(), tries), (Patience::None, _) | (Patience::Seconds, 1000..)) {
+        return false;
+    }
     if tries == 2000 && message::is_capable_terminal() {
         message::note("waiting for another writer to finish");
     }
@@ -172,12 +200,13 @@ fn wait(tries: i32) -> bool {
     true
 }
 
-/// Moves the log into the file and empties it, as far as that needs no waiting. What is left is
+/// Moves the log into the file and empties it, and says whether that was done. What is left is
 /// moved when the last connection closes.
-pub fn checkpoint(sql: &mut Connection) {
-    let _ = sql.busy_handler(None::<fn(i32) -> bool>);
-    let _ = sql.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()));
-    let _ = sql.busy_handler(Some(wait));
+pub fn checkpoint(sql: &Connection, patience: Patience) -> bool {
+    PATIENCE.set(patience);
+    let is_busy = sql.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
+    PATIENCE.set(Patience::Endless);
+    matches!(is_busy, Ok(false))
 }
 
 /// For a write that found its work done: whoever did it may have been killed before it synced.

@@ -34,11 +34,11 @@ pub struct Details {
     pub tags: Vec<String>,
 }
 
-fn lossy(row: &rusqlite::Row, column: usize) -> rusqlite::Result<String> {
+pub fn lossy(row: &rusqlite::Row, column: usize) -> rusqlite::Result<String> {
     Ok(String::from_utf8_lossy(row.get_ref(column)?.as_bytes()?).into())
 }
 
-fn parse(row: &rusqlite::Row) -> rusqlite::Result<Row> {
+pub fn parse(row: &rusqlite::Row) -> rusqlite::Result<Row> {
     Ok(Row {
         hash: Digest(row.get(0)?),
         size: row.get(1)?,
@@ -97,7 +97,8 @@ impl Transaction<'_> {
     }
 
     pub fn pins(&self) -> Outcome<Pins> {
-        let (mut pins, mut query) = (Pins::new(), self.sql.prepare_cached("SELECT * FROM pins")?);
+        let (mut pins, mut query) =
+            (Pins::new(), self.sql.prepare_cached("SELECT * FROM pins ORDER BY name")?);
         for pin in query.query_map([], |row| Ok((lossy(row, 0)?, Digest(row.get(1)?))))? {
             let (name, hash) = pin?;
             pins.entry(hash).or_default().push(name);
@@ -106,7 +107,8 @@ impl Transaction<'_> {
     }
 
     pub fn put_pin(&self, name: &str, hash: Digest) -> Outcome<()> {
-        Ok(self.sql.execute("REPLACE INTO pins VALUES (?, ?)", params![name, hash.0]).map(drop)?)
+        let mut insert = self.sql.prepare_cached("REPLACE INTO pins VALUES (?, ?)")?;
+        Ok(insert.execute(params![name, hash.0]).map(drop)?)
     }
 
     /// The entry of this name, unless it has expired.
@@ -144,10 +146,10 @@ impl Transaction<'_> {
         })
     }
 
-    pub fn describe(&self, row: Row, pins: &Pins) -> Outcome<Entry> {
+    pub fn describe(&self, row: Row, pins: Vec<String>) -> Outcome<Entry> {
         let Row { hash, size, created, expires, refs, tags, .. } = row;
         let refs = refs.into_iter().map(|hash| self.id(hash)).collect::<Outcome<_>>()?;
-        let (id, pins) = (self.id(hash)?, pins.get(&hash).cloned().unwrap_or_default());
+        let id = self.id(hash)?;
         Ok(Entry { id, hash, size, created, expires, tags, refs, pins, deduplicated: None })
     }
 
@@ -180,6 +182,7 @@ impl Transaction<'_> {
         if stored.as_ref() != Some(&row) {
             self.put_row(&row)?;
         }
+        self.known.borrow_mut().forget(row.hash);
         self.uses.note(&row);
         Ok((row, was_there))
     }

@@ -15,19 +15,27 @@ pub enum Fault {
     Sql(rusqlite::Error),
     /// Stored bytes are not what they were.
     Damage,
+    /// Another writer came between two steps, so what is left must be planned again.
+    Overtaken,
     Other(Error),
 }
 
 impl From<rusqlite::Error> for Fault {
     fn from(error: rusqlite::Error) -> Self {
+        use ErrorCode::{ConstraintViolation, DatabaseCorrupt, TypeMismatch, Unknown};
         use rusqlite::Error::{
-            FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType,
+            FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnIndex,
+            InvalidColumnType, SqlInputError,
         };
-        match error {
-            FromSqlConversionFailure(..) | IntegralValueOutOfRange(..) | InvalidColumnType(..) => {
-                Self::Damage
-            }
-            _ if error.sqlite_error_code() == Some(ErrorCode::DatabaseCorrupt) => Self::Damage,
+        match (&error, error.sqlite_error_code()) {
+            (
+                FromSqlConversionFailure(..) | IntegralValueOutOfRange(..) | InvalidColumnType(..),
+                _,
+            )
+            | (_, Some(DatabaseCorrupt)) => Self::Damage,
+            // The statements are fixed, so one is refused only where a table's definition is hit.
+            (SqlInputError { .. } | InvalidColumnIndex(_), _)
+            | (_, Some(Unknown | ConstraintViolation | TypeMismatch)) => Self::Damage,
             _ => Self::Sql(error),
         }
     }
@@ -47,6 +55,14 @@ impl Fault {
         }
     }
 
+    /// Puts SQLite's error into words while `sql` still knows the system's part in it.
+    pub fn with_cause(self, place: &Path, sql: &Connection) -> Self {
+        match self {
+            Self::Sql(_) => Self::Other(self.explain(place, Some(sql))),
+            other => other,
+        }
+    }
+
     /// `sql` is the connection on which it happened, if that is still open.
     pub fn explain(self, place: &Path, sql: Option<&Connection>) -> Error {
         let error = match self {
@@ -54,6 +70,7 @@ impl Fault {
             Self::Damage => {
                 return Error::at(place, "the store is damaged").advise("run `ctx-store verify`");
             }
+            Self::Overtaken => return Error::at(place, "another writer came in between"),
             Self::Sql(error) => error,
         };
         // SAFETY: the handle is that of an open connection, which only this thread uses.

@@ -1,12 +1,14 @@
 //! Looking over the whole store.
 
+use hashbrown::HashSet;
+
 use super::Transaction;
 use super::fault::{Fault, Outcome};
 use crate::hash::Digest;
 use crate::store::request::{Stats, Verdict};
 
 impl Transaction<'_> {
-    fn number(&self, query: &str) -> Outcome<u64> {
+    pub fn number(&self, query: &str) -> Outcome<u64> {
         Ok(self.sql.prepare_cached(query)?.query_row([], |row| row.get(0))?)
     }
 
@@ -41,7 +43,12 @@ impl Transaction<'_> {
     /// Reads every entry as `get` would, so every chunk that one has, and has SQLite check the rest.
     pub fn verify(&self) -> Outcome<Verdict> {
         let mut verdict = Verdict::default();
-        for check in [Self::verify_entries, Self::verify_pins, Self::verify_file] {
+        for subject in self.damaged_definitions()? {
+            verdict.faults.push(format!("the definition of the {subject} is altered"));
+        }
+        for check in
+            [Self::verify_entries, Self::verify_pins, Self::verify_file, Self::verify_links]
+        {
             match check(self, &mut verdict) {
                 Err(Fault::Damage) => {
                     verdict.faults.push("a table cannot be read to its end".into())
@@ -74,6 +81,28 @@ impl Transaction<'_> {
             if self.row(hash)?.is_none() {
                 verdict.damaged.extend(names.iter().map(|name| format!("ctx:{name}")));
             }
+        }
+        Ok(())
+    }
+
+    fn verify_links(&self, verdict: &mut Verdict) -> Outcome<()> {
+        if !self.is_indexed()? {
+            return Ok(());
+        }
+        type Link = (Digest, Digest, Option<u64>);
+        let mut query = self.sql.prepare("SELECT * FROM links")?;
+        let parse =
+            |row: &rusqlite::Row| Ok((Digest(row.get(0)?), Digest(row.get(1)?), row.get(2)?));
+        let found: HashSet<Link> = query.query_map([], parse)?.collect::<Result<_, _>>()?;
+        let mut expected = HashSet::<Link>::new();
+        let mut query = self.sql.prepare("SELECT * FROM entries WHERE refs != x''")?;
+        for row in query.query_map([], super::entries::parse)? {
+            let row = row?;
+            let expires = row.expires.map(|it| it.milliseconds());
+            expected.extend(row.refs.iter().map(|&target| (target, row.hash, expires)));
+        }
+        if found != expected {
+            verdict.faults.push("the index of references does not match the entries".into());
         }
         Ok(())
     }

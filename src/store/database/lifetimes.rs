@@ -6,6 +6,7 @@ use super::Transaction;
 use super::entries::Row;
 use super::fault::Outcome;
 use crate::hash::Digest;
+use crate::store::time::Moment;
 
 /// The references among some entries, by their places in a list.
 pub struct Graph(Vec<Vec<usize>>);
@@ -62,15 +63,17 @@ impl Graph {
 }
 
 impl Transaction<'_> {
-    fn is_fresh(&self, row: &Row) -> bool {
-        row.expires.is_none_or(|expires| expires > self.now)
+    /// `None` is never.
+    pub fn is_ahead(&self, expires: Option<Moment>) -> bool {
+        expires.is_none_or(|expires| expires > self.now)
     }
 
     /// For each of `rows`, which are all there are, whether it is still served.
     pub fn liveness(&self, rows: &[Row]) -> Outcome<Vec<bool>> {
         let pins = self.pins()?;
-        let is_root =
-            |&place: &usize| self.is_fresh(&rows[place]) || pins.contains_key(&rows[place].hash);
+        let is_root = |&place: &usize| {
+            self.is_ahead(rows[place].expires) || pins.contains_key(&rows[place].hash)
+        };
         Ok(Graph::of(rows).reached((0..rows.len()).filter(is_root)))
     }
 
@@ -82,17 +85,6 @@ impl Transaction<'_> {
             .zip(liveness)
             .filter_map(|(row, is_live)| is_live.then_some(row))
             .collect())
-    }
-
-    /// Only an entry whose own time is up costs a look at the others.
-    pub fn is_live(&self, row: &Row) -> Outcome<bool> {
-        if self.is_fresh(row) {
-            return Ok(true);
-        }
-        if self.protected.get().is_none() {
-            let _ = self.protected.set(self.live_rows()?.iter().map(|row| row.hash).collect());
-        }
-        Ok(self.protected.get().is_some_and(|protected| protected.contains(&row.hash)))
     }
 
     /// For each of `named`: itself, and then what it refers to, depth first. Nothing comes twice,

@@ -1,5 +1,6 @@
--- Format version 1. No table has an index or a foreign key, so one that is damaged can be
--- repaired by itself. Times are milliseconds since 1970, and hashes are SHA-256.
+-- Format version 1. No table has a foreign key, so one that is damaged can be repaired by itself.
+-- Times are milliseconds since 1970, and hashes are SHA-256. `verify` compares this text with
+-- the text in a store, so it stays as it is, to the letter.
 
 CREATE TABLE IF NOT EXISTS entries (
     hash BLOB PRIMARY KEY,

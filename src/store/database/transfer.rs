@@ -51,7 +51,13 @@ impl Transaction<'_> {
     /// With no names, everything.
     pub fn export(&self, names: &[Name], output: &mut Drain) -> Outcome<()> {
         let rows = self.select_or_all(names, true)?;
-        let (mut pins, mut hasher) = (self.pins()?, Hasher::default());
+        // A whole export is the way out of a damaged store, so it trusts no index.
+        let mut pins = match names {
+            [] => self.pins()?,
+            _ => (rows.iter().map(|row| Ok((row.hash, self.pins_of(row.hash)?))))
+                .collect::<Outcome<_>>()?,
+        };
+        let mut hasher = Hasher::default();
         let mut write = |line: String| {
             let line = line + "\n";
             hasher.update(line.as_bytes());

@@ -1,6 +1,6 @@
 //! From a method and its params to a request, and the ways in which content travels.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -79,7 +79,8 @@ impl<'a> Methods<'a> {
             ));
         }
         let mut params: Members = match params.map(RawValue::get) {
-            None | Some("[]") => Members::new(),
+            None => Members::new(),
+            Some(text) if serde_json::from_str::<[(); 0]>(text).is_ok() => Members::new(),
             Some(text) => serde_json::from_str(text).map_err(|_| invalid("params go by name"))?,
         };
         if method == rpc::UPLOAD {
@@ -101,7 +102,12 @@ impl<'a> Methods<'a> {
             }
             (None, true) if request.takes_content() => {
                 let upload = upload.unwrap_or_else(|| self.spool())?;
-                self.carry_out(&request, &mut upload.reader()?, nowhere)?
+                match self.backend {
+                    Backend::File(path) => self.database(path).take_in(&request, upload)?,
+                    Backend::Memory(_) => {
+                        self.carry_out(&request, &mut upload.reader()?, nowhere)?
+                    }
+                }
             }
             _ if request.takes_content() => {
                 return Err(invalid("give one of content, content_base64 and stream"));
@@ -114,6 +120,10 @@ impl<'a> Methods<'a> {
             (None, false) => self.carry_out(&request, &mut Reader::empty(), nowhere)?,
             _ => return Err(invalid(format_args!("{method} takes no content"))),
         })
+    }
+
+    fn database(&mut self, path: &Path) -> &mut Database {
+        self.database.get_or_insert_with(|| Database::at(path, self.limit))
     }
 
     fn spool(&self) -> Result<Spool> {
@@ -161,9 +171,7 @@ impl<'a> Methods<'a> {
         output: &mut Drain,
     ) -> Result<Answer> {
         match self.backend {
-            Backend::File(path) => (self.database)
-                .get_or_insert_with(|| Database::at(path, self.limit))
-                .carry_out(request, input, output),
+            Backend::File(path) => self.database(path).carry_out(request, input, output),
             // All clients share this one, so it is not kept while one of them takes its time.
             Backend::Memory(shared) => {
                 let mut given = Spool::new("the answer".as_ref(), None, self.limit);
