@@ -19,7 +19,7 @@ use crate::store::{Answer, Store, answer};
 pub enum Backend {
     /// Each client has a connection of its own to it.
     File(PathBuf),
-    Memory(Mutex<Database>),
+    Memory(Box<Mutex<Database>>),
 }
 
 /// What the server keeps for one client.

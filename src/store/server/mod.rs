@@ -38,7 +38,7 @@ pub fn default_socket() -> Result<PathBuf> {
 
 impl Server {
     pub fn in_memory(limit: MaxBytes) -> Self {
-        Self { backend: Backend::Memory(Mutex::new(Database::in_memory(limit))), limit }
+        Self { backend: Backend::Memory(Box::new(Mutex::new(Database::in_memory(limit)))), limit }
     }
 
     pub fn of(location: Location, limit: MaxBytes) -> Result<Self> {
