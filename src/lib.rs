@@ -6,18 +6,14 @@
 pub mod cli;
 mod exec;
 mod handoff;
-mod hash;
-mod io;
-mod operand;
 mod pack;
 mod shrink;
 mod store;
-mod tokens;
 mod toon;
 
 /// For the targets in `fuzz/`.
 #[cfg(fuzzing)]
 pub mod fuzzing {
-    pub use crate::io::{MaxBytes, Reader};
     pub use crate::toon::*;
+    pub use base::{MaxBytes, Reader};
 }

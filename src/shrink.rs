@@ -2,7 +2,8 @@
 
 use std::ffi::OsStr;
 
-use crate::io::{Error, Result};
+use base::{Error, Result};
+
 use crate::toon::{Delimiter, Dialect, Document, Indentation, ParseOptions};
 
 /// More than cutting a text in two adds to its count.

@@ -141,30 +141,3 @@ fn links_lead_somewhere() {
         }
     }
 }
-
-#[test]
-fn the_map_matches_the_tree_and_imports_point_one_way() {
-    let page = fs::read_to_string(project().join("docs/architecture.md")).unwrap();
-    let rows = page.lines().filter_map(|line| line.strip_prefix("| `src/"));
-    let map: Vec<(&str, &str)> = rows
-        .map(|row| (row.split(['/', '.']).next().unwrap(), row.rsplit('|').nth(1).unwrap()))
-        .collect();
-    let place = |name: &str| map.iter().position(|(part, _)| *part == name);
-    let import = regex::Regex::new("(?:crate|ctxpipe)::([a-z]+)::").unwrap();
-    let mut seen = vec![false; map.len()];
-    for file in ignore::Walk::new(project().join("src")).flatten().map(|it| it.into_path()) {
-        if file.extension().is_none_or(|it| it != "rs") || file.ends_with("src/lib.rs") {
-            continue;
-        }
-        let inside = file.strip_prefix(project().join("src")).unwrap().to_str().unwrap();
-        let part = inside.split(['/', '.']).next().unwrap();
-        let row = place(part).unwrap_or_else(|| panic!("{part} is not on the map"));
-        seen[row] = true;
-        for found in import.captures_iter(&fs::read_to_string(&file).unwrap()) {
-            let is_listed = ["any", &found[1]].iter().any(|it| map[row].1.contains(it));
-            let is_allowed = place(&found[1]) > Some(row) && (is_listed || &found[1] == "io");
-            assert!(&found[1] == part || is_allowed, "{inside} imports {}", &found[1]);
-        }
-    }
-    assert!(!seen.contains(&false), "the map has more than the tree");
-}

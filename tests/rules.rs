@@ -18,7 +18,11 @@ struct Tool {
 }
 
 const TOOLS: &[Tool] = &[
-    Tool { command: "argfit @ --emit -- echo", holding: "argfit @ --emit -- echo", trouble: 2 },
+    Tool {
+        command: "argfit @ --emit -- echo",
+        holding: "argfit @ --emit --persist -- cat {file}",
+        trouble: 2,
+    },
     Tool {
         command: "ctx-launch -c @ --dry-run -- echo {}",
         holding: "ctx-launch -c @ -- cat",

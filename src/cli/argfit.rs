@@ -3,10 +3,15 @@
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
+use base::{At, Result, Source, text};
 use clap::{ArgGroup, ValueHint};
 
+use super::Tool;
+use super::inputs::open_or_stdin;
 use super::routing::Routing;
-use super::{Tool, open_or_stdin};
+use crate::cli::flags::OutputFlag;
+use crate::cli::status;
+use crate::cli::units::parse_size;
 use crate::exec::Exec;
 use crate::handoff::account::{Account, max_payload};
 use crate::handoff::deliver::{Contexts, Delivery, Descriptors, no_path, shell_line};
@@ -14,10 +19,6 @@ use crate::handoff::json::{self, Template};
 use crate::handoff::plan::{Facts, Request, Via};
 use crate::handoff::slot::CommandLine;
 use crate::handoff::template::{self, Piece, Word};
-use crate::io::limit::parse_size;
-use crate::io::output::OutputFlag;
-use crate::io::{At, Result, Source, status, text};
-use crate::operand::Input;
 
 const MORE: &str = "\
 Examples:
@@ -89,7 +90,7 @@ impl Tool for Argfit {
     fn run(self) -> Result<u8> {
         let parsed = self.routing.parse(&self.command, &[""])?;
         let exec = Exec::prepare(self.command.first().map(OsString::as_os_str))
-            .map_err(|error| error.with_status(status::TROUBLE))?;
+            .map_err(|error| error.of_kind(base::Kind::Other))?;
         if self.emit {
             self.output.put(&self.working_command(&parsed, &exec)?)?;
             return Ok(status::SUCCESS);
@@ -191,7 +192,7 @@ impl Argfit {
             let has_no_path = facts.is_partial && self.routing.persist.is_none();
             if has_no_path && request.obstacle().is_some() { Err(no_path(None)) } else { Ok(()) }
         };
-        let inputs = vec![Input::Source(self.open()?)];
+        let inputs = vec![self.open()?];
         let context = self.routing.reading(&early.profile).hold(inputs, &mut watch)?;
         let line = match parsed.is_certain() {
             true => early,
@@ -203,7 +204,7 @@ impl Argfit {
         let plan = Request { facts: &facts, ..self.request(&line, exec) }.plan()?;
 
         let contexts = Contexts::Held(vec![Some(context)]);
-        let (limit, cache) = (self.routing.limit, self.routing.cache());
+        let (limit, cache) = (self.routing.limit.max_bytes, self.routing.cache());
         let mut delivery = Delivery::new(contexts, Descriptors::Unavailable, limit, cache, false);
         let mut line = shell_line(&delivery.arguments(&plan)?, false).into_vec();
         if let Some(stdin) = &plan.stdin {

@@ -2,11 +2,13 @@
 
 use std::ffi::{OsStr, OsString};
 
+use base::{Error, Kind, Result, text};
 use clap::ValueHint;
 
-use super::{Tool, open_or_stdin};
-use crate::io::output::OutputFlag;
-use crate::io::{Error, MaxBytes, Reader, Result, message, status, text};
+use super::Tool;
+use super::inputs::open_or_stdin;
+use crate::cli::flags::{LimitFlag, OutputFlag};
+use crate::cli::{message, status};
 use crate::toon::{self, DecodeOptions, Decoded, Expected, Finding, Layout};
 
 const MORE: &str = "\
@@ -69,7 +71,7 @@ pub struct Decode {
     check: bool,
 
     #[command(flatten)]
-    limit: MaxBytes,
+    limit: LimitFlag,
 
     #[command(flatten)]
     output: OutputFlag,
@@ -92,14 +94,14 @@ impl Tool for Decode {
                 (_, true) => Layout::Lines,
                 _ => Layout::Compact,
             },
-            limit: self.limit,
+            limit: self.limit.max_bytes,
         };
         let mut write = |json: &[u8]| output.as_mut().map_or(Ok(()), |output| output.write(json));
-        let decoded = toon::decode(&mut Reader::new(&mut source).text(), &options, &mut write);
+        let decoded = toon::decode(&mut source.reader().text(), &options, &mut write);
         match decoded {
             Ok(decoded) => report(source.name(), decoded),
-            Err(error) if self.check && error.is_in_text() => {
-                return Err(error.with_status(status::NO));
+            Err(error) if self.check && error.kind() == Kind::Syntax => {
+                return Err(error.of_kind(Kind::No));
             }
             Err(error) => return Err(error),
         }
@@ -119,9 +121,9 @@ fn report(name: &OsStr, Decoded { is_json, repeats, prose }: Decoded) {
     }
     if let Some(Finding { excerpt, line, count }) = repeats {
         let more = if count > 1 { format!(" ({count} repeats in all)") } else { String::new() };
-        message::warn(format_args!(
+        message::warn(Error::new(format!(
             "{}:{line}: the key \"{excerpt}\" is repeated, and only its last value is kept{more}",
             text::name(name)
-        ));
+        )));
     }
 }

@@ -2,15 +2,17 @@
 
 use std::ffi::{OsStr, OsString};
 
+use base::{Count, Error, Output, Result};
 use clap::builder::PossibleValue;
 use clap::{ValueEnum, ValueHint};
+use tokens::sibling::SiblingCounter;
 
-use super::{Tool, open_or_stdin};
-use crate::io::output::OutputFlag;
-use crate::io::{Error, MaxBytes, Output, Reader, Result, message, status};
+use super::Tool;
+use super::inputs::open_or_stdin;
+use crate::cli::encoding::EncodingFlag;
+use crate::cli::flags::{LimitFlag, OutputFlag};
+use crate::cli::{message, status};
 use crate::shrink::{Form, Framing};
-use crate::tokens::EncodingFlag;
-use crate::tokens::piped::PipedCounter;
 use crate::toon::{Delimiter, Dialect, Document, Indentation, ParseOptions, Spec};
 
 const MORE: &str = "\
@@ -87,7 +89,7 @@ pub struct Encode {
     no_newline: bool,
 
     #[command(flatten)]
-    limit: MaxBytes,
+    limit: LimitFlag,
 
     #[command(flatten)]
     output: OutputFlag,
@@ -121,7 +123,7 @@ impl Tool for Encode {
     fn run(self) -> Result<u8> {
         let mut source = open_or_stdin(self.file.as_deref())?;
         let mut output = self.output.open()?;
-        let text = Reader::new(&mut source).text().whole(self.limit)?;
+        let text = source.reader().text().whole(self.limit.max_bytes)?;
         let options = ParseOptions {
             dialect: Dialect { delimiter: self.delimiter, spec: self.spec },
             strip_keys: &self.strip_key,
@@ -130,7 +132,7 @@ impl Tool for Encode {
             longest_array: self.max_rows,
             lines_before: 0,
             advises_flags: true,
-            limit: Some(self.limit),
+            limit: Some(self.limit.max_bytes),
         };
         let indentation = Indentation { width: self.indent.into(), base: self.base_indent.into() };
         let document = Document::parse(source.name(), text, &options)?;
@@ -160,7 +162,7 @@ impl Encode {
         framing: Framing,
         output: &mut Output,
     ) -> Result<()> {
-        let mut counter = PipedCounter::start(self.encoding.encoding)?;
+        let mut counter = SiblingCounter::start(self.encoding.get())?;
         let count = &mut |text: &[u8]| counter.count(text);
         let json = framing.json(&document, count)?;
         let mut baselines: Vec<(&str, usize, u64)> = Vec::new();

@@ -6,14 +6,16 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use base::{Error, Held, Result, Source};
 use clap::ValueHint;
 
-use super::{Tool, open_or_stdin};
+use super::Tool;
+use super::inputs::open_or_stdin;
+use crate::cli::flags::{LimitFlag, OutputFlag};
+use crate::cli::process::detach::detach;
+use crate::cli::status;
+use crate::cli::units::parse_duration;
 use crate::handoff::fifo::{self, Fifo as Served};
-use crate::io::detach::detach;
-use crate::io::limit::parse_duration;
-use crate::io::output::OutputFlag;
-use crate::io::{Error, Held, MaxBytes, Result, Source, status};
 
 const BACKGROUND_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -60,7 +62,7 @@ pub struct Fifo {
     timeout: Option<Duration>,
 
     #[command(flatten)]
-    limit: MaxBytes,
+    limit: LimitFlag,
 
     #[command(flatten)]
     output: OutputFlag,
@@ -102,24 +104,26 @@ impl Fifo {
             return Err(Error::at(path, "exists, and --readers above 1 must replace the FIFO")
                 .advise("name a path that is free"));
         }
-        fifo.serve(&Held::read(&mut source, self.limit)?, self.readers, self.timeout(None))
+        fifo.serve(
+            &Held::read(&mut source, self.limit.max_bytes)?,
+            self.readers,
+            self.timeout(None),
+        )
     }
 
     fn serve_in_background(&self) -> Result<()> {
-        let content = Held::read(&mut self.open()?, self.limit)?;
+        let content = Held::read(&mut self.open()?, self.limit.max_bytes)?;
         let fifo = Served::private()?;
         // A reader that is quick waits in `open` for the server.
         self.output.put(&[fifo.path().as_os_str().as_bytes(), b"\n"].concat())?;
 
         let mut keep: Vec<RawFd> = fifo.descriptors().collect();
-        if let Held::File { file, .. } = &content {
-            keep.push(file.as_raw_fd());
-        }
+        keep.extend(content.file().map(AsRawFd::as_raw_fd));
         let timeout = self.timeout(Some(BACKGROUND_TIMEOUT));
         let mut fifo = Some(fifo);
-        detach(&keep, || {
-            fifo.take().map_or(Ok(()), |it| it.serve(&content, self.readers, timeout))
-        })?;
+        let serve = || fifo.take().map_or(Ok(()), |it| it.serve(&content, self.readers, timeout));
+        // SAFETY: ctx-fifo starts no thread, and serving uses only the FIFO and the content.
+        unsafe { detach(&keep, serve) }?;
         fifo.into_iter().for_each(Served::disown);
         Ok(())
     }

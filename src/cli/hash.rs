@@ -5,15 +5,18 @@ use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use base::{Error, Kind, Output, Result, Source};
 use clap::ValueHint;
+use hash::cache::{Cache, DEFAULT_ROOT, Origin};
+use hash::check::{Checker, Verbosity};
+use hash::line::{Parser, Style};
+use hash::{snapshot, sums};
 
-use super::{Tool, or_stdin};
-use crate::hash::cache::{Cache, DEFAULT_ROOT, Origin};
-use crate::hash::check::{Checker, Verbosity};
-use crate::hash::line::{Parser, Style};
-use crate::hash::{snapshot, sums};
-use crate::io::output::OutputFlag;
-use crate::io::{Error, MaxBytes, Output, Result, Source, message, status};
+use super::Tool;
+use super::inputs::or_stdin;
+use crate::cli::flags::{LimitFlag, OutputFlag};
+use crate::cli::message::watcher;
+use crate::cli::{message, status};
 
 const MORE: &str = "\
 Examples:
@@ -68,7 +71,7 @@ pub struct Hash {
     cache: Option<PathBuf>,
 
     #[command(flatten)]
-    limit: MaxBytes,
+    limit: LimitFlag,
 
     #[command(flatten)]
     output: OutputFlag,
@@ -115,10 +118,13 @@ impl Tool for Hash {
 
     fn run(self) -> Result<u8> {
         let operands = or_stdin(&self.files);
-        let mut output = self.stamp.as_deref().map_or_else(|| self.output.open(), Output::open)?;
+        let mut output = match &self.stamp {
+            Some(stamp) => Output::open(stamp, watcher())?,
+            None => self.output.open()?,
+        };
         let passed = match &self.cache {
             _ if self.check => self.check(&operands, &mut output)?,
-            Some(root) => self.keep(&Cache::new(root), &operands, &mut output)?,
+            Some(root) => self.keep(&Cache::new(root, watcher()), &operands, &mut output)?,
             None => self.sum(&operands, &mut output)?,
         };
         // A check's report is whole even when it fails; a list of sums is not.
@@ -136,7 +142,7 @@ impl Hash {
 
     fn sum(&self, operands: &[&OsStr], output: &mut Output) -> Result<bool> {
         let mut passed = true;
-        sums::for_each_digest(operands, |index, digest| match digest {
+        sums::for_each_digest(operands, watcher(), |index, digest| match digest {
             Ok(digest) if self.id => {
                 output.write(&[digest.id().as_bytes(), &[self.style().end()]].concat())
             }
@@ -157,12 +163,19 @@ impl Hash {
             (_, _, true) => Verbosity::Warn,
             _ => Verbosity::Normal,
         };
-        let Self { strict, ignore_missing, limit, .. } = *self;
-        let mut checker =
-            Checker { verbosity, strict, ignore_missing, limit, parser: Parser::default() };
+        let Self { strict, ignore_missing, .. } = *self;
+        let (limit, watcher) = (self.limit.max_bytes, watcher());
+        let mut checker = Checker {
+            verbosity,
+            strict,
+            ignore_missing,
+            limit,
+            parser: Parser::default(),
+            watcher: watcher.clone(),
+        };
         let mut passed = true;
         for list in lists {
-            passed &= match Source::open(list).map_err(message::error) {
+            passed &= match Source::open(list, watcher).map_err(message::error) {
                 Ok(mut list) => checker.check(&mut list, output)?,
                 Err(()) => false,
             };
@@ -185,8 +198,8 @@ impl Hash {
 
     /// The rows of the manual's recovery table.
     fn cached_path(&self, cache: &Cache, operand: &OsStr) -> Result<PathBuf> {
-        let read = Source::open(operand).and_then(|mut source| {
-            Ok((snapshot::take(&mut source, self.limit)?, source.lasting_path()))
+        let read = Source::open(operand, watcher()).and_then(|mut source| {
+            Ok((snapshot::take(&mut source, self.limit.max_bytes)?, source.lasting_path()))
         });
         let (content, own_path) = match read {
             Ok(read) => read,
@@ -206,7 +219,8 @@ impl Hash {
 
 fn last_copy_instead(cache: &Cache, source: &Path, error: Error) -> Result<PathBuf> {
     let is_gone = [ErrorKind::NotFound, ErrorKind::NotADirectory, ErrorKind::IsADirectory];
-    let is_unreadable = error.is_from_system() && !is_gone.into_iter().any(|kind| error.is(kind));
+    let is_unreadable =
+        error.kind() == Kind::System && !is_gone.into_iter().any(|kind| error.is(kind));
     let path = std::path::absolute(source).ok().filter(|_| is_unreadable);
     let Some(copy) = path.and_then(|path| cache.last_copy(&Origin::file(&path))) else {
         return Err(error);

@@ -4,16 +4,18 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
+use base::{Error, Result};
 use clap::ValueHint;
+use hash::cache::{Cache, DEFAULT_ROOT};
 
+use crate::cli::flags::LimitFlag;
+use crate::cli::message;
+use crate::cli::units::parse_size;
 use crate::handoff::context::Reading;
 use crate::handoff::json::Template;
 use crate::handoff::profile::Profile;
 use crate::handoff::slot::CommandLine;
 use crate::handoff::template::{self, Piece, Word};
-use crate::hash::cache::{Cache, DEFAULT_ROOT};
-use crate::io::limit::parse_size;
-use crate::io::{Error, MaxBytes, Result, message};
 
 #[derive(clap::Args, Debug)]
 pub struct Routing {
@@ -43,7 +45,7 @@ pub struct Routing {
     pub allow_empty: bool,
 
     #[command(flatten)]
-    pub limit: MaxBytes,
+    pub limit: LimitFlag,
 }
 
 impl Routing {
@@ -66,17 +68,17 @@ impl Routing {
     pub fn warn_of_braces(&self, parsed: &Template, words: &[Word]) {
         let count = words.iter().flatten().filter(|piece| **piece == Piece::Text(0)).count();
         if count > 1 && self.mark.is_none() {
-            message::warn(format_args!(
+            message::warn(Error::new(format!(
                 "{{}} occurs {count} times, and each becomes the context; write {{{{}}}} for \
                  plain braces, or name the placeholder with -I MARK"
-            ));
+            )));
         }
         let is_dropped = |piece: &Piece| matches!(piece, Piece::Text(context) if template::uses_in(words, *context) == 0);
         if !parsed.is_certain() && parsed.presumed().iter().flatten().any(is_dropped) {
-            message::warn(
+            message::warn(Error::new(
                 "a JSON argument is left as typed, since the context would break its string; \
                  quote the context with jq -Rs and put {} outside the quotes",
-            );
+            ));
         }
     }
 
@@ -110,10 +112,15 @@ impl Routing {
     pub fn reading(&self, profile: &Profile) -> Reading {
         let counts_chars = profile.stdin_max_chars.is_some();
         let for_cache = self.persist.is_some();
-        Reading { limit: self.limit, allow_empty: self.allow_empty, for_cache, counts_chars }
+        Reading {
+            limit: self.limit.max_bytes,
+            allow_empty: self.allow_empty,
+            for_cache,
+            counts_chars,
+        }
     }
 
     pub fn cache(&self) -> Option<Cache> {
-        self.persist.as_deref().map(Cache::new)
+        self.persist.as_deref().map(|root| Cache::new(root, message::watcher()))
     }
 }

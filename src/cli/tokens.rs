@@ -1,16 +1,21 @@
 //! `ctx-tokens`.
 
+use std::any::Any;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
+use base::{At, Error, Kind, Output, Result, Source, text};
 use clap::{ArgGroup, ValueHint};
+use hash::Digest;
+use tokens::{Counter, LargerPieces, Splitter};
 
-use super::{Tool, advise_packing, or_stdin};
-use crate::hash::Digest;
-use crate::io::limit::parse_count;
-use crate::io::output::OutputFlag;
-use crate::io::{At, Error, MaxBytes, Output, Result, Source, message, status, text};
-use crate::tokens::{Counter, EncodingFlag, Splitter, piped};
+use super::Tool;
+use super::inputs::{advise_packing, or_stdin};
+use crate::cli::encoding::EncodingFlag;
+use crate::cli::flags::{LimitFlag, OutputFlag};
+use crate::cli::message::watcher;
+use crate::cli::units::parse_count;
+use crate::cli::{message, status};
 
 const MORE: &str = "\
 Examples:
@@ -57,7 +62,7 @@ pub struct Tokens {
     split: Option<u64>,
 
     #[command(flatten)]
-    limit: MaxBytes,
+    limit: LimitFlag,
 
     #[command(flatten)]
     output: OutputFlag,
@@ -75,6 +80,12 @@ struct Piece<'a> {
 }
 
 impl Tool for Tokens {
+    const AS_SIBLING: Option<fn() -> Result<()>> = Some(|| tokens::sibling::serve(watcher()));
+
+    fn words_for(remedy: &dyn Any) -> Option<String> {
+        remedy.is::<LargerPieces>().then(|| "raise --split".into())
+    }
+
     fn prepare(&mut self, _: &clap::ArgMatches) -> Result<()> {
         match self.files.len() > 1 && self.head.or(self.tail).or(self.split).is_some() {
             true => {
@@ -85,18 +96,18 @@ impl Tool for Tokens {
     }
 
     fn run(self) -> Result<u8> {
-        let (operands, mut counter) = (or_stdin(&self.files), Counter::new(self.encoding.encoding));
+        let (operands, mut counter) = (or_stdin(&self.files), Counter::new(self.encoding.get()));
         let mut output = self.output.open()?;
-        if std::env::var_os(piped::MARK).is_some() {
-            let served = piped::serve(self.encoding.encoding, &mut |count| output.write(count));
-            return served.map(|()| status::SUCCESS);
-        }
-        let open = || Source::open(operands[0]);
+        let open = || Source::open(operands[0], watcher());
         match (self.head, self.tail, self.split) {
-            (Some(most), ..) => output.write(&counter.head(&mut open()?, most, self.limit)?)?,
-            (_, Some(most), _) => output.write(&counter.tail(&mut open()?, most, self.limit)?)?,
+            (Some(most), ..) => {
+                output.write(&counter.head(&mut open()?, most, self.limit.max_bytes)?)?
+            }
+            (_, Some(most), _) => {
+                output.write(&counter.tail(&mut open()?, most, self.limit.max_bytes)?)?
+            }
             (.., Some(most)) => split(
-                Splitter { counter: &mut counter, most, limit: self.limit },
+                Splitter { counter: &mut counter, most, limit: self.limit.max_bytes },
                 open()?,
                 &mut output,
             )?,
@@ -109,7 +120,7 @@ impl Tool for Tokens {
 impl Tokens {
     fn count(&self, operands: &[&OsStr], counter: &mut Counter, mut output: Output) -> Result<u8> {
         let mut count = |operand: &OsStr| {
-            let mut source = Source::open(operand).map_err(advise_packing)?;
+            let mut source = Source::open(operand, watcher()).map_err(advise_packing)?;
             let start = source.take(2)?;
             if text::is_utf16(&start) {
                 message::warn(Error::at(
@@ -117,7 +128,7 @@ impl Tokens {
                     "looks like UTF-16, but is counted as UTF-8",
                 ));
             }
-            counter.count_source(&start, &mut source, self.limit)
+            counter.count_source(&start, &mut source, self.limit.max_bytes)
         };
         let counted =
             operands.iter().map(|&name| Some((count(name).map_err(message::error).ok()?, name)));
@@ -142,8 +153,7 @@ impl Tokens {
         output.finish()?;
         match self.max.filter(|&max| total > max) {
             Some(max) => {
-                Err(Error::new(format!("{total} tokens, and --max is {max}"))
-                    .with_status(status::NO))
+                Err(Error::new(format!("{total} tokens, and --max is {max}")).of_kind(Kind::No))
             }
             None => Ok(status::SUCCESS),
         }

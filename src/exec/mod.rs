@@ -6,12 +6,11 @@ mod program;
 use std::ffi::{CStr, CString, OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
 
+use base::{Error, Result};
 use nix::errno::Errno;
 
 pub use limits::{Limits, Usage};
 pub use program::Program;
-
-use crate::io::{Error, Result, message};
 
 /// A command that is ready to start but for its arguments.
 #[derive(Debug)]
@@ -86,7 +85,7 @@ fn inherited_environment() -> Vec<CString> {
 fn pass_on_underscore(environment: &mut [CString], program: &CStr) {
     for entry in environment {
         let Some(path) = entry.as_bytes().strip_prefix(b"_=") else { continue };
-        if std::path::Path::new(OsStr::from_bytes(path)).ends_with(message::tool()) {
+        if std::path::Path::new(OsStr::from_bytes(path)).ends_with(crate::cli::program::name()) {
             *entry = CString::new([b"_=", program.to_bytes()].concat()).unwrap_or_default();
         }
     }

@@ -6,10 +6,9 @@ use std::io::Read;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
+use base::{Error, Kind, Result, text};
 use nix::errno::Errno;
 use nix::unistd::{AccessFlags, access};
-
-use crate::io::{Error, Result, status, text};
 
 /// What runs a text file without a `#!` line, as in `execvp`.
 pub const SHELL: &CStr = c"/bin/sh";
@@ -32,8 +31,8 @@ pub struct Program {
 impl Program {
     pub fn find(command: &OsStr) -> Result<Self> {
         let path = search(command).map_err(|errno| match errno {
-            Errno::ENOENT => Error::at(command, "command not found").with_status(status::NOT_FOUND),
-            errno => Error::system(command, errno).with_status(status::CANNOT_RUN),
+            Errno::ENOENT => Error::at(command, "command not found").of_kind(Kind::CommandNotFound),
+            errno => Error::system(command, errno).of_kind(Kind::CannotRun),
         })?;
         let mut head = head_of(&path);
         let is_bare_script =
@@ -79,11 +78,7 @@ impl Program {
             }
             _ => Error::system(path, errno),
         };
-        error.with_status(if errno == Errno::ENOENT {
-            status::NOT_FOUND
-        } else {
-            status::CANNOT_RUN
-        })
+        error.of_kind(if errno == Errno::ENOENT { Kind::CommandNotFound } else { Kind::CannotRun })
     }
 }
 

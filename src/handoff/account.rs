@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
+use base::text;
+
 use super::plan::{Facts, Request};
 use super::refusal::Obstacle;
 use crate::exec::Usage;
-use crate::io::text;
 
 const VARIABLES_SHOWN: usize = 5;
 

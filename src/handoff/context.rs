@@ -3,16 +3,15 @@
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
+
+use base::{At, BLOCK, Error, Held, MaxBytes, Result, Source, text};
+use hash::snapshot;
 
 use super::hollow::Scan;
 use super::plan::Facts;
 use super::profile::Profile;
 use super::template::BLANK_LINE;
-use crate::hash::snapshot;
-use crate::io::{At, BLOCK, Error, Held, Holder, MaxBytes, Result, Source, text};
-use crate::operand::Input;
 
 /// Up to this size a context is read with no look at its routes: Linux takes it in one argument.
 const SMALL: u64 = 128 << 10;
@@ -43,9 +42,9 @@ pub struct Context {
 }
 
 impl Reading {
-    pub fn hold(self, mut inputs: Vec<Input>, watch: &mut Watch) -> Result<Context> {
-        let name = inputs.first().map(Input::name).unwrap_or_default().to_owned();
-        if let [Input::Source(source)] = &mut inputs[..] {
+    pub fn hold(self, mut inputs: Vec<Source>, watch: &mut Watch) -> Result<Context> {
+        let name = inputs.first().map(Source::name).unwrap_or_default().to_owned();
+        if let [source] = &mut inputs[..] {
             if let Some(size) = source.size_hint().filter(|&size| size >= SMALL) {
                 watch(Facts { size, ..Facts::default() })?;
             }
@@ -63,10 +62,10 @@ impl Reading {
     }
 
     /// Also gives the part that each input takes.
-    fn join(self, inputs: &mut [Input], watch: &mut Watch) -> Result<(Held, Vec<Range<u64>>)> {
-        let (mut holder, mut parts) = (Holder::new(self.limit), Vec::new());
+    fn join(self, inputs: &mut [Source], watch: &mut Watch) -> Result<(Held, Vec<Range<u64>>)> {
+        let (mut holder, mut parts) = (Held::new(self.limit), Vec::new());
         let mut facts = Facts { is_partial: true, ..Facts::default() };
-        let mut push = |holder: &mut Holder, name: &OsStr, bytes: &[u8]| {
+        let mut push = |holder: &mut Held, name: &OsStr, bytes: &[u8]| {
             facts.size += bytes.len() as u64;
             if self.counts_chars {
                 facts.chars += text::count_chars(bytes) as u64;
@@ -83,58 +82,57 @@ impl Reading {
                 push(&mut holder, &name, BLANK_LINE)?;
             }
             let start = holder.size();
-            match input {
-                Input::Bytes { bytes, .. } => push(&mut holder, &name, &std::mem::take(bytes))?,
-                Input::Source(source) => {
-                    self.limit.check(&name, source.size_hint().unwrap_or(0))?;
-                    source.expect_bulk();
-                    // The limit is checked once it is passed, even if a slow source has more.
-                    let first = SMALL.min(self.limit.max_bytes + 1) as usize;
-                    let head = source.take(first)?;
-                    let is_whole = head.len() < first;
-                    if is_whole && is_alone {
-                        parts.push(0..head.len() as u64);
-                        return Ok((head.into(), parts)); // the usual case, without a copy
-                    }
-                    push(&mut holder, &name, &head)?;
-                    if !is_whole {
-                        source.for_each_block(|block| push(&mut holder, &name, block))?;
-                    }
-                }
+            self.limit.check(&name, input.size_hint().unwrap_or(0))?;
+            input.expect_bulk();
+            // The limit is checked once it is passed, even if a slow source has more.
+            let first = SMALL.min(self.limit.0 + 1) as usize;
+            let head = input.take(first)?;
+            let is_whole = head.len() < first;
+            if is_whole && is_alone {
+                parts.push(0..head.len() as u64);
+                return Ok((head.into(), parts)); // the usual case, without a copy
+            }
+            push(&mut holder, &name, &head)?;
+            if !is_whole {
+                input.for_each_block(|block| push(&mut holder, &name, block))?;
             }
             self.check_not_empty(&name, holder.size() - start)?;
             parts.push(start..holder.size());
         }
-        Ok((holder.finish()?, parts))
+        Ok((holder, parts))
     }
 
     /// A large regular file holds itself.
     fn hold_file(self, source: &mut Source) -> Result<Held> {
         match source.size_hint() {
             _ if self.for_cache => snapshot::take(source, self.limit),
-            Some(size) if size >= BLOCK as u64 || size > self.limit.max_bytes => {
-                let name = source.name().to_owned();
-                Ok(Held::File { file: source.file().try_clone().at(&name)?, name, size })
+            Some(size)
+                if (size >= BLOCK as u64 || size > self.limit.0)
+                    && let Some(file) = source.file() =>
+            {
+                Ok(Held::of_file(source.name(), file.try_clone().at(source.name())?, size))
             }
             _ => Held::read(source, self.limit),
         }
     }
 
     /// For a pipe: reads only enough to know that no source is empty.
-    pub fn start(self, inputs: Vec<Input>) -> Result<Vec<Input>> {
+    pub fn start(self, inputs: Vec<Source>) -> Result<Vec<Source>> {
         let mut started = Vec::new();
         for mut input in inputs {
             if !started.is_empty() {
-                started.push(Input::literal(BLANK_LINE));
+                started.push(Source::from_bytes("context", BLANK_LINE.to_vec()));
             }
-            match &mut input {
+            match input.bytes() {
                 _ if self.allow_empty => {}
-                Input::Bytes { name, bytes } => {
-                    self.check_has_content(name, &bytes.clone().into(), 0..bytes.len() as u64)?
-                }
-                Input::Source(source) => {
-                    let bytes = self.first_content(source)?;
-                    started.push(Input::Bytes { name: source.name().into(), bytes });
+                Some(bytes) => self.check_has_content(
+                    input.name(),
+                    &bytes.to_vec().into(),
+                    0..bytes.len() as u64,
+                )?,
+                None => {
+                    let bytes = self.first_content(&mut input)?;
+                    started.push(Source::from_bytes(input.name(), bytes));
                 }
             }
             started.push(input);
@@ -198,10 +196,7 @@ impl Read for Part<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let Range { start, end } = self.part;
         let count = (end - start).min(buffer.len() as u64) as usize;
-        match self.held {
-            Held::Heap(bytes) => buffer[..count].copy_from_slice(&bytes[start as usize..][..count]),
-            Held::File { file, .. } => file.read_exact_at(&mut buffer[..count], start)?,
-        }
+        self.held.read_at(&mut buffer[..count], start).map_err(io::Error::other)?;
         self.part.start += count as u64;
         Ok(count)
     }

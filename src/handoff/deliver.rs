@@ -4,10 +4,13 @@ use std::borrow::Cow;
 use std::ffi::{CStr, CString, OsStr, OsString};
 use std::fs::File;
 use std::io::Read;
-use std::os::fd::{AsFd, AsRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
+use base::system::{fd, platform};
+use base::{At, Error, Held, MaxBytes, Result, Source, text};
+use hash::cache::{Cache, Origin};
 use nix::sys::resource::{Resource, getrlimit};
 
 use super::context::Context;
@@ -15,10 +18,8 @@ use super::json;
 use super::plan::Plan;
 use super::relay::Relay;
 use super::template::{Piece, Word};
-use crate::hash::cache::{Cache, Origin};
-use crate::io::detach::detach;
-use crate::io::{At, Error, Held, Holder, MaxBytes, Result, fd, message, platform, text};
-use crate::operand::Input;
+use crate::cli::message;
+use crate::cli::process::detach::detach;
 
 /// Takes bytes, with the name of their context if they have one.
 type Sink<'a> = dyn FnMut(Option<&OsStr>, &[u8]) -> Result<()> + 'a;
@@ -28,7 +29,7 @@ type Sink<'a> = dyn FnMut(Option<&OsStr>, &[u8]) -> Result<()> + 'a;
 pub enum Contexts {
     Held(Vec<Option<Context>>),
     /// For `--via fifo`. Each can be delivered once.
-    Streams(Vec<Option<Vec<Input>>>),
+    Streams(Vec<Option<Vec<Source>>>),
 }
 
 impl Contexts {
@@ -36,10 +37,9 @@ impl Contexts {
     pub fn text(&self, number: usize) -> Option<Box<dyn Read + '_>> {
         match self {
             Self::Held(contexts) => Some(Box::new(contexts[number].as_ref()?.text())),
-            Self::Streams(streams) => match streams[number].as_ref()?.first()? {
-                Input::Bytes { bytes, .. } => Some(json::starting_with(bytes)),
-                Input::Source(_) => None,
-            },
+            Self::Streams(streams) => {
+                streams[number].as_ref()?.first()?.bytes().map(json::starting_with)
+            }
         }
     }
 }
@@ -188,11 +188,11 @@ impl Delivery {
         if let Some(context) = self.sole_context(pieces) {
             return work(self, &context.held);
         }
-        let mut holder = Holder::new(self.limit);
+        let mut holder = Held::new(self.limit);
         self.expand(pieces, false, &mut |place, bytes| {
             holder.push(place.unwrap_or(OsStr::new("argument")), bytes)
         })?;
-        work(self, &holder.finish()?)
+        work(self, &holder)
     }
 
     fn expand(&mut self, pieces: &[Piece], is_code: bool, each: &mut Sink) -> Result<()> {
@@ -214,7 +214,7 @@ impl Delivery {
                     inputs.extend(streams[*number].take().unwrap_or_default());
                 }
                 _ => self.expand(std::slice::from_ref(piece), false, &mut |_, bytes| {
-                    inputs.push(Input::literal(bytes));
+                    inputs.push(Source::from_bytes("context", bytes.to_vec()));
                     Ok(())
                 })?,
             }
@@ -255,20 +255,12 @@ fn first_free_number() -> RawFd {
     (allowed * 3 / 4).clamp(3, 400)
 }
 
-fn feed(pipe: File, mut inputs: Vec<Input>) -> Result<()> {
-    let sources = inputs.iter().filter_map(|input| match input {
-        Input::Source(source) => Some(source.as_fd().as_raw_fd()),
-        Input::Bytes { .. } => None,
-    });
+fn feed(pipe: File, mut inputs: Vec<Source>) -> Result<()> {
+    let sources = inputs.iter().filter_map(Source::file).map(File::as_raw_fd);
     let keep: Vec<RawFd> = sources.chain([pipe.as_raw_fd(), nix::libc::STDERR_FILENO]).collect();
-    detach(&keep, || {
-        Relay::run(&pipe, |relay| {
-            inputs.iter_mut().try_for_each(|input| match input {
-                Input::Bytes { bytes, .. } => relay.write(bytes),
-                Input::Source(source) => relay.stream(source),
-            })
-        })
-    })
+    let feed = || Relay::run(&pipe, |relay| inputs.iter_mut().try_for_each(|it| relay.stream(it)));
+    // SAFETY: the launcher starts no thread, and feeding uses only the pipe and the sources.
+    unsafe { detach(&keep, feed) }
 }
 
 /// A command line for `sh`. With `abridge` it is for people: one line, with long text cut.

@@ -8,11 +8,14 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use base::output::created;
+use base::output::created::Created;
+use base::system::platform;
+use base::{At, Error, Held, Kind, Result, Source};
 use nix::sys::stat::Mode;
 
 use super::relay::Relay;
-use crate::io::cleanup::{self, Created};
-use crate::io::{At, Error, Held, Result, Source, platform, status};
+use crate::cli::message::watcher;
 
 /// How often a FIFO that is waited on is looked at, to see that it is still there.
 const GLANCE: Duration = Duration::from_millis(200);
@@ -95,7 +98,7 @@ impl Fifo {
     }
 
     fn renew(&mut self) -> io::Result<()> {
-        let (fresh, ()) = Created::unique(&cleanup::parent_of(&self.path), cleanup::PREFIX, make)?;
+        let (fresh, ()) = Created::unique(&created::parent_of(&self.path), created::PREFIX, make)?;
         self.made.as_mut().map_or(Ok(()), |made| made.replace_with(fresh))
     }
 }
@@ -103,8 +106,8 @@ impl Fifo {
 /// The reading end of the FIFO at `path`.
 pub fn open_for_reading(path: &Path, timeout: Option<Duration>) -> Result<Source> {
     if Source::descriptor_of(path.as_os_str()).is_some() {
-        let source = Source::open(path)?;
-        require_fifo(path, source.file().metadata())?;
+        let source = Source::open(path, watcher())?;
+        source.file().map_or(Ok(()), |file| require_fifo(path, file.metadata()))?;
         return Ok(source);
     }
     // A writer that was started just before may not have made it yet.
@@ -181,5 +184,5 @@ fn open(path: &Path, end: End, timeout: Option<Duration>) -> Result<File> {
 fn timed_out(path: &Path, end: End, timeout: Duration) -> Error {
     let other = end.other();
     let waited = humantime::format_duration(timeout);
-    Error::at(path, format_args!("timed out: no {other} came in {waited}")).with_status(status::NO)
+    Error::at(path, format_args!("timed out: no {other} came in {waited}")).of_kind(Kind::No)
 }

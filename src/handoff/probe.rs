@@ -7,13 +7,14 @@ use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use base::system::fd;
+use base::{At, Result};
 use nix::poll::{PollFlags, PollTimeout};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
 use super::profile::Route;
 use super::slot::CommandLine;
-use crate::io::{At, Result, fd};
 
 const PATIENCE: Duration = Duration::from_secs(5);
 const LONGEST_HELP: usize = 1 << 20;

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use base::system::dirs;
+use base::{Error, MaxBytes, Result, Source, text};
 use serde::Deserialize;
 
-use crate::io::{Error, MaxBytes, Reader, Result, Source, dirs, text};
+use crate::cli::message::watcher;
 
 /// Each is parsed only when its program is started.
 const BUILT_IN: &[(&str, &str)] = &[
@@ -15,7 +17,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("llm", include_str!("profiles/llm.toml")),
 ];
 
-const LARGEST_FILE: MaxBytes = MaxBytes { max_bytes: 1 << 30 };
+const LARGEST_FILE: MaxBytes = MaxBytes(1 << 30);
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -128,7 +130,7 @@ fn users_profiles() -> Result<BTreeMap<String, Profile>> {
     // A home that cannot be entered, as under `sudo -u`, holds no profiles of ours.
     let path = dirs::config().map(|dir| dir.join("profiles.toml")).filter(|path| path.exists());
     let Some(path) = path else { return Ok(BTreeMap::new()) };
-    let toml = Reader::new(&mut Source::open(&path)?).text().whole(LARGEST_FILE)?;
+    let toml = Source::open(&path, watcher())?.reader().text().whole(LARGEST_FILE)?;
     parse(&path, &String::from_utf8_lossy(&toml))
 }
 

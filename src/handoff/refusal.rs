@@ -144,7 +144,7 @@ impl fmt::Display for Refusal {
     }
 }
 
-impl From<Refusal> for crate::io::Error {
+impl From<Refusal> for base::Error {
     fn from(refusal: Refusal) -> Self {
         Self::new(refusal.to_string())
     }

@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::os::fd::AsFd;
 
+use base::system::{fd, platform};
+use base::{At, BLOCK, Error, Result, Source};
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::Signal;
-
-use crate::io::{At, BLOCK, Error, Result, Source, cleanup, fd, platform};
 
 const PLACE: &str = "pipe";
 
@@ -17,7 +17,7 @@ pub struct Relay<'a>(&'a File);
 impl<'a> Relay<'a> {
     /// Has `fill` write into `pipe`. A reader that leaves early is no error.
     pub fn run(pipe: &'a File, fill: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
-        cleanup::ignore(Signal::SIGPIPE);
+        crate::cli::process::signals::ignore(Signal::SIGPIPE);
         platform::widen_pipe(pipe);
         match fill(&Self(pipe)) {
             Err(error) if error.is(ErrorKind::BrokenPipe) => Ok(()),
@@ -43,6 +43,7 @@ impl<'a> Relay<'a> {
     }
 
     fn wait_for(&self, source: &Source) -> Result<()> {
+        let Some(source) = source.file() else { return Ok(()) };
         let mut both = [
             PollFd::new(source.as_fd(), PollFlags::POLLIN),
             PollFd::new(self.0.as_fd(), PollFlags::empty()),

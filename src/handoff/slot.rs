@@ -1,9 +1,10 @@
 //! The arguments that hold text, and how else the command is known to take each.
 
+use base::{Error, Result};
+
 use super::profile::{Profile, Route};
 use super::template::{Piece, Word, has_text, literal};
 use super::{shell, wrapper};
-use crate::io::{Error, Result};
 
 /// A command line, with what is known about its arguments.
 #[derive(Debug)]

@@ -1,12 +1,12 @@
 //! Keeping a pack within a number of tokens.
 
+use base::{Error, Kind, Result};
 use hashbrown::HashSet;
+use tokens::{Counter, Encoding};
 
 use super::format::Format;
 use super::notice::{Event, Notice};
 use super::{Body, Section, Size};
-use crate::io::{Error, Result, status};
-use crate::tokens::{Counter, Encoding};
 
 pub const OVER_BUDGET: &str = "over budget";
 /// Each section that is left out gets a marker while there are no more than this, or while the
@@ -101,7 +101,7 @@ pub fn fit(
             let cause = format!(
                 "a budget of {budget} is too small even to say what is left out, which takes {summary}"
             );
-            room.ok_or_else(|| Error::new(cause).with_status(status::NO))?
+            room.ok_or_else(|| Error::new(cause).of_kind(Kind::No))?
         }
     };
 

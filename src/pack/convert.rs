@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use base::{Error, MaxBytes, Reader, Result};
 use bstr::ByteSlice;
+use tokens::Counter;
 
 use super::item::Item;
 use super::notice::Event;
 use super::{Body, Section};
-use crate::io::{Error, MaxBytes, Reader, Result};
 use crate::shrink::Framing;
-use crate::tokens::Counter;
 use crate::toon::{Document, Indentation, MARKER, ParseOptions};
 
 /// These count as JSON when there are keys to drop.
@@ -120,7 +120,8 @@ impl Converter {
         let parse = |slurp: bool| -> Result<(Document, ParseOptions)> {
             let text = Reader::of_bytes(name, section.text()).text().whole(self.limit)?;
             let (strip_keys, lenient) = (&self.strip_keys[..], self.strips());
-            let options = ParseOptions { strip_keys, lenient, slurp, ..ParseOptions::default() };
+            let limit = Some(self.limit);
+            let options = ParseOptions { strip_keys, lenient, slurp, limit, ..Default::default() };
             Ok((Document::parse(name, text, &options)?, options))
         };
         let (document, options) = match parse(kind == Json::Lines) {

@@ -1,11 +1,11 @@
 //! Telling text from binary, and making UTF-8 of the text.
 
+use base::text;
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 use super::Body;
 use super::item::Item;
 use super::notice::Event;
-use crate::io::text;
 
 pub const BINARY: &str = "binary";
 
@@ -36,7 +36,7 @@ impl Decoder {
         }
         match self.takes_utf16() || text::is_utf16(bytes) {
             true => bytes.as_chunks::<2>().0.contains(&[0, 0]),
-            false => text::has_nul(bytes),
+            false => memchr::memchr(0, bytes).is_some(),
         }
     }
 
@@ -48,7 +48,7 @@ impl Decoder {
         let Some(bytes) = item.text() else { return };
         let first_fault = match simdutf8::compat::from_utf8(bytes) {
             // UTF-16 of ASCII letters is valid UTF-8 too.
-            Ok(_) if self.takes_utf16() && text::has_nul(bytes) => 0,
+            Ok(_) if self.takes_utf16() && memchr::memchr(0, bytes).is_some() => 0,
             Ok(_) => return,
             Err(error) => error.valid_up_to(),
         };

@@ -1,8 +1,7 @@
 //! The difference between two texts.
 
+use base::text;
 use bstr::ByteSlice;
-
-use crate::io::text;
 
 /// As `diff -u` writes it, with no dates; nothing if they are the same.
 ///

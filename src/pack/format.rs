@@ -5,12 +5,12 @@ use std::borrow::Cow;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bstr::ByteSlice;
+use hash::Digest;
 use memchr::memmem;
 
 use super::names::{self, SAME_AS, SKIPPED};
 use super::text::{COMMENT, Text};
 use super::{Body, Section};
-use crate::hash::Digest;
 
 /// Follows a section whose text got a newline so that its closing delimiter starts a line.
 pub const NO_FINAL_NEWLINE: &str = "<!-- NO EOL -->\n";

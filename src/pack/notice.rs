@@ -1,6 +1,6 @@
 //! What packing has to say, as values. The caller words them.
 
-use crate::io::Error;
+use base::Error;
 
 pub struct Notice {
     /// Of the section.

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
+use tokens::Counter;
+
 use super::budget::{self, Fitted};
 use super::format::Format;
 use super::{Body, Section, Size, names};
-use crate::tokens::Counter;
 
 const BAR: u64 = 20;
 

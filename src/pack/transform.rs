@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use tokens::{Counter, Encoding};
+
 use super::budget::{self, OVER_BUDGET};
 use super::convert::Converter;
 use super::decode::Decoder;
 use super::item::{Item, Origin};
 use super::screen::{self, Screen};
 use super::{Body, diff};
-use crate::tokens::{Counter, Encoding};
 
 pub enum Gathered {
     /// It has been through `Transform::prepare`.

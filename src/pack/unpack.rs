@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
+use base::{Error, Kind, Result, text};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bstr::ByteSlice;
+use hash::Digest;
 
 use super::format::{NO_FINAL_NEWLINE, Record};
 use super::names::{self, SAME_AS, SKIPPED};
 use super::{Body, Section};
-use crate::hash::Digest;
-use crate::io::{Error, Result, status, text};
 
 pub fn sections(place: &OsStr, pack: &'static [u8]) -> Result<Vec<Section>> {
     let mut rest = pack.strip_prefix("\u{feff}".as_bytes()).unwrap_or(pack);
@@ -57,7 +57,7 @@ pub fn extract<'a>(sections: &'a [Section], name: &[u8]) -> Result<&'a [u8]> {
         }
         _ => "no such section; --list names them".into(),
     };
-    Err(Error::at(OsStr::from_bytes(name), cause).with_status(status::NO))
+    Err(Error::at(OsStr::from_bytes(name), cause).of_kind(Kind::No))
 }
 
 fn take_line<'a>(rest: &mut &'a [u8]) -> &'a [u8] {

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
+use base::{At, BLOCK, Drain, Error, Reader, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::json;
@@ -11,7 +12,6 @@ use serde_json::json;
 use super::request::Request;
 use super::rpc::{self, Failure};
 use super::{Answer, Store, answer};
-use crate::io::{At, BLOCK, Drain, Error, Reader, Result};
 
 pub struct Client {
     socket: PathBuf,

@@ -4,10 +4,12 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use base::system::dirs;
+use base::{Error, Identity, MaxBytes, Result};
+
 use super::Store;
 use super::client::Client;
 use super::database::{Database, SUFFIXES, beside};
-use crate::io::{Error, Identity, MaxBytes, Result, dirs};
 
 #[derive(Clone, Debug)]
 pub enum Location {

@@ -13,12 +13,11 @@ pub mod server;
 mod spool;
 pub mod time;
 
+use base::{Drain, Error, Reader, Result};
 pub use location::Location;
 use request::Request;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
-
-use crate::io::{Drain, Error, Reader, Result};
 
 /// The answer to a request, as JSON.
 type Answer = Box<RawValue>;
@@ -51,7 +50,7 @@ impl dyn Store + '_ {
 
     /// Has a service refuse at its start what it would refuse at each request.
     pub fn check(&mut self) -> Result<()> {
-        let nothing = Request::Recall { key: crate::hash::Digest([0; 32]), ttl: None };
+        let nothing = Request::Recall { key: hash::Digest([0; 32]), ttl: None };
         self.receive(&nothing, &mut |_| Ok(()))
     }
 

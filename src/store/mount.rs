@@ -7,20 +7,22 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, UNIX_EPOCH};
 
+use base::system::platform;
+use base::{At, Error, Held, Kind, MaxBytes, Result};
 use fuser::{
     Errno, FileAttr, FileHandle, FileType, Filesystem, FopenFlags, Generation, INodeNo, LockOwner,
     MountOption, OpenFlags, ReplyAttr, ReplyData, ReplyDirectory, ReplyEmpty, ReplyEntry,
     ReplyOpen, Request as Call, Session,
 };
+use hash::Digest;
 use hashbrown::HashMap;
 use nix::unistd::{getegid, geteuid};
 
 use super::Store;
 use super::name::Name;
 use super::request::{Entry, Request};
-use crate::hash::Digest;
-use crate::io::cleanup::Stop;
-use crate::io::{At, Error, Holder, MaxBytes, Result, message, platform, progress};
+use crate::cli::process::signals::Stop;
+use crate::cli::{message, progress};
 
 const PINS: INodeNo = INodeNo(2);
 const FIRST_FILE: u64 = 3;
@@ -114,7 +116,7 @@ fn attributes(ino: INodeNo, entry: Option<&Entry>) -> FileAttr {
 
 /// The kernel takes only a number, so the cause is told on stderr.
 fn errno(error: Error) -> Errno {
-    if error.is_no() {
+    if error.kind() == Kind::No {
         return Errno::ENOENT;
     }
     message::error(error);
@@ -161,11 +163,11 @@ impl State {
     }
 
     fn content(&mut self, hash: Digest, size: u64) -> Result<Opened> {
-        let (mut copy, id) = (Holder::new(self.limit), hash.id());
+        let (mut copy, id) = (Held::new(self.limit), hash.id());
         self.limit.check(&id, size)?;
         self.store
             .receive(&Request::get(hash.into()), &mut |bytes| copy.push(id.as_ref(), bytes))?;
-        copy.finish()?.to_file().map(Opened::Content)
+        copy.to_file().map(Opened::Content)
     }
 
     fn open(&mut self, ino: INodeNo, reply: ReplyOpen) {

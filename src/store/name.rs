@@ -3,10 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
+use base::text;
+use hash::Digest;
 use serde::{Deserialize, Serialize};
-
-use crate::hash::Digest;
-use crate::io::text;
 
 const FEWEST_DIGITS: usize = 6;
 /// A pin's name must do as a file's, in the mount.

@@ -6,14 +6,16 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 
+use base::system::stdin;
+use base::{At, BLOCK, Drain, Error, Held, MaxBytes, Result, Source};
+use hash::{Digest, Hasher};
+
 use super::Store;
 use super::request::{Entry, Request};
 use super::spool::Spool;
 use super::time::Ttl;
-use crate::hash::{Digest, Hasher};
-use crate::io::{
-    At, BLOCK, Drain, Error, Held, MaxBytes, Result, Source, message, progress, status, stdin,
-};
+use crate::cli::message::watcher;
+use crate::cli::{message, progress, status};
 
 pub struct Job<'a> {
     pub command: &'a [OsString],
@@ -37,7 +39,7 @@ impl Job<'_> {
         self.command.iter().for_each(|word| part(b'a', word.as_bytes()));
         let mut buffer = vec![0; BLOCK];
         for file in self.key_files {
-            part(b'k', &Digest::of_source(&mut Source::open(file)?, &mut buffer)?.0);
+            part(b'k', &Digest::of_source(&mut Source::open(file, watcher())?, &mut buffer)?.0);
         }
         if let Some(stdin) = &self.stdin {
             part(b'i', &Digest::of_held(stdin)?.0);
@@ -57,7 +59,9 @@ impl Job<'_> {
             }
         }
         if self.stdin.is_none() && !stdin::is_idle() && stdin::has_input() == Some(true) {
-            message::warn("the input on stdin is not given to the command; try --stdin");
+            message::warn(Error::new(
+                "the input on stdin is not given to the command; try --stdin",
+            ));
         }
         let mut kept = Ok(self.spool());
         let status = self.start(&mut |bytes| {
@@ -87,11 +91,15 @@ impl Job<'_> {
         let mut command = Command::new(program);
         command.args(&self.command[1..]).stdin(stdin.map_or(Stdio::null(), Stdio::from));
         progress::stop();
-        let (stdout, mut child) =
-            Source::from_command(program, &mut command).map_err(|error: Error| {
-                let is_missing = error.is(ErrorKind::NotFound);
-                error.with_status(if is_missing { status::NOT_FOUND } else { status::CANNOT_RUN })
-            })?;
+        let (stdout, mut child) = Source::from_command(program, &mut command, message::watcher())
+            .map_err(|error: Error| {
+            let is_missing = error.is(ErrorKind::NotFound);
+            error.of_kind(if is_missing {
+                base::Kind::CommandNotFound
+            } else {
+                base::Kind::CannotRun
+            })
+        })?;
         { stdout }.for_each_block(output)?;
         let ended = child.wait().at(program)?;
         Ok(ended.code().or(ended.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8)

@@ -1,10 +1,10 @@
 //! What can be asked of a store, and the answers. As JSON, these are the protocol's methods.
 
+use hash::Digest;
 use serde::{Deserialize, Serialize};
 
 use super::name::{Name, PinName, Tag};
 use super::time::{Moment, Ttl};
-use crate::hash::Digest;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "method", content = "params", deny_unknown_fields)]

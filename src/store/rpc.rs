@@ -2,10 +2,10 @@
 
 use std::os::unix::net::UnixStream;
 
+use base::system::platform;
+use base::{Error, Kind};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
-
-use crate::io::{Error, platform, status};
 
 /// The request that adds to a connection's upload.
 pub const UPLOAD: &str = "upload/append";
@@ -34,13 +34,16 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self::new(if error.is_no() { NO } else { TROUBLE }, error)
+        Self::new(
+            if error.kind() == Kind::No { NO } else { TROUBLE },
+            crate::cli::message::watcher().worded(error),
+        )
     }
 }
 
 impl From<Failure> for Error {
     fn from(Failure { code, message }: Failure) -> Self {
-        Self::new(message).with_status(if code == NO { status::NO } else { status::TROUBLE })
+        Self::new(message).of_kind(if code == NO { Kind::No } else { Kind::Other })
     }
 }
 

@@ -6,7 +6,8 @@ use std::fs::File;
 use std::io::Seek;
 use std::path::PathBuf;
 
-use crate::io::{At, MaxBytes, Reader, Result, fd, platform};
+use base::system::{fd, platform};
+use base::{At, MaxBytes, Reader, Result};
 
 const MOST_ON_HEAP: usize = 8 << 20;
 

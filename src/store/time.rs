@@ -70,7 +70,8 @@ impl std::str::FromStr for Ttl {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        crate::io::limit::parse_duration(text).map(|ttl| Self(ttl.min(Duration::from_millis(LAST))))
+        crate::cli::units::parse_duration(text)
+            .map(|ttl| Self(ttl.min(Duration::from_millis(LAST))))
     }
 }
 

@@ -1,10 +1,11 @@
 //! A document as TOON (§8 to §10).
 
+use base::{Drain, Result};
+
 use super::json::{Document, Key, Kind, Node};
 use super::quoting::{self, Escapes};
 use super::sink::Sink;
 use super::{Delimiter, Spec, number};
-use crate::io::{Drain, Result};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Indentation {

@@ -14,11 +14,11 @@ mod table;
 
 use std::ffi::OsStr;
 
+use base::{Error, text};
+
 pub use decode::{DecodeOptions, Decoded, Expected, Finding, Layout, MARKER, decode};
 pub use encode::Indentation;
 pub use json::{Document, ParseOptions};
-
-use crate::io::{Error, text};
 
 /// Arrays and objects nest this deep at most.
 const DEEPEST: usize = 1000;

@@ -1,7 +1,8 @@
 //! An output buffer for many small writes.
 
+use base::{Drain, Error, Result};
+
 use super::lanes::{PADDING, WIDTH, block};
-use crate::io::{Drain, Error, Result};
 
 /// Small enough to stay in the processor's cache. From this size on malloc maps fresh pages, so a
 /// small output does not pay for clearing all of it.

@@ -5,20 +5,21 @@ mod sources;
 
 use std::ffi::OsString;
 
+use base::system::stdin;
+use base::{Error, Result, Source};
 use clap::ValueHint;
 use nix::errno::Errno;
 
 use self::planner::{Planner, Stdin};
+use super::Tool;
+use super::inputs::advise_packing;
 use super::routing::Routing;
-use super::{Tool, advise_packing};
+use crate::cli::flags::{OutputFlag, StoreFlag};
+use crate::cli::{message, progress, status};
 use crate::exec::Exec;
 use crate::handoff::deliver::{Delivery, Descriptors, shell_line};
 use crate::handoff::plan::{Facts, Plan, Via};
 use crate::handoff::template::{self, Piece};
-use crate::io::output::OutputFlag;
-use crate::io::{Error, Result, message, progress, status, stdin};
-use crate::operand::Input;
-use crate::operand::stored::StoreFlag;
 
 const MORE: &str = "\
 Placeholders:
@@ -124,7 +125,7 @@ impl Tool for Launch {
         let (line, can_refuse_early) = self.routing.early_line(&parsed)?;
 
         let inputs = sources::open(&sources, &self.fetcher()).map_err(advise_packing)?;
-        let uses_stdin = inputs.iter().flatten().any(Input::is_stdin);
+        let uses_stdin = inputs.iter().flatten().any(Source::is_stdin);
         let stdin_is_free = uses_stdin || stdin::is_idle();
         let may_lose_input = !stdin_is_free && self.via != Via::Stdin;
         let had_placeholder = template::has_placeholder(&parsed.words);
@@ -152,7 +153,7 @@ impl Tool for Launch {
         }
 
         let descriptors = if self.dev_fd { Descriptors::DevFd } else { Descriptors::Proc };
-        let (limit, cache) = (self.routing.limit, self.routing.cache());
+        let (limit, cache) = (self.routing.limit.max_bytes, self.routing.cache());
         let mut delivery = Delivery::new(contexts, descriptors, limit, cache, self.dry_run);
         loop {
             let mut plan = planner.decide(|request| request.plan())?;
@@ -194,8 +195,8 @@ impl Launch {
             message::note(format_args!("route: {routes}; command: {}", command.display()));
         }
         match input {
-            Some(input) => stdin::replace(&input)?,
-            None if uses_stdin => stdin::replace_with_terminal()?,
+            Some(input) => crate::cli::process::replace_stdin(&input)?,
+            None if uses_stdin => crate::cli::process::replace_stdin_with_terminal()?,
             None => {}
         }
         progress::stop();
@@ -210,9 +211,9 @@ fn check_nothing_is_lost() -> Result<()> {
         Some(true) => {
             return Err(Error::new("the context would replace the input on stdin").advise(way_out));
         }
-        None => {
-            message::warn(format_args!("any input still to come on stdin is not used; {way_out}"))
-        }
+        None => message::warn(Error::new(format!(
+            "any input still to come on stdin is not used; {way_out}"
+        ))),
         Some(false) => {}
     }
     Ok(())

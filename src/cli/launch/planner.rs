@@ -2,12 +2,14 @@
 
 use std::ffi::OsString;
 
+use base::system::stdin;
+use base::{Error, Result};
+
 use crate::exec::Exec;
 use crate::handoff::plan::{Facts, Request, Via};
 use crate::handoff::probe;
 use crate::handoff::refusal::{Closed, Obstacle, Refusal};
 use crate::handoff::slot::CommandLine;
-use crate::io::{Error, Result, stdin};
 
 /// What a `Request` is made of, as it becomes known.
 pub struct Planner<'a> {

@@ -2,6 +2,11 @@
 
 use std::ffi::OsStr;
 
+use base::system::stdin;
+use base::{Error, Result, Source};
+use operand::Operand;
+use operand::stored::Fetcher;
+
 use super::Launch;
 use super::planner::{Planner, Stdin};
 use crate::handoff::context::Reading;
@@ -9,16 +14,13 @@ use crate::handoff::deliver::Contexts;
 use crate::handoff::json::Template;
 use crate::handoff::plan::{Facts, Via};
 use crate::handoff::template::{self, Word};
-use crate::io::{Error, Result, stdin};
-use crate::operand::stored::Fetcher;
-use crate::operand::{self, Input, Operand};
 
 /// The sources of each context. The first context is the unnamed one, and may have none.
 type Sources<'a> = Vec<(&'a str, Vec<Operand>)>;
 
 impl Launch {
     pub(super) fn fetcher(&self) -> Fetcher {
-        Fetcher { flag: self.store.clone(), limit: self.routing.limit }
+        self.store.fetcher(self.routing.limit.max_bytes)
     }
 
     pub(super) fn sources(&self) -> Result<Sources<'_>> {
@@ -119,7 +121,7 @@ impl Launch {
     /// Reads the contexts, and tells `planner` of them.
     pub(super) fn read(
         &self,
-        inputs: Vec<Vec<Input>>,
+        inputs: Vec<Vec<Source>>,
         planner: &mut Planner,
         can_refuse_early: bool,
         stdin_is_optional: bool,
@@ -159,7 +161,7 @@ impl Launch {
     }
 }
 
-pub fn open(sources: &Sources, fetcher: &Fetcher) -> Result<Vec<Vec<Input>>> {
+pub fn open(sources: &Sources, fetcher: &Fetcher) -> Result<Vec<Vec<Source>>> {
     operand::check_read_once(sources.iter().flat_map(|(_, operands)| operands))?;
     sources
         .iter()

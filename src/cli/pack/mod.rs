@@ -9,20 +9,23 @@ use std::io::{IsTerminal, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use base::{Error, Result};
 use clap::{ArgGroup, ArgMatches, ValueHint};
+use operand::stored::Fetcher;
+use operand::{ENV_PREFIX, Operand};
+use tokens::Counter;
 
 use self::flags::{Secrets, WalkFlags, parse_label};
 use self::warnings::Warnings;
-use super::{Tool, open_or_stdin};
-use crate::io::limit::parse_count;
-use crate::io::output::OutputFlag;
-use crate::io::{Error, MaxBytes, Reader, Result, progress, status};
-use crate::operand::stored::{Fetcher, StoreFlag};
-use crate::operand::{self, ENV_PREFIX, Operand};
+use super::Tool;
+use super::inputs::open_or_stdin;
+use crate::cli::encoding::EncodingFlag;
+use crate::cli::flags::{LimitFlag, OutputFlag, StoreFlag};
+use crate::cli::units::parse_count;
+use crate::cli::{progress, status};
 use crate::pack::format::Format;
 use crate::pack::gather::Wanted;
 use crate::pack::{depfile, report, unpack};
-use crate::tokens::{Counter, EncodingFlag};
 
 const MORE: &str = "\
 Examples:
@@ -155,7 +158,7 @@ pub struct Pack {
     list: bool,
 
     #[command(flatten)]
-    limit: MaxBytes,
+    limit: LimitFlag,
 
     #[command(flatten)]
     output: OutputFlag,
@@ -232,9 +235,9 @@ impl Tool for Pack {
         }
         operand::check_read_once(self.wanted.iter().flat_map(Wanted::operands))?;
         if self.stats || self.cheapest || self.budget.is_some() {
-            self.encoding.encoding.preload();
+            self.encoding.get().preload();
         }
-        let (mut gatherer, mut counter) = (self.gatherer()?, Counter::new(self.encoding.encoding));
+        let (mut gatherer, mut counter) = (self.gatherer()?, Counter::new(self.encoding.get()));
         let warnings = Warnings { quiet: self.quiet };
         let pack = self.assemble(&mut gatherer, &mut counter, warnings)?;
 
@@ -255,12 +258,12 @@ impl Tool for Pack {
 
 impl Pack {
     fn fetcher(&self) -> Fetcher {
-        Fetcher { flag: self.store.clone(), limit: self.limit }
+        self.store.fetcher(self.limit.max_bytes)
     }
 
     fn unpack(&self) -> Result<()> {
         let mut source = open_or_stdin(self.sources.first().map(OsString::as_os_str))?;
-        let pack = Reader::new(&mut source).whole(self.limit)?;
+        let pack = source.reader().whole(self.limit.max_bytes)?;
         let sections = unpack::sections(source.name(), pack.leak())?;
         match &self.extract {
             Some(name) => self.output.put(unpack::extract(&sections, name.as_bytes())?),

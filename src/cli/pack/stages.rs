@@ -2,9 +2,12 @@
 
 use std::io::IoSlice;
 
+use base::system::fd;
+use base::{Identity, Output, Result};
+use tokens::Counter;
+
 use super::Pack;
 use super::warnings::{self, Warnings};
-use crate::io::{Identity, Output, Result, fd};
 use crate::pack::budget::{self, Fitted};
 use crate::pack::convert::Converter;
 use crate::pack::decode::Decoder;
@@ -14,7 +17,6 @@ use crate::pack::screen::Screen;
 use crate::pack::transform::Transform;
 use crate::pack::walk::Walker;
 use crate::pack::{self, Section, report};
-use crate::tokens::Counter;
 
 impl Pack {
     pub(super) fn gatherer(&self) -> Result<Gatherer> {
@@ -25,15 +27,15 @@ impl Pack {
                 strip_keys: self.strip_key.clone(),
                 cheapest: self.cheapest,
                 keeps_original: self.stats,
-                limit: self.limit,
+                limit: self.limit.max_bytes,
             }),
-            budget: self.budget.map(|budget| (budget, self.encoding.encoding)),
+            budget: self.budget.map(|budget| (budget, self.encoding.get())),
         };
         let named =
             [&self.output.output, &self.depfile].into_iter().flatten().map(std::fs::metadata);
         let stdout = fd::duplicate(1).and_then(|stdout| stdout.metadata());
         let walker = Walker::new(self.walk.options())?;
-        let mut gatherer = Gatherer::new(walker, transform, self.fetcher(), self.limit);
+        let mut gatherer = Gatherer::new(walker, transform, self.fetcher(), self.limit.max_bytes);
         gatherer.expanded = self.expand.then(Default::default);
         gatherer.keep_going = self.keep_going;
         gatherer.outputs =

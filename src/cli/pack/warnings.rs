@@ -4,7 +4,9 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use crate::io::{Error, Result, message, status, text};
+use base::{Error, Kind, Result, text};
+
+use crate::cli::message;
 use crate::pack::decode::BINARY;
 use crate::pack::notice::{Event, Notice};
 use crate::pack::walk::{Obstacle, Walker, comma_list};
@@ -22,7 +24,7 @@ impl Warnings {
         let mut counts: Vec<(&str, usize)> = Vec::new();
         for notice in notices {
             let Some(kind) = summary(&notice.event) else {
-                message::warn(line(notice));
+                message::warn(Error::new(line(notice)));
                 continue;
             };
             let index = counts.iter().position(|(known, _)| *known == kind).unwrap_or_else(|| {
@@ -31,11 +33,11 @@ impl Warnings {
             });
             counts[index].1 += 1;
             if counts[index].1 <= FEW && !self.quiet {
-                message::warn(line(notice));
+                message::warn(Error::new(line(notice)));
             }
         }
         for (kind, count) in counts.into_iter().filter(|(_, count)| *count > FEW && !self.quiet) {
-            message::warn(format_args!("and {} more {kind}", count - FEW));
+            message::warn(Error::new(format!("and {} more {kind}", count - FEW)));
         }
     }
 
@@ -44,10 +46,13 @@ impl Warnings {
         if self.quiet {
             return;
         }
-        walker.faults().iter().for_each(message::warn);
+        walker.faults().iter().for_each(|fault| message::warn(Error::new(fault)));
         for pattern in walker.unmatched_exclude_lists() {
             let advice = advise_repeating("--exclude", pattern).unwrap_or_default();
-            message::warn(format_args!("--exclude {} matches nothing: {advice}", quoted(pattern)));
+            message::warn(Error::new(format!(
+                "--exclude {} matches nothing: {advice}",
+                quoted(pattern)
+            )));
         }
         let mut is_explained = false;
         for pattern in walker.unmatched_includes() {
@@ -58,11 +63,16 @@ impl Warnings {
                 Some(advice) => advice,
                 None => explain(walker.obstacle_to(pattern, roots)).into(),
             };
-            message::warn(format_args!("--include {} matches nothing: {cause}", quoted(pattern)));
+            message::warn(Error::new(format!(
+                "--include {} matches nothing: {cause}",
+                quoted(pattern)
+            )));
             is_explained = true;
         }
         if is_empty && !is_explained {
-            message::warn("the pack is empty, as no file was found; see --hidden and --no-ignore");
+            message::warn(Error::new(
+                "the pack is empty, as no file was found; see --hidden and --no-ignore",
+            ));
         }
     }
 }
@@ -72,9 +82,9 @@ pub fn refuse_secrets(notices: &[Notice]) -> Result<()> {
     let is_refused = |notice: &&Notice| matches!(notice.event, Event::SecretRefused(_));
     let mut lines: Vec<String> = notices.iter().filter(is_refused).map(line).collect();
     let Some(last) = lines.pop() else { return Ok(()) };
-    lines.iter().for_each(message::error);
+    lines.into_iter().map(Error::new).for_each(message::error);
     let advice = "nothing is written; --secrets redact replaces the secrets";
-    Err(Error::new(last).advise(advice).with_status(status::NO))
+    Err(Error::new(last).advise(advice).of_kind(Kind::No))
 }
 
 fn line(Notice { name, event }: &Notice) -> String {

@@ -1,19 +1,20 @@
 //! `ctx-store`.
 
 mod session;
+mod sibling;
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
+use base::{At, Error, Result};
 use clap::ValueHint;
 
 use self::session::Session;
 use super::Tool;
-use crate::io::limit::parse_size;
-use crate::io::output::OutputFlag;
-use crate::io::{At, Error, MaxBytes, Result, status};
-use crate::operand::stored::StoreFlag;
+use crate::cli::flags::{LimitFlag, OutputFlag, StoreFlag};
+use crate::cli::status;
+use crate::cli::units::parse_size;
 use crate::store::name::{Name, PinName, Tag};
 use crate::store::server::{self, Server};
 use crate::store::time::Ttl;
@@ -50,7 +51,7 @@ pub struct Store {
     store: StoreFlag,
 
     #[command(flatten)]
-    limit: MaxBytes,
+    limit: LimitFlag,
 
     #[command(flatten)]
     output: OutputFlag,
@@ -193,6 +194,8 @@ enum Command {
 }
 
 impl Tool for Store {
+    const AS_SIBLING: Option<fn() -> Result<()>> = Some(sibling::serve);
+
     fn prepare(&mut self, _: &clap::ArgMatches) -> Result<()> {
         match matches!(self.command, Command::Serve { memory: true, .. })
             && self.store.store.is_some()
@@ -203,7 +206,7 @@ impl Tool for Store {
     }
 
     fn run(self) -> Result<u8> {
-        let Self { command, store, limit, output } = self;
+        let Self { command, store, limit: LimitFlag { max_bytes: limit }, output } = self;
         let location = || Location::find(store.store.clone());
         match command {
             Command::Serve { socket, memory } => {

@@ -2,9 +2,12 @@
 
 use std::ffi::OsStr;
 
+use base::{Error, Held, Kind, MaxBytes, Output, Result, Source, text};
+
 use super::Command;
-use crate::cli::or_stdin;
-use crate::io::{Error, Held, MaxBytes, Output, Reader, Result, Source, message, status, text};
+use crate::cli::inputs::or_stdin;
+use crate::cli::message::watcher;
+use crate::cli::{message, status};
 use crate::store::name::Name;
 use crate::store::replay::Job;
 use crate::store::request::{
@@ -52,8 +55,9 @@ impl Session {
             Command::Import { file } => self.import(file.as_deref().unwrap_or("-".as_ref()))?,
             Command::Run { ttl, stdin, keys, command } => {
                 let limit = self.limit;
-                let stdin =
-                    stdin.then(|| Held::read(&mut Source::open("-")?, limit)).transpose()?;
+                let stdin = stdin
+                    .then(|| Held::read(&mut Source::open("-", watcher())?, limit))
+                    .transpose()?;
                 let job = Job { command: &command, key_files: &keys, stdin, ttl, limit };
                 match job.run(&mut *self.store, &mut |bytes| self.output.write(bytes))? {
                     status::SUCCESS => {}
@@ -79,7 +83,7 @@ impl Session {
         file: &OsStr,
     ) -> Result<T> {
         self.location.check_is_apart(file, "/dev/stdin")?;
-        self.store.send(request, &mut Reader::new(&mut Source::open(file)?))
+        self.store.send(request, &mut Source::open(file, watcher())?.reader())
     }
 
     fn receive(&mut self, request: &Request) -> Result<()> {
@@ -91,7 +95,9 @@ impl Session {
         if force || missing.is_empty() {
             return self.finish();
         }
-        missing.iter().for_each(|name| message::error(format_args!("{name}: not in the store")));
+        missing
+            .iter()
+            .for_each(|name| message::error(Error::new(format!("{name}: not in the store"))));
         Ok(status::NO)
     }
 
@@ -100,7 +106,7 @@ impl Session {
         if let Err(error) = self.print(dropped.clone()).and_then(|()| self.finish()) {
             // The entries are gone, so this list cannot be had again.
             if !how.dry_run && !error.is(std::io::ErrorKind::BrokenPipe) {
-                dropped.iter().for_each(|id| message::warn(format_args!("dropped {id}")));
+                dropped.iter().for_each(|id| message::warn(Error::new(format!("dropped {id}"))));
             }
             return Err(error);
         }
@@ -109,7 +115,7 @@ impl Session {
                 "{stored_bytes} bytes stay, and --max-size is {most}: the rest is pinned, or is \
                  the store's own tables"
             ))
-            .with_status(status::NO)),
+            .of_kind(Kind::No)),
             None => Ok(status::SUCCESS),
         }
     }
@@ -131,13 +137,15 @@ impl Session {
                 .advise("add the content again to heal it"),
         };
         self.print(damaged)?;
-        self.finish().and(Err(error.with_status(status::NO)))
+        self.finish().and(Err(error.of_kind(Kind::No)))
     }
 
     fn import(&mut self, file: &OsStr) -> Result<()> {
         let Imported { ids, kept_pins } = self.send(&Request::Import {}, file)?;
         for name in kept_pins {
-            message::warn(format_args!("ctx:{name} names another entry here, and is not moved"));
+            message::warn(Error::new(format!(
+                "ctx:{name} names another entry here, and is not moved"
+            )));
         }
         self.print(ids)
     }

@@ -4,13 +4,14 @@ mod rewrite;
 
 use std::cmp::Reverse;
 
+use base::text;
+
 use self::rewrite::joined;
 use super::profile::Route;
 use super::refusal::{Closed, Obstacle, Refusal};
 use super::slot::{CommandLine, Slot};
 use super::template::{Piece, Word, has_placeholder};
 use crate::exec::{Exec, Usage};
-use crate::io::text;
 
 /// Room for a path that is not made yet.
 const PATH_ROOM: u64 = 256;
@@ -57,7 +58,7 @@ pub struct Facts {
 impl Facts {
     /// For `size` bytes that start with `head`.
     pub fn new(head: &[u8], size: u64) -> Self {
-        let has_nul = text::has_nul(head);
+        let has_nul = head.contains(&0);
         Self { size, starts_with_dash: head.starts_with(b"-"), has_nul, ..Self::default() }
     }
 }

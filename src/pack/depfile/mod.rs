@@ -8,8 +8,9 @@ use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use base::{Error, Result};
+
 use super::walk::IGNORE_FILES;
-use crate::io::{Error, Result};
 
 const PRELUDE: &str = include_str!("prelude.mk");
 

@@ -5,9 +5,9 @@ use std::process::{Command, Stdio};
 use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
 
+use base::{At, BLOCK, Error, Result, Source};
+
 use super::Gatherer;
-use crate::io::{At, BLOCK, Error, Reader, Result, Source};
-use crate::operand::Input;
 use crate::pack::Body;
 use crate::pack::budget::OVER_BUDGET;
 use crate::pack::decode::BINARY;
@@ -50,18 +50,17 @@ impl Content {
 
 impl Gatherer {
     /// `item` is what it is read for, unless all of it is needed whatever its size.
-    pub(super) fn content(&self, input: Input, item: Option<&Item>) -> Result<Content> {
+    pub(super) fn content(&self, input: Source, item: Option<&Item>) -> Result<Content> {
         let content = match input {
-            Input::Bytes { bytes, .. } => self.text_or_binary(bytes),
-            Input::Source(source) if self.is_output(&source) => Content::Output,
-            Input::Source(mut source) => {
+            _ if let Some(bytes) = input.bytes() => self.text_or_binary(bytes.to_vec()),
+            source if self.is_output(&source) => Content::Output,
+            mut source => {
                 self.check_held()?;
                 match source.size_hint() {
                     Some(size) if size <= BLOCK as u64 => self.small_file(&mut source, size)?,
                     size => {
                         let start = source.take(START)?;
-                        let large =
-                            size.filter(|&size| size > ALWAYS_READ.min(self.limit.max_bytes));
+                        let large = size.filter(|&size| size > ALWAYS_READ.min(self.limit.0));
                         match large.zip(item) {
                             _ if self.transform.decoder.is_binary(&start) => Content::Binary(size),
                             Some((size, item)) if self.transform.rules_out(item, &start, size) => {
@@ -107,7 +106,7 @@ impl Gatherer {
     }
 
     fn rest(&self, start: &[u8], source: &mut Source) -> Result<Content> {
-        Ok(self.text_or_binary(Reader::new(source).whole_after(start, self.limit)?))
+        Ok(self.text_or_binary(source.reader().whole_after(start, self.limit)?))
     }
 
     fn small_file(&self, source: &mut Source, size: u64) -> Result<Content> {
@@ -132,8 +131,8 @@ impl Gatherer {
     pub(super) fn output_of(&self, name: &OsStr, command: &OsStr) -> Result<Content> {
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c".as_ref(), "--".as_ref(), command]).stdin(Stdio::null());
-        let (stdout, mut child) = Source::from_command(name, &mut shell)?;
-        let content = self.content(Input::Source(stdout), None);
+        let (stdout, mut child) = Source::from_command(name, &mut shell, &self.fetcher.watcher)?;
+        let content = self.content(stdout, None);
         if !matches!(content, Ok(Content::Text(_))) {
             let _ = child.kill(); // its output was not read to the end
             return child.wait().at(name).and(content);

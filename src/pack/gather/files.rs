@@ -4,11 +4,12 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use base::{At, Result, Source, parallel};
 use hashbrown::HashMap;
+use operand::Operand;
 
 use super::{Gatherer, Outcome, list, path_of, shown};
-use crate::io::{At, Result, Source, parallel};
-use crate::operand::{Input, Operand};
+use crate::cli::message::watcher;
 use crate::pack::item::{Item, Origin};
 use crate::pack::transform::Gathered;
 use crate::pack::walk::{Entry, ListFilter, MOST_THREADS};
@@ -129,7 +130,7 @@ impl Gatherer {
             item.section.absent.bytes = path.metadata().ok().map(|file| file.len());
             return Ok(Some(item));
         }
-        let content = self.content(Input::Source(Source::open(path)?), Some(&item))?;
+        let content = self.content(Source::open(path, watcher())?, Some(&item))?;
         Ok(self.prepared(item, content))
     }
 }

@@ -4,11 +4,13 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
-use crate::io::{Error, MaxBytes, Reader, Result, Source};
-use crate::operand::Operand;
+use base::{Error, MaxBytes, Result, Source};
+use operand::Operand;
+
+use crate::cli::message::watcher;
 
 pub fn paths(list: &Operand, separator: u8, limit: MaxBytes) -> Result<Vec<PathBuf>> {
-    let text = Reader::new(&mut Source::open(list.spelling())?).text().whole(limit)?;
+    let text = Source::open(list.spelling(), watcher())?.reader().text().whole(limit)?;
     if separator != 0 && text.contains(&0) {
         return Err(Error::at(list.spelling(), "the list has NUL bytes").advise("try -0"));
     }

@@ -1,5 +1,6 @@
 //! Reading every source into an item.
 
+mod arena;
 mod content;
 mod files;
 mod list;
@@ -10,18 +11,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 
+use base::{Error, Identity, MaxBytes, Result, Source};
 use hashbrown::HashSet;
+use operand::Operand;
+use operand::stored::Fetcher;
 
+use self::arena::Arena;
 use self::content::Content;
 use self::files::Taken;
 use super::item::{Item, Origin};
 use super::notice::{Event, Notice};
 use super::transform::{Gathered, Transform};
 use super::walk::Walker;
-use crate::io::arena::Arena;
-use crate::io::{Error, Identity, MaxBytes, Result, Source};
-use crate::operand::stored::Fetcher;
-use crate::operand::{Input, Operand};
 
 /// What the command line asks for.
 #[derive(Debug)]
@@ -104,7 +105,7 @@ impl Gatherer {
                 let gathered = match outcome {
                     Outcome::Read(gathered) => gathered,
                     Outcome::Failed(mut item, error) if self.keep_going => {
-                        item.skip(error.cause());
+                        item.skip(&self.fetcher.watcher.worded(error).cause());
                         Gathered::One(item)
                     }
                     Outcome::Failed(_, error) if matches!(one, Wanted::List { .. }) => {
@@ -166,17 +167,16 @@ impl Gatherer {
 
     /// A stored entry, and each that it refers to and that has not been taken yet.
     fn expand(&mut self, id: &OsStr, name: &[u8]) -> Result<Vec<Outcome>> {
-        let (mut entries, taken) =
-            (self.fetcher.expand(id)?, self.expanded.get_or_insert_default());
-        let named = entries.first().map(|entry| entry.id.clone());
-        entries.retain(|entry| taken.insert(entry.id.clone()));
-        let contents = self.fetcher.contents(id, &entries)?;
-        let outcomes = entries.into_iter().zip(contents).filter_map(|(entry, bytes)| {
-            let name = if Some(&entry.id) == named.as_ref() { name } else { entry.id.as_bytes() };
-            let content = self.content(Input::Bytes { name: id.into(), bytes }, None);
-            self.outcome(Item::new(name.into(), Origin::Stream), content)
-        });
-        Ok(outcomes.collect())
+        let mut store = self.fetcher.connect(id)?;
+        let mut outcomes: Vec<Outcome> = Vec::new();
+        for (index, entry) in store.expand(id)?.into_iter().enumerate() {
+            if self.expanded.get_or_insert_default().insert(entry.display().to_string()) {
+                let name = if index == 0 { name } else { entry.as_bytes() };
+                let content = self.content(Source::from_bytes(id, store.content(&entry)?), None);
+                outcomes.extend(self.outcome(Item::new(name.into(), Origin::Stream), content));
+            }
+        }
+        Ok(outcomes)
     }
 
     fn read_sides(&mut self, both: &[Operand; 2]) -> Option<Outcome> {

@@ -11,7 +11,7 @@ mod urls;
 use std::ops::Range;
 use std::path::Path;
 
-use crate::io::text;
+use base::text;
 
 /// What a secret is, worded for a message: "a private key".
 type Kind = &'static str;

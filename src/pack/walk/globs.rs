@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use base::{Error, Result};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
-use crate::io::{Error, Result};
 
 /// Patterns as in `.gitignore`. They may be written from the directory that is walked, or from here.
 pub struct Globs {

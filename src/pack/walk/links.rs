@@ -5,11 +5,11 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use base::Result;
 use hashbrown::HashSet;
 use ignore::WalkBuilder;
 
 use super::{Entry, Found, Walker};
-use crate::io::Result;
 
 impl Walker {
     /// Everything behind `links`, which lie below `root`.

@@ -10,14 +10,15 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError, mpsc};
 
+use base::output::created;
+use base::{Error, Result, parallel};
+use hash::cache::DEFAULT_ROOT;
 use ignore::{WalkBuilder, WalkState};
 
 use self::globs::Globs;
 pub use self::globs::comma_list;
 pub use self::listed::ListFilter;
 pub use self::unmatched::Obstacle;
-use crate::hash::cache::DEFAULT_ROOT;
-use crate::io::{Error, Result, cleanup, parallel};
 
 /// More would gain little, and each holds a huge page that is partly empty.
 pub const MOST_THREADS: usize = 6;
@@ -189,5 +190,5 @@ fn is_never_packed(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default();
     name == ".git"
         || path.ends_with(DEFAULT_ROOT)
-        || name.as_bytes().starts_with(cleanup::PREFIX.as_bytes())
+        || name.as_bytes().starts_with(created::PREFIX.as_bytes())
 }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use base::{At, Drain, Reader, Result, parallel};
 use fastcdc::v2020::FastCDC;
+use hash::{Digest, Hasher};
 use rusqlite::{OptionalExtension, params};
 use zstd::bulk::{Compressor, Decompressor};
 use zstd::zstd_safe::CParameter;
@@ -10,8 +12,7 @@ use zstd::zstd_safe::CParameter;
 use super::Transaction;
 use super::entries::Row;
 use super::fault::{Fault, Outcome};
-use crate::hash::{Digest, Hasher};
-use crate::io::{At, Drain, Reader, Result, parallel, progress};
+use crate::cli::progress;
 
 const SMALLEST: usize = 2 << 10;
 const AVERAGE: usize = 8 << 10;

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use base::{Error, Kind};
+use hash::Digest;
 use hashbrown::{HashMap, HashSet};
 use rusqlite::types::Value;
 
@@ -9,8 +11,6 @@ use super::Transaction;
 use super::entries::Row;
 use super::fault::{Fault, Outcome};
 use super::lifetimes::Graph;
-use crate::hash::Digest;
-use crate::io::{Error, status};
 use crate::store::name::Name;
 use crate::store::request::{Collect, Collected, Deleted};
 
@@ -66,7 +66,7 @@ impl Transaction<'_> {
         let pins = self.pins()?;
         let refusal = |hash: Digest, cause: String| {
             let error = Error::at(self.id(hash)?, cause).advise("--force removes it all the same");
-            Err(error.with_status(status::NO).into())
+            Err(error.of_kind(Kind::No).into())
         };
         for (row, is_live) in rows.iter().zip(self.liveness(rows)?) {
             let target = row.refs.iter().find(|target| doomed.contains(*target));

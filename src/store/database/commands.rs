@@ -1,18 +1,18 @@
 //! Each request, in terms of rows and chunks.
 
+use base::{Drain, Error, Reader};
+use hash::Digest;
 use rusqlite::{OptionalExtension, params};
 
 use super::Transaction;
 use super::entries::{Details, Row};
 use super::fault::{Fault, Outcome};
-use crate::hash::Digest;
-use crate::io::{Drain, Error, Reader};
-use crate::operand::stored::BETWEEN_ENTRIES;
 use crate::store::name::{Name, PinName, Tag};
 use crate::store::request::{Entry, Metadata, Request};
 use crate::store::time::{Moment, Ttl};
 use crate::store::{Answer, answer};
 
+const BETWEEN_ENTRIES: &[u8] = b"\n\n---\n\n";
 const BEFORE_REFERENCE: &[u8] = b"\n\n";
 
 impl Transaction<'_> {

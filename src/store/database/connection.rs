@@ -9,14 +9,16 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use base::output::created::parent_of;
+use base::system::dirs;
+use base::{At, Error};
 use nix::unistd::{AccessFlags, access};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::fault::{self, Fault, Outcome};
 use super::uses::Uses;
 use super::{Open, schema};
-use crate::io::cleanup::parent_of;
-use crate::io::{At, Error, dirs, message};
+use crate::cli::message;
 
 /// "ctxp".
 const APPLICATION_ID: i32 = 0x6374_7870;
@@ -193,7 +195,7 @@ fn wait(tries: i32) -> bool {
     if matches!((PATIENCE.get(), tries), (Patience::None, _) | (Patience::Seconds, 1000..)) {
         return false;
     }
-    if tries == 2000 && message::is_capable_terminal() {
+    if tries == 2000 && crate::cli::program::has_capable_terminal() {
         message::note("waiting for another writer to finish");
     }
     std::thread::sleep(Duration::from_micros(250 * tries.clamp(1, 20) as u64));

@@ -1,13 +1,13 @@
 //! The rows of entries and pins: finding them by name, describing them, and writing them.
 
+use base::{Error, Kind, text};
+use hash::Digest;
 use hashbrown::{HashMap, HashSet};
 use rusqlite::{OptionalExtension, params};
 
 use super::Transaction;
 use super::chunks::Content;
 use super::fault::{Fault, Outcome};
-use crate::hash::Digest;
-use crate::io::{Error, status, text};
 use crate::store::name::Name;
 use crate::store::request::Entry;
 use crate::store::time::Moment;
@@ -135,7 +135,7 @@ impl Transaction<'_> {
     pub fn find(&self, name: &Name) -> Outcome<Row> {
         let cause = format_args!("not in {}", text::name(self.place));
         self.try_find(name)?
-            .ok_or_else(|| Error::at(name.to_string(), cause).with_status(status::NO).into())
+            .ok_or_else(|| Error::at(name.to_string(), cause).of_kind(Kind::No).into())
     }
 
     /// The usual id, or all of the hash if another entry has the same.

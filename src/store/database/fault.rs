@@ -3,10 +3,9 @@
 use std::io;
 use std::path::Path;
 
+use base::Error;
 use nix::errno::Errno;
 use rusqlite::{Connection, ErrorCode, ffi};
-
-use crate::io::Error;
 
 pub type Outcome<T> = Result<T, Fault>;
 

@@ -1,10 +1,10 @@
 //! Looking over the whole store.
 
+use hash::Digest;
 use hashbrown::HashSet;
 
 use super::Transaction;
 use super::fault::{Fault, Outcome};
-use crate::hash::Digest;
 use crate::store::request::{Stats, Verdict};
 
 impl Transaction<'_> {

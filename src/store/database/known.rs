@@ -3,12 +3,12 @@
 //! The indexes answer that without reading the whole store. The answers are kept from one request
 //! to the next, so that a long chain is walked once, and a store with no indexes is read once.
 
+use hash::Digest;
 use hashbrown::HashMap;
 
 use super::Transaction;
 use super::entries::{Pins, Row};
 use super::fault::{Fault, Outcome};
-use crate::hash::Digest;
 use crate::store::time::Moment;
 
 /// What a connection has worked out about the store.

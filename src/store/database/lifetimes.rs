@@ -1,11 +1,11 @@
 //! What references and pins keep alive. No walk here recurses, so a chain may have any length.
 
+use hash::Digest;
 use hashbrown::{HashMap, HashSet};
 
 use super::Transaction;
 use super::entries::Row;
 use super::fault::Outcome;
-use crate::hash::Digest;
 use crate::store::time::Moment;
 
 /// The references among some entries, by their places in a list.

@@ -19,6 +19,9 @@ use std::cell::RefCell;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use base::output::created::parent_of;
+use base::system::dirs;
+use base::{At, Drain, Error, MaxBytes, Reader, Result};
 use connection::Patience;
 pub use connection::{SUFFIXES, beside};
 use fault::{Fault, Outcome};
@@ -31,8 +34,6 @@ use super::request::{Request, Verdict};
 use super::spool::Spool;
 use super::time::Moment;
 use super::{Answer, Store, answer};
-use crate::io::cleanup::parent_of;
-use crate::io::{At, Drain, Error, MaxBytes, Reader, Result, dirs};
 
 pub struct Database {
     /// `None` for one in memory.
@@ -208,7 +209,7 @@ impl Store for Database {
         input: &mut Reader,
         output: &mut Drain,
     ) -> Result<Answer> {
-        if !input.is_at_rest() {
+        if !input.is_all_there() {
             let mut spool = self.spool(input.name())?;
             input.for_each_block(|block| spool.push(block))?;
             return self.take_in(request, spool);

@@ -8,13 +8,13 @@ use std::io::{ErrorKind, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
+use base::{At, Error};
+use hash::Digest;
 use nix::errno::Errno;
 
 use super::Transaction;
 use super::connection::{RESERVE, beside};
 use super::fault::Outcome;
-use crate::hash::Digest;
-use crate::io::{At, Error};
 
 /// SQLite's index of the log, and a step that moves the largest chunk and all that points to it.
 pub const RESERVED: u64 = 512 << 10;

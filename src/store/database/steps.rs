@@ -7,13 +7,13 @@
 use std::cell::RefCell;
 use std::path::Path;
 
+use base::{Reader, Result, text};
+use hash::Digest;
 use hashbrown::HashSet;
 
 use super::connection::{self, Patience};
 use super::fault::{Fault, Outcome};
 use super::{Database, Transaction, room};
-use crate::hash::Digest;
-use crate::io::{Reader, Result, text};
 use crate::store::Answer;
 use crate::store::name::Name;
 use crate::store::request::Request;

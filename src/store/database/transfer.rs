@@ -3,15 +3,15 @@
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
+use base::{At, BLOCK, Drain, Error, Reader, Result, text};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use hash::{Digest, Hasher};
 use hashbrown::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::Transaction;
 use super::entries::{Details, Row};
 use super::fault::Outcome;
-use crate::hash::{Digest, Hasher};
-use crate::io::{At, BLOCK, Drain, Error, Reader, Result, text};
 use crate::store::name::{Name, PinName, Tag};
 use crate::store::report::json;
 use crate::store::request::Imported;

@@ -9,8 +9,9 @@ use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use base::system::platform;
+
 use super::entries::Row;
-use crate::io::platform;
 
 /// Eight bytes for each manifest id: microseconds since 1970, little-endian.
 pub struct Uses {

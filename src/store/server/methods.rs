@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use base::{Drain, MaxBytes, Reader, Result, text};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::session::Members;
-use crate::io::{Drain, MaxBytes, Reader, Result, text};
 use crate::store::database::Database;
 use crate::store::request::Request;
 use crate::store::rpc::{self, Failure};
@@ -144,7 +144,7 @@ impl<'a> Methods<'a> {
     }
 
     fn spoil_upload(&mut self) {
-        self.upload = Some(Err(crate::io::Error::new("a part of the upload was refused")));
+        self.upload = Some(Err(base::Error::new("a part of the upload was refused")));
     }
 
     /// The answer, with the content as one of its members.

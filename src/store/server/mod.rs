@@ -13,6 +13,8 @@ use std::sync::{Arc, Mutex, Weak};
 use std::thread::{self, Scope};
 use std::time::Duration;
 
+use base::system::{dirs, fd};
+use base::{At, Error, MaxBytes, Result};
 use methods::{Backend, Methods};
 use nix::poll::PollFlags;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
@@ -20,8 +22,8 @@ use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use super::Location;
 use super::database::Database;
 use super::rpc::{self, Failure};
-use crate::io::cleanup::Stop;
-use crate::io::{At, Error, MaxBytes, Result, dirs, fd, progress};
+use crate::cli::process::signals::Stop;
+use crate::cli::progress;
 
 /// How long a stop, or a shortage of descriptors, is left unattended.
 const PAUSE_MS: u16 = 100;

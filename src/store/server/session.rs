@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::os::unix::net::UnixStream;
 
+use base::{At, Drain, MaxBytes};
 use serde_json::value::RawValue;
 
 use super::methods::Methods;
-use crate::io::{At, Drain, MaxBytes};
 use crate::store::rpc::{self, Failure};
 use crate::store::{Answer, answer};
 
@@ -19,7 +19,7 @@ pub fn serve(client: &UnixStream, mut methods: Methods, limit: MaxBytes) -> io::
     let (mut lines, mut out) = (BufReader::new(client), BufWriter::new(client));
     loop {
         let mut line = Vec::new();
-        if (&mut lines).take(limit.max_bytes + 1).read_until(b'\n', &mut line)? == 0 {
+        if (&mut lines).take(limit.0 + 1).read_until(b'\n', &mut line)? == 0 {
             return Ok(());
         }
         let size = line.strip_suffix(b"\n").unwrap_or(&line).len() as u64;

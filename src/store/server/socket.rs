@@ -6,10 +6,10 @@ use std::os::unix::fs::FileTypeExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
 
+use base::output::created::{Created, parent_of};
+use base::system::dirs;
+use base::{At, Error, Result};
 use nix::sys::stat::{Mode, umask};
-
-use crate::io::cleanup::{Created, parent_of};
-use crate::io::{At, Error, Result, dirs};
 
 /// A socket of mode 0600 at `path`, in place of a stale one. There must be only one thread.
 pub fn listen(path: &Path) -> Result<(Created, UnixListener)> {

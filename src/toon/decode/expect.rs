@@ -2,7 +2,8 @@
 
 use std::ffi::OsStr;
 
-use crate::io::{Drain, Error, MaxBytes, Result, text};
+use base::{Drain, Error, MaxBytes, Result, text};
+
 use crate::toon::{Document, ParseOptions};
 
 /// The roots that are taken. The default takes any.

@@ -1,9 +1,10 @@
 //! Array and table headers (§6).
 
+use base::text;
+
 use super::keys::Keys;
 use super::reply::MARKER;
 use super::tokens::Span;
-use crate::io::text;
 use crate::toon::lanes::PADDING;
 use crate::toon::quoting::{self, Escapes};
 use crate::toon::{Fault, TOO_DEEP};

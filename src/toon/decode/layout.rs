@@ -1,6 +1,6 @@
 //! Laying out minified JSON as it streams by.
 
-use crate::io::{Drain, Result};
+use base::{Drain, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {

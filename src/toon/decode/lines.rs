@@ -2,7 +2,8 @@
 
 use std::ffi::OsStr;
 
-use crate::io::{MaxBytes, Reader, Result};
+use base::{MaxBytes, Reader, Result};
+
 use crate::toon::lanes::PADDING;
 
 /// Small enough to stay in the processor's cache while it is decoded.

@@ -14,12 +14,13 @@ pub use expect::Expected;
 pub use layout::Layout;
 pub use reply::MARKER;
 
+use base::{Drain, Error, MaxBytes, Reader, Result, text};
+
 use self::expect::Gate;
 use self::layout::Styler;
 use self::lines::Lines;
 use self::structure::{Decoder, Rules};
 use super::{Document, ParseOptions};
-use crate::io::{Drain, Error, MaxBytes, Reader, Result, text};
 
 #[derive(Clone, Copy, Debug)]
 pub struct DecodeOptions<'a> {

@@ -1,8 +1,8 @@
 //! Finding the TOON in what a model wrote.
 
+use base::text;
 use bstr::ByteSlice;
 
-use crate::io::text;
 use crate::toon::Fault;
 
 /// The line that `ctx-pack` puts above TOON.
@@ -67,7 +67,7 @@ pub fn fenced(text: &[u8]) -> Result<Option<Part<'_>>, Fault> {
             let content = Part::unmarked(&rest[..rest.len() - (text.len() - start)], lines_before);
             blocks.push(Block { content, ..block });
         } else if open.is_none() && fence.len() >= 3 && !tag.contains(&b'`') {
-            let language = tag.fields().next().unwrap_or_default();
+            let language = tag.fields_with(char::is_whitespace).next().unwrap_or_default();
             let content = Part { text: &text[offset..], lines_before: number + 1 };
             open = Some(Block { fence, start, language, content });
         }

@@ -9,12 +9,13 @@ mod write;
 
 use std::ffi::{OsStr, OsString};
 
+use base::{Error, MaxBytes, Result};
+
 pub(super) use shapes::{Key, Shapes};
 
 use super::lanes::{self, PADDING};
 use super::quoting::{self, Escapes};
 use super::{Delimiter, Dialect, Fault, Spec, check_utf8};
-use crate::io::{Error, MaxBytes, Result};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ParseOptions<'a> {
@@ -147,7 +148,7 @@ impl Document {
     /// Checks that `size` bytes of its TOON may be held.
     pub fn check_toon_size(&self, size: usize) -> Result<()> {
         let checked = self.limit.map_or(Ok(()), |limit| limit.check(&self.name, size as u64));
-        checked.map_err(|error| Error::at(&self.name, format_args!("as TOON, {}", error.cause())))
+        checked.map_err(|error| error.prefaced("as TOON, "))
     }
 
     pub fn into_text(mut self) -> Vec<u8> {

@@ -1,7 +1,8 @@
 //! A document as minified JSON.
 
+use base::{Drain, Result};
+
 use super::{Document, Key, Kind};
-use crate::io::{Drain, Result};
 use crate::toon::quoting::{self, Escapes};
 use crate::toon::sink::Sink;
 use crate::toon::{Spec, number};

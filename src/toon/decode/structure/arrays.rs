@@ -1,7 +1,8 @@
 //! Headers, and the lines below them: list items and table rows.
 
+use base::text;
+
 use super::{Decoder, Form, Scope, Span, miscount};
-use crate::io::text;
 use crate::toon::decode::header::{Brackets, Fields};
 use crate::toon::decode::note;
 use crate::toon::lanes::Lanes;

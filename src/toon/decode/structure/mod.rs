@@ -8,12 +8,13 @@ mod unusual;
 
 use std::ffi::OsStr;
 
+use base::{Drain, Error, Result, text};
+
 use super::header::Fields;
 use super::keys::{KeySet, Keys};
 use super::lines::Batch;
 use super::tokens::{Span, Writer};
 use super::{DecodeOptions, Finding};
-use crate::io::{Drain, Error, Result, text};
 use crate::toon::lanes::{self, Lanes, Portable, Scan};
 use crate::toon::sink::Sink;
 use crate::toon::{Fault, check_utf8};
