@@ -4,6 +4,11 @@
 
 #[doc(hidden)]
 pub mod cli;
+mod error;
+pub mod tokens;
+
+pub use error::{Error, ErrorKind};
+
 mod exec;
 mod handoff;
 mod pack;
