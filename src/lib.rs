@@ -12,13 +12,4 @@ pub use error::{Error, ErrorKind};
 mod exec;
 mod handoff;
 mod pack;
-mod shrink;
 mod store;
-mod toon;
-
-/// For the targets in `fuzz/`.
-#[cfg(fuzzing)]
-pub mod fuzzing {
-    pub use crate::toon::*;
-    pub use base::{MaxBytes, Reader};
-}

@@ -4,12 +4,12 @@ use std::ffi::{OsStr, OsString};
 
 use base::{Error, Kind, Result, text};
 use clap::ValueHint;
+use toon::{DecodeOptions, Decoded, Expected, Finding, Layout};
 
 use super::Tool;
 use super::inputs::open_or_stdin;
 use crate::cli::flags::{LimitFlag, OutputFlag};
 use crate::cli::{message, status};
-use crate::toon::{self, DecodeOptions, Decoded, Expected, Finding, Layout};
 
 const MORE: &str = "\
 Examples:

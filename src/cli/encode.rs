@@ -3,17 +3,16 @@
 use std::ffi::{OsStr, OsString};
 
 use base::{Count, Error, Output, Result};
-use clap::builder::PossibleValue;
-use clap::{ValueEnum, ValueHint};
+use clap::ValueHint;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use tokens::sibling::SiblingCounter;
+use toon::{Delimiter, Dialect, Document, Form, Framing, Indentation, ParseOptions, Spec};
 
 use super::Tool;
 use super::inputs::open_or_stdin;
 use crate::cli::encoding::EncodingFlag;
 use crate::cli::flags::{LimitFlag, OutputFlag};
 use crate::cli::{message, status};
-use crate::shrink::{Form, Framing};
-use crate::toon::{Delimiter, Dialect, Document, Indentation, ParseOptions, Spec};
 
 const MORE: &str = "\
 Examples:
@@ -38,7 +37,7 @@ pub struct Encode {
     file: Option<OsString>,
 
     /// What separates values; the characters themselves are taken too
-    #[arg(long, value_enum, default_value = "comma")]
+    #[arg(long, default_value = "comma", value_parser = delimiters())]
     delimiter: Delimiter,
 
     /// Spaces for each level
@@ -46,7 +45,7 @@ pub struct Encode {
     indent: u8,
 
     /// The version of the specification that the reader knows
-    #[arg(long, value_enum, default_value = "4")]
+    #[arg(long, default_value = "4", value_parser = specs())]
     spec: Spec,
 
     /// Drop this key at every depth, before tables are detected; may be repeated
@@ -95,28 +94,21 @@ pub struct Encode {
     output: OutputFlag,
 }
 
-impl ValueEnum for Delimiter {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Comma, Self::Tab, Self::Pipe]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(match self {
-            Self::Comma => PossibleValue::new("comma").alias(","),
-            Self::Tab => PossibleValue::new("tab").aliases(["\t", "\\t"]),
-            Self::Pipe => PossibleValue::new("pipe").alias("|"),
-        })
-    }
+fn delimiters() -> impl TypedValueParser<Value = Delimiter> {
+    let names = [
+        PossibleValue::new("comma").alias(","),
+        PossibleValue::new("tab").aliases(["\t", "\\t"]),
+        PossibleValue::new("pipe").alias("|"),
+    ];
+    PossibleValuesParser::new(names).map(|name| match &*name {
+        "comma" | "," => Delimiter::Comma,
+        "pipe" | "|" => Delimiter::Pipe,
+        _ => Delimiter::Tab,
+    })
 }
 
-impl ValueEnum for Spec {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::V4, Self::V3]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(if *self == Self::V4 { "4" } else { "3" }))
-    }
+fn specs() -> impl TypedValueParser<Value = Spec> {
+    PossibleValuesParser::new(["4", "3"]).map(|it| if it == "4" { Spec::V4 } else { Spec::V3 })
 }
 
 impl Tool for Encode {
@@ -163,23 +155,26 @@ impl Encode {
         output: &mut Output,
     ) -> Result<()> {
         let mut counter = SiblingCounter::start(self.encoding.get())?;
-        let count = &mut |text: &[u8]| counter.count(text);
-        let json = framing.json(&document, count)?;
+        let json = framing.json(&document, &mut counter)?;
         let mut baselines: Vec<(&str, usize, u64)> = Vec::new();
         if self.stats {
-            baselines.push(("input", document.text().len(), count(document.text())?));
+            baselines.push(("input", document.text().len(), counter.count(document.text())?));
             baselines.push(("minified JSON", json.text.len(), json.tokens));
         }
         let form = if self.cheapest {
-            framing.cheapest(name, document, options, json, count)?
+            framing.cheapest(name, document, options, json, &mut counter)?
         } else {
             drop(json);
-            Form::new(framing.toon(&document)?, Some(self.delimiter), count)?
+            Form::new(framing.toon(&document)?, Some(self.delimiter), &mut counter)?
         };
         output.write(&form.text)?;
         if self.stats {
-            let delimiter = form.delimiter.and_then(|it| it.to_possible_value());
-            let written = delimiter.map_or("JSON".into(), |it| format!("TOON, {}", it.get_name()));
+            let written = match form.delimiter {
+                None => "JSON",
+                Some(Delimiter::Comma) => "TOON, comma",
+                Some(Delimiter::Tab) => "TOON, tab",
+                Some(Delimiter::Pipe) => "TOON, pipe",
+            };
             message::note(format_args!(
                 "output ({written}): {} bytes, {} tokens",
                 form.text.len(),

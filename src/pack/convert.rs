@@ -5,12 +5,11 @@ use std::path::Path;
 use base::{Error, MaxBytes, Reader, Result};
 use bstr::ByteSlice;
 use tokens::Counter;
+use toon::{Document, Framing, Indentation, MARKER, ParseOptions};
 
 use super::item::Item;
 use super::notice::Event;
 use super::{Body, Section};
-use crate::shrink::Framing;
-use crate::toon::{Document, Indentation, MARKER, ParseOptions};
 
 /// These count as JSON when there are keys to drop.
 const LINES_EXTENSIONS: &[&str] = &["jsonl", "ndjson"];
@@ -145,9 +144,8 @@ impl Converter {
         if !self.cheapest {
             return framing.toon(&document);
         }
-        let count = &mut |text: &[u8]| Ok(counter.count(text));
-        let json = framing.json(&document, count)?;
-        Ok(framing.cheapest(name, document, &options, json, count)?.text)
+        let json = framing.json(&document, counter)?;
+        Ok(framing.cheapest(name, document, &options, json, counter)?.text)
     }
 }
 

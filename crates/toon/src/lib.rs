@@ -2,7 +2,10 @@
 //!
 //! Encoding has two passes: `json` checks the input and builds a compact index into it, and
 //! `encode` walks that. Decoding streams, a line at a time.
+//!
+//! This crate is internal. Only what the `ctxpipe` crate exports is promised.
 
+mod cheapest;
 mod decode;
 mod encode;
 mod json;
@@ -16,6 +19,7 @@ use std::ffi::OsStr;
 
 use base::{Error, text};
 
+pub use cheapest::{Form, Framing};
 pub use decode::{DecodeOptions, Decoded, Expected, Finding, Layout, MARKER, decode};
 pub use encode::Indentation;
 pub use json::{Document, ParseOptions};

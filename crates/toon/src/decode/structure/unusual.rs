@@ -1,8 +1,8 @@
 //! The lines that the usual loop leaves aside.
 
 use super::{Decoder, Form, NO_COLON, Scope, Span, is_item, loose};
-use crate::toon::Fault;
-use crate::toon::lanes::{self, Portable};
+use crate::Fault;
+use crate::lanes::{self, Portable};
 
 impl Decoder<'_> {
     #[cold]

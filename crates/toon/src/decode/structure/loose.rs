@@ -1,9 +1,9 @@
 //! Tables as models write them: with loose brackets or none, and with rows that are not indented.
 
 use super::{Decoder, Span, is_item};
-use crate::toon::Fault;
-use crate::toon::decode::header::Brackets;
-use crate::toon::lanes::Portable;
+use crate::Fault;
+use crate::decode::header::Brackets;
+use crate::lanes::Portable;
 
 /// The offset of the `{` in `key{a,b}:`. Keys such as `/users/{id}` and `user_{id}` are no headers.
 #[inline(always)]

@@ -3,10 +3,10 @@
 use base::text;
 
 use super::{Decoder, Form, Scope, Span, miscount};
-use crate::toon::decode::header::{Brackets, Fields};
-use crate::toon::decode::note;
-use crate::toon::lanes::Lanes;
-use crate::toon::{DEEPEST, Fault};
+use crate::decode::header::{Brackets, Fields};
+use crate::decode::note;
+use crate::lanes::Lanes;
+use crate::{DEEPEST, Fault};
 
 impl Decoder<'_> {
     /// What follows a hyphen. If it is an object's first field, that is left to the caller.

@@ -1,7 +1,7 @@
 //! Opening and closing scopes by indentation.
 
 use super::{Decoder, Form, Rules, Scope, Span, is_item, miscount};
-use crate::toon::{DEEPEST, Fault, TOO_DEEP};
+use crate::{DEEPEST, Fault, TOO_DEEP};
 
 impl Decoder<'_> {
     /// Closes the scopes that the line is outside of, and gives the column that it counts as.

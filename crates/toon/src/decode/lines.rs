@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 
 use base::{MaxBytes, Reader, Result};
 
-use crate::toon::lanes::PADDING;
+use crate::lanes::PADDING;
 
 /// Small enough to stay in the processor's cache while it is decoded.
 const READ: usize = 120 * 1024;

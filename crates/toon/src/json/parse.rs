@@ -4,9 +4,9 @@ use bstr::ByteSlice;
 
 use super::shapes::{Shapes, Step, Trie};
 use super::{Kind, Node, ParseOptions};
-use crate::toon::lanes::{Lanes, Scan, WIDTH, block};
-use crate::toon::quoting::{self, Escapes};
-use crate::toon::{DEEPEST, Fault, TOO_DEEP, number};
+use crate::lanes::{Lanes, Scan, WIDTH, block};
+use crate::quoting::{self, Escapes};
+use crate::{DEEPEST, Fault, TOO_DEEP, number};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Within {

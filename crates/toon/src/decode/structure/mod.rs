@@ -15,9 +15,9 @@ use super::keys::{KeySet, Keys};
 use super::lines::Batch;
 use super::tokens::{Span, Writer};
 use super::{DecodeOptions, Finding};
-use crate::toon::lanes::{self, Lanes, Portable, Scan};
-use crate::toon::sink::Sink;
-use crate::toon::{Fault, check_utf8};
+use crate::lanes::{self, Lanes, Portable, Scan};
+use crate::sink::Sink;
+use crate::{Fault, check_utf8};
 
 #[derive(Clone, Copy)]
 pub struct Rules {

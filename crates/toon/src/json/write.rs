@@ -3,9 +3,9 @@
 use base::{Drain, Result};
 
 use super::{Document, Key, Kind};
-use crate::toon::quoting::{self, Escapes};
-use crate::toon::sink::Sink;
-use crate::toon::{Spec, number};
+use crate::quoting::{self, Escapes};
+use crate::sink::Sink;
+use crate::{Spec, number};
 
 impl Document {
     pub fn write_json(&self, drain: &mut Drain) -> Result<()> {

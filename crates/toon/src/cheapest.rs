@@ -2,9 +2,9 @@
 
 use std::ffi::OsStr;
 
-use base::{Error, Result};
+use base::{Count, Error, Result};
 
-use crate::toon::{Delimiter, Dialect, Document, Indentation, ParseOptions};
+use crate::{Delimiter, Dialect, Document, Indentation, ParseOptions};
 
 /// More than cutting a text in two adds to its count.
 const TOKENS_PER_CUT: u64 = 16;
@@ -16,12 +16,13 @@ pub struct Form {
     pub delimiter: Option<Delimiter>,
 }
 
-/// Gives the tokens of a text.
-pub type Count<'a> = dyn FnMut(&[u8]) -> Result<u64> + 'a;
-
 impl Form {
-    pub fn new(text: Vec<u8>, delimiter: Option<Delimiter>, count: &mut Count) -> Result<Self> {
-        Ok(Self { tokens: count(&text)?, text, delimiter })
+    pub fn new(
+        text: Vec<u8>,
+        delimiter: Option<Delimiter>,
+        counter: &mut dyn Count,
+    ) -> Result<Self> {
+        Ok(Self { tokens: counter.count(&text)?, text, delimiter })
     }
 }
 
@@ -48,7 +49,12 @@ impl Framing<'_> {
     }
 
     /// Whether the TOON is unusually large and surely has more than `tokens`. This holds none of it.
-    fn is_hopeless(&self, document: &Document, tokens: u64, count: &mut Count) -> Result<bool> {
+    fn is_hopeless(
+        &self,
+        document: &Document,
+        tokens: u64,
+        counter: &mut dyn Count,
+    ) -> Result<bool> {
         let mut size = 0;
         document.write_toon(self.indentation, &mut |more| {
             size += more.len();
@@ -59,17 +65,17 @@ impl Framing<'_> {
         }
         let mut least = 0;
         let counted = document.write_toon(self.indentation, &mut |piece| {
-            least += count(piece)?.saturating_sub(TOKENS_PER_CUT);
+            least += counter.count(piece)?.saturating_sub(TOKENS_PER_CUT);
             if least > tokens { Err(Error::new("counted enough")) } else { Ok(()) }
         });
         if least > tokens { Ok(true) } else { counted.map(|()| false) }
     }
 
-    pub fn json(&self, document: &Document, count: &mut Count) -> Result<Form> {
+    pub fn json(&self, document: &Document, counter: &mut dyn Count) -> Result<Form> {
         let mut text = vec![b' '; self.indentation.base * self.indentation.width];
         document.write_json(&mut append_to(&mut text))?;
         text.extend(self.after);
-        Form::new(text, None, count)
+        Form::new(text, None, counter)
     }
 
     /// Among `json` and TOON with each delimiter; in a tie, the first of those.
@@ -80,7 +86,7 @@ impl Framing<'_> {
         mut document: Document,
         options: &ParseOptions,
         json: Form,
-        count: &mut Count,
+        counter: &mut dyn Count,
     ) -> Result<Form> {
         let mut best = json;
         // A bare JSON string would be decoded as TOON, which lacks two of its escapes.
@@ -95,10 +101,10 @@ impl Framing<'_> {
                     ParseOptions { dialect: Dialect { delimiter, ..options.dialect }, ..*options };
                 document = Document::parse(name, document.into_text(), &options)?;
             }
-            if self.is_hopeless(&document, best.tokens, count)? {
+            if self.is_hopeless(&document, best.tokens, counter)? {
                 continue;
             }
-            let toon = Form::new(self.toon(&document)?, Some(delimiter), count)?;
+            let toon = Form::new(self.toon(&document)?, Some(delimiter), counter)?;
             best = std::cmp::min_by_key(best, toon, |form| form.tokens);
         }
         Ok(best)

@@ -3,7 +3,7 @@
 use base::text;
 use bstr::ByteSlice;
 
-use crate::toon::Fault;
+use crate::Fault;
 
 /// The line that `ctx-pack` puts above TOON.
 pub const MARKER: &[u8] = b"[TOON]";

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use crate::toon::lanes::{WIDTH, block};
+use crate::lanes::{WIDTH, block};
 
 /// An object with more keys than this gets a hash table.
 const FEW: usize = 96;

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 
 use base::{Drain, Error, MaxBytes, Result, text};
 
-use crate::toon::{Document, ParseOptions};
+use crate::{Document, ParseOptions};
 
 /// The roots that are taken. The default takes any.
 #[derive(Clone, Copy, Debug, Default)]

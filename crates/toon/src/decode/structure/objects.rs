@@ -1,10 +1,10 @@
 //! The lines of an object: keys and their values.
 
 use super::{Decoder, Form, NO_COLON, Span};
-use crate::toon::Fault;
-use crate::toon::decode::{header, note};
-use crate::toon::lanes::Lanes;
-use crate::toon::quoting::{self, Escapes};
+use crate::Fault;
+use crate::decode::{header, note};
+use crate::lanes::Lanes;
+use crate::quoting::{self, Escapes};
 
 impl Decoder<'_> {
     /// Writes the key that `line` starts with, and gives the offset of the `:` or `[` behind it.

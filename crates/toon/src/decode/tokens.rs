@@ -1,9 +1,9 @@
 //! The tokens of a line, and their JSON (§4, §7.4, §11.2).
 
-use crate::toon::lanes::Lanes;
-use crate::toon::quoting::{self, Escapes};
-use crate::toon::sink::Sink;
-use crate::toon::{Fault, Spec, number};
+use crate::lanes::Lanes;
+use crate::quoting::{self, Escapes};
+use crate::sink::Sink;
+use crate::{Fault, Spec, number};
 
 /// Part of a line. `text` is padded, and has a newline at or after `end`.
 #[derive(Clone, Copy)]

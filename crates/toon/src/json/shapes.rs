@@ -9,9 +9,9 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 use super::ParseOptions;
-use crate::toon::Fault;
-use crate::toon::lanes::{Lanes, PADDING, WIDTH, block};
-use crate::toon::quoting::{self, Escapes};
+use crate::Fault;
+use crate::lanes::{Lanes, PADDING, WIDTH, block};
+use crate::quoting::{self, Escapes};
 
 /// A key's TOON form, as a span of `Shapes::names`. Equal keys have equal spans.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

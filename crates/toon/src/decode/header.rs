@@ -5,9 +5,9 @@ use base::text;
 use super::keys::Keys;
 use super::reply::MARKER;
 use super::tokens::Span;
-use crate::toon::lanes::PADDING;
-use crate::toon::quoting::{self, Escapes};
-use crate::toon::{Fault, TOO_DEEP};
+use crate::lanes::PADDING;
+use crate::quoting::{self, Escapes};
+use crate::{Fault, TOO_DEEP};
 
 /// Whether a document whose first line is `line` is JSON: no JSON value is also a header.
 pub fn is_json(line: &[u8]) -> bool {
