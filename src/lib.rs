@@ -12,4 +12,3 @@ pub use error::{Error, ErrorKind};
 mod exec;
 mod handoff;
 mod pack;
-mod store;

@@ -26,6 +26,7 @@ mod pack_held_back;
 mod routes;
 mod rules;
 mod secrets;
+mod siblings;
 mod store;
 mod tokens;
 mod walk;

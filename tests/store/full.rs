@@ -124,3 +124,18 @@ fn a_large_store_is_ready_for_another_program_to_fill_a_roomy_disk() {
         ctx-store gc --unpinned; free";
     assert_eq!(on_disk(&sandbox, "1g", script), format!("{}\n9\n", ids[0]));
 }
+
+#[test]
+#[ignore = "needs unshare, and the right to make namespaces"]
+fn a_store_with_no_reserve_says_how_little_room_it_needs_and_that_is_enough() {
+    for command in ["rm $id", "gc --unpinned >/dev/null"] {
+        let (sandbox, _) = with_files(&[4_000_000, 3_000_000]);
+        let script = format!(
+            "id=$(ctx-store add f0); ctx-store pin kept $(ctx-store add f1); rm d/db-reserve; fill
+            cp d/db before; ctx-store {command} 2>err || grep -c 'No space.*512 KiB' err
+            cmp d/db before; truncate -s -512K d/fill; ctx-store {command}
+            ctx-store verify; ctx-store get kept | cmp - f1; ctx-store list | wc -l"
+        );
+        assert_eq!(on_disk(&sandbox, "16m", &script), "1\n1\n");
+    }
+}

@@ -55,11 +55,15 @@ impl Sibling {
         let path = command.get_program().to_owned();
         drop(command); // with its copies of their end, so that we see when they close it
         let mut sibling = Self { program, socket: BufReader::new(ours), child };
-        match sibling.is_greeting() {
-            Ok(true) => Ok(sibling),
-            _ => Err(Error::at(path, format_args!("not the {program} of this version of ctxpipe"))
-                .advise("install all the programs together")),
-        }
+        let cause = match sibling.is_greeting().map_err(|error| error.kind()) {
+            Ok(true) => return Ok(sibling),
+            Err(ErrorKind::WouldBlock | ErrorKind::TimedOut) => format!(
+                "no answer in {} seconds, so it may not be the {program} of this version of ctxpipe",
+                PATIENCE.as_secs()
+            ),
+            _ => format!("not the {program} of this version of ctxpipe"),
+        };
+        Err(Error::at(path, cause).advise("install all the programs together"))
     }
 
     fn is_greeting(&mut self) -> io::Result<bool> {

@@ -1,19 +1,20 @@
 //! The commands of `ctx-store` that make a request and print its answer.
 
 use std::ffi::OsStr;
+use std::os::unix::process::ExitStatusExt;
 
+use base::system::stdin;
 use base::{Error, Held, Kind, MaxBytes, Output, Result, Source, text};
-
-use super::Command;
-use crate::cli::inputs::or_stdin;
-use crate::cli::message::watcher;
-use crate::cli::{message, status};
-use crate::store::name::Name;
-use crate::store::replay::Job;
-use crate::store::request::{
+use store::request::{
     Collect, Collected, Deleted, Entry, Imported, Metadata, Request, Stats, Verdict,
 };
-use crate::store::{self, Location, report};
+use store::{Job, Location, Name};
+
+use super::command::Command;
+use super::report;
+use crate::cli::inputs::or_stdin;
+use crate::cli::message::watcher;
+use crate::cli::{message, progress, status};
 
 pub struct Session {
     pub location: Location,
@@ -58,8 +59,15 @@ impl Session {
                 let stdin = stdin
                     .then(|| Held::read(&mut Source::open("-", watcher())?, limit))
                     .transpose()?;
-                let job = Job { command: &command, key_files: &keys, stdin, ttl, limit };
-                match job.run(&mut *self.store, &mut |bytes| self.output.write(bytes))? {
+                let job = Job {
+                    command: &command,
+                    key_files: &keys,
+                    stdin,
+                    ttl,
+                    limit,
+                    watcher: watcher(),
+                };
+                match self.replay_or_run(&job)? {
                     status::SUCCESS => {}
                     failed => return Ok(failed),
                 }
@@ -67,6 +75,22 @@ impl Session {
             Command::Serve { .. } | Command::Mount { .. } => unreachable!("they print no answer"),
         }
         self.finish()
+    }
+
+    /// Gives the command's exit status, or 0 for a replay.
+    fn replay_or_run(&mut self, job: &Job) -> Result<u8> {
+        let (key, mut output) = (job.key()?, |bytes: &[u8]| self.output.write(bytes));
+        if job.replay(key, &mut *self.store, &mut output)? {
+            return Ok(status::SUCCESS);
+        }
+        if job.stdin.is_none() && !stdin::is_idle() && stdin::has_input() == Some(true) {
+            message::warn(Error::new(
+                "the input on stdin is not given to the command; try --stdin",
+            ));
+        }
+        progress::stop();
+        let ended = job.run(key, &mut *self.store, &mut output)?;
+        Ok(ended.code().or(ended.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8)
     }
 
     fn finish(self) -> Result<u8> {

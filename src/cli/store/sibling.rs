@@ -5,11 +5,11 @@ use std::os::unix::ffi::OsStrExt;
 
 use base::{Error, MaxBytes, Result, sibling};
 use operand::stored::{PROGRAM, request};
+use store::request::{Entry, Request};
+use store::{Name, Store};
 
+use super::options::locate;
 use crate::cli::message::watcher;
-use crate::store::name::Name;
-use crate::store::request::{Entry, Request};
-use crate::store::{Location, Store};
 
 pub fn serve() -> Result<()> {
     let mut open: Option<Box<dyn Store>> = None;
@@ -20,7 +20,7 @@ pub fn serve() -> Result<()> {
             Some(store) => store,
             None => {
                 let named = named_store.first().map(|it| OsStr::from_bytes(it).to_owned());
-                open.insert(Location::find(named)?.open(MaxBytes::UNLIMITED))
+                open.insert(locate(named)?.open(MaxBytes::UNLIMITED, watcher()))
             }
         };
         match *verb {

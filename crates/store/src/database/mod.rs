@@ -1,0 +1,23 @@
+//! A store in an SQLite database. Each request is one transaction, unless `steps` divides it.
+
+mod chunks;
+mod collect;
+mod commands;
+mod connection;
+mod entries;
+mod fault;
+mod inspect;
+mod known;
+mod lifetimes;
+mod room;
+mod row;
+mod runner;
+mod schema;
+mod steps;
+mod transaction;
+mod transfer;
+mod uses;
+mod waiting;
+
+pub use connection::{SUFFIXES, beside};
+pub use runner::Database;

@@ -1,0 +1,221 @@
+//! The export stream: JSON Lines that carry entries, with their content, to another store.
+
+use std::ffi::OsString;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+use base::{At, BLOCK, Drain, Error, Reader, Result, text};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use hash::{Digest, Hasher};
+use hashbrown::HashSet;
+use serde::{Deserialize, Serialize};
+
+use super::entries::Details;
+use super::fault::Outcome;
+use super::row::Row;
+use super::transaction::Transaction;
+use crate::name::{Name, PinName, Tag};
+use crate::request::Imported;
+use crate::store::answer;
+use crate::time::Moment;
+
+const FORMAT: &str = "ctxpipe-export";
+const VERSION: u64 = 1;
+/// Room for an entry with 200,000 references.
+const LONGEST_LINE: u64 = 16 << 20;
+
+/// The first line. Later versions may add to it.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: String,
+    version: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+enum Line {
+    Entry {
+        hash: Digest,
+        size: u64,
+        created: Moment,
+        expires: Option<Moment>,
+        tags: Vec<Tag>,
+        refs: Vec<Digest>,
+        pins: Vec<PinName>,
+    },
+    /// The next part of the last entry's content, in base64.
+    Data(String),
+    /// The hash of all earlier lines, each with one `\n`.
+    End(Digest),
+}
+
+fn json(line: &impl Serialize) -> String {
+    answer(line).to_string()
+}
+
+impl Transaction<'_> {
+    /// With no names, everything.
+    pub fn export(&self, names: &[Name], output: &mut Drain) -> Outcome<()> {
+        let rows = self.select_or_all(names, true)?;
+        // A whole export is the way out of a damaged store, so it trusts no index.
+        let mut pins = match names {
+            [] => self.pins()?,
+            _ => (rows.iter().map(|row| Ok((row.hash, self.pins_of(row.hash)?))))
+                .collect::<Outcome<_>>()?,
+        };
+        let mut hasher = Hasher::default();
+        let mut write = |line: String| {
+            let line = line + "\n";
+            hasher.update(line.as_bytes());
+            output(line.as_bytes())
+        };
+        write(json(&Header { format: FORMAT.into(), version: VERSION }))?;
+        for row in rows {
+            let Row { hash, size, created, expires, refs, tags, .. } = row.clone();
+            let pins = pins.remove(&hash).into_iter().flatten().map(PinName).collect();
+            let tags = tags.into_iter().map(Tag).collect();
+            write(json(&Line::Entry { hash, size, created, expires, tags, refs, pins }))?;
+            self.read(&row, &mut |bytes| {
+                let line =
+                    |part: &[u8]| format!(r#"{{"data":"{}"}}"#, BASE64_STANDARD.encode(part));
+                bytes.chunks(BLOCK / 4 * 3).try_for_each(|part| write(line(part)))
+            })?;
+        }
+        Ok(output((json(&Line::End(hasher.finish())) + "\n").as_bytes())?)
+    }
+
+    /// Takes one or more streams. Any error undoes the whole transaction.
+    pub fn import(&self, input: &mut Reader) -> Outcome<Imported> {
+        let (mut lines, mut imported) = (Lines::new(input), Imported::default());
+        let (mut hashes, mut targets) = (Vec::new(), HashSet::<Digest>::new());
+        while lines.header()? {
+            let mut next = lines.next()?;
+            while let Line::Entry { hash, size, created, expires, tags, refs, pins } = next {
+                let place = lines.place();
+                let mut data = Data { lines: &mut lines, part: Cursor::default(), following: None };
+                let content = self.write_chunks(&mut Reader::of_sized(&place, &mut data, size))?;
+                next = data.following.ok_or_else(|| lines.error("the stream is cut off"))?;
+                if (content.hash, content.size) != (hash, size) {
+                    let cause = format_args!("the content of {} has been altered", hash.id());
+                    return Err(Error::at(place, cause).into());
+                }
+                targets.extend(&refs);
+                let tags = tags.into_iter().map(|tag| tag.0).collect();
+                self.put_entry(content, Details { created, expires, refs, tags })?;
+                hashes.push(hash);
+                for PinName(name) in pins {
+                    match self.pinned_as(&name)? {
+                        Some(other) if other != hash => imported.kept_pins.push(name),
+                        _ => self.put_pin(&name, hash)?,
+                    }
+                }
+            }
+            if !matches!(next, Line::End(hash) if hash == lines.hash_before) {
+                return Err(lines.error("the stream has been altered").into());
+            }
+        }
+        for target in targets {
+            let cause = format!("{} is referred to, but is not in the stream", target.id());
+            self.row(target)?.ok_or_else(|| lines.error(cause))?;
+        }
+        imported.ids = hashes.into_iter().map(|hash| self.id(hash)).collect::<Outcome<_>>()?;
+        Ok(imported)
+    }
+}
+
+struct Lines<'a> {
+    name: OsString,
+    text: BufReader<Reader<'a>>,
+    line: Vec<u8>,
+    number: usize,
+    hasher: Hasher,
+    /// Of this stream's lines before the last one read.
+    hash_before: Digest,
+}
+
+impl<'a> Lines<'a> {
+    fn new(input: &'a mut Reader) -> Self {
+        let name = input.name().to_owned();
+        let text = BufReader::with_capacity(BLOCK, Reader::of_sized(&name, input, 0).text());
+        let (hasher, hash_before) = (Hasher::default(), Digest([0; 32]));
+        Self { name, text, line: Vec::new(), number: 0, hasher, hash_before }
+    }
+
+    fn place(&self) -> OsString {
+        OsString::from_iter([&*self.name, format!(":{}", self.number.max(1)).as_ref()])
+    }
+
+    fn error(&self, cause: impl std::fmt::Display) -> Error {
+        Error::at(self.place(), cause).advise("nothing was imported")
+    }
+
+    /// Moves to the next line that is not blank, if there is one.
+    fn advance(&mut self) -> Result<bool> {
+        loop {
+            self.line.clear();
+            let mut most = (&mut self.text).take(LONGEST_LINE);
+            let length = most.read_until(b'\n', &mut self.line).at(&self.name)?;
+            self.number += usize::from(length > 0);
+            let line = self.line.trim_ascii();
+            match length as u64 {
+                0 => return Ok(false),
+                LONGEST_LINE => return Err(self.error("the line is longer than 16 MiB")),
+                _ if line.is_empty() => continue,
+                _ => self.hash_before = self.hasher.clone().finish(),
+            }
+            self.hasher.update(line);
+            self.hasher.update(b"\n");
+            return Ok(true);
+        }
+    }
+
+    /// Whether another stream starts.
+    fn header(&mut self) -> Result<bool> {
+        let is_first = self.number == 0;
+        self.hasher = Hasher::default();
+        if !self.advance()? && !is_first {
+            return Ok(false);
+        }
+        match serde_json::from_slice(&self.line) {
+            Ok(Header { format, version: VERSION }) if format == FORMAT => Ok(true),
+            Ok(Header { format, version }) if format == FORMAT => Err(self
+                .error(format_args!("the stream has format version {version}, not {VERSION}"))
+                .advise("upgrade ctxpipe")),
+            _ => Err(self.error("not the start of a ctx-store export")),
+        }
+    }
+
+    fn next(&mut self) -> Result<Line> {
+        let is_there = self.advance()?;
+        serde_json::from_slice(&self.line).map_err(|error| match is_there && !error.is_eof() {
+            true => {
+                let cause = text::abridged(error.to_string().as_bytes(), 120);
+                self.error(cause.replace(" at line 1 column", " at column"))
+            }
+            false => self.error("the stream is cut off"),
+        })
+    }
+}
+
+/// One entry's content, as its lines are read.
+struct Data<'a, 'b> {
+    lines: &'a mut Lines<'b>,
+    part: Cursor<Vec<u8>>,
+    /// The line that ended it.
+    following: Option<Line>,
+}
+
+impl Read for Data<'_, '_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.part.fill_buf()?.is_empty() && self.following.is_none() {
+            match self.lines.next().map_err(io::Error::other)? {
+                Line::Data(encoded) => {
+                    let part =
+                        BASE64_STANDARD.decode(encoded).map_err(|error| self.lines.error(error));
+                    self.part = Cursor::new(part.map_err(io::Error::other)?);
+                }
+                other => self.following = Some(other),
+            }
+        }
+        self.part.read(buffer)
+    }
+}

@@ -1,0 +1,57 @@
+//! Where the store is.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use base::system::dirs;
+use base::{Error, Identity, MaxBytes, Result, Watcher};
+
+use crate::client::Client;
+use crate::database::{Database, SUFFIXES, beside};
+use crate::remedy::Remedy;
+use crate::store::Store;
+
+#[derive(Clone, Debug)]
+pub enum Location {
+    File(PathBuf),
+    Server(PathBuf),
+}
+
+impl Location {
+    /// The one that is named, or else `$CTX_STORE`, or else the default.
+    pub fn find(named: Option<OsString>) -> Result<Self> {
+        let Some(named) = named.or(std::env::var_os("CTX_STORE").filter(|it| !it.is_empty()))
+        else {
+            let file = dirs::data().map(|dir| Self::File(dir.join("store.db")));
+            return file.ok_or_else(|| Error::new("HOME is not set").suggest(Remedy::NameStore));
+        };
+        match named.as_bytes().strip_prefix(b"unix:") {
+            Some(socket) => Ok(Self::Server(OsStr::from_bytes(socket).into())),
+            None if named.is_empty() => Err(Error::new("the name of the store is empty")),
+            None => Ok(Self::File(named.into())),
+        }
+    }
+
+    /// Nothing is touched before the first request.
+    pub fn open(&self, limit: MaxBytes, watcher: &Watcher) -> Box<dyn Store> {
+        match self {
+            Self::File(path) => Box::new(Database::at(path, limit, watcher)),
+            Self::Server(socket) => Box::new(Client::new(socket)),
+        }
+    }
+
+    /// Refuses a file of the store as input or output. Closing it would drop SQLite's locks, and
+    /// replacing it would lose everything.
+    pub fn check_is_apart(&self, operand: &OsStr, standard: &str) -> Result<()> {
+        let Self::File(store) = self else { return Ok(()) };
+        let identity = |path: &Path| Identity::of(&path.metadata().ok()?);
+        let theirs = identity(Path::new(if operand == "-" { standard.as_ref() } else { operand }));
+        let is_same =
+            |store: PathBuf| SUFFIXES.iter().any(|it| identity(&beside(&store, it)) == theirs);
+        match theirs.is_some() && store.canonicalize().is_ok_and(is_same) {
+            true => Err(Error::at(operand, "this file is part of the store itself")),
+            false => Ok(()),
+        }
+    }
+}

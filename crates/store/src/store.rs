@@ -1,0 +1,51 @@
+//! What a database and the client of a server have in common.
+
+use base::{Drain, Error, Reader, Result};
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+use crate::request::Request;
+
+/// The answer to a request, as JSON.
+pub type Answer = Box<RawValue>;
+
+/// A database file, or the client of a server.
+pub trait Store: Send {
+    /// `input` and `output` carry the content of the requests that have some.
+    fn carry_out(
+        &mut self,
+        request: &Request,
+        input: &mut Reader,
+        output: &mut Drain,
+    ) -> Result<Answer>;
+}
+
+impl dyn Store + '_ {
+    pub fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T> {
+        self.send(request, &mut Reader::empty())
+    }
+
+    pub fn send<T: DeserializeOwned>(
+        &mut self,
+        request: &Request,
+        input: &mut Reader,
+    ) -> Result<T> {
+        let answer = self.carry_out(request, input, &mut |_| Ok(()))?;
+        serde_json::from_str(answer.get())
+            .map_err(|error| Error::new(format!("the store's answer makes no sense: {error}")))
+    }
+
+    /// Has a service refuse at its start what it would refuse at each request.
+    pub fn check(&mut self) -> Result<()> {
+        let nothing = Request::Recall { key: hash::Digest([0; 32]), ttl: None };
+        self.receive(&nothing, &mut |_| Ok(()))
+    }
+
+    pub fn receive(&mut self, request: &Request, output: &mut Drain) -> Result<()> {
+        self.carry_out(request, &mut Reader::empty(), output).map(drop)
+    }
+}
+
+pub fn answer(value: impl serde::Serialize) -> Answer {
+    serde_json::value::to_raw_value(&value).expect("every key is a string")
+}

@@ -1,0 +1,146 @@
+//! The commands of `ctx-store`, and their flags.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::ValueHint;
+use store::{Name, PinName, Tag, Ttl};
+
+use super::options::parse_ttl;
+use crate::cli::units::parse_size;
+
+#[derive(clap::Subcommand, Debug)]
+#[command(defer = true)]
+pub enum Command {
+    /// Store each input, and print its id
+    ///
+    /// Adding the same bytes again merges tags and references, never shortens a life, and heals
+    /// any damage to them.
+    Add {
+        /// What to store [default: stdin]
+        #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
+        files: Vec<OsString>,
+        /// Refer to this entry, which keeps it alive; may be repeated
+        #[arg(long = "ref", value_name = "ID", value_delimiter = ',')]
+        refs: Vec<Name>,
+        /// Tag it; may be repeated
+        #[arg(long = "tag", value_name = "TAG")]
+        tags: Vec<Tag>,
+        /// Let it expire after this long, as in 90s, 12h or 7d
+        #[arg(long, value_name = "DURATION", value_parser = parse_ttl)]
+        ttl: Option<Ttl>,
+    },
+    /// Print the content of entries, with a line of --- and blank lines between them
+    Get {
+        /// Ids or pins
+        #[arg(value_name = "ID", required = true, value_delimiter = ',')]
+        ids: Vec<Name>,
+        /// Append what each refers to: depth first, once each, after a blank line
+        #[arg(long)]
+        expand: bool,
+    },
+    /// Print a line for each entry: id, size, created, expires, pins and tags, between tabs
+    List {
+        /// Only these [default: all, oldest first]
+        #[arg(value_name = "ID", value_delimiter = ',')]
+        ids: Vec<Name>,
+        /// And what they refer to, in the order of get --expand
+        #[arg(long, requires = "ids")]
+        expand: bool,
+        /// Only those with this tag
+        #[arg(long)]
+        tag: Option<Tag>,
+        /// Print a JSON array, with hashes and references too
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print how much is stored, and what dedup and compression have saved
+    Stats {
+        /// Print a JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Give an entry a name, which works as ctx:NAME and keeps it alive
+    Pin {
+        /// The name; one that exists is moved
+        name: PinName,
+        /// The entry
+        id: Name,
+    },
+    /// Take a name away
+    Unpin {
+        /// The pin
+        name: PinName,
+    },
+    /// Remove entries; none, if one of them is pinned or referred to
+    Rm {
+        /// Ids or pins
+        #[arg(value_name = "ID", required = true, value_delimiter = ',')]
+        ids: Vec<Name>,
+        /// Remove their pins and the references to them too, and pass over those that are not there
+        #[arg(short, long)]
+        force: bool,
+    },
+    /// Drop what has expired, print its ids, and give the disk space back
+    ///
+    /// Nothing is dropped that a pin or a kept entry refers to.
+    Gc {
+        /// Then drop the least recently used, until the store is no larger (takes k, M, G)
+        #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+        max_size: Option<u64>,
+        /// Drop all that no pin reaches
+        #[arg(long)]
+        unpinned: bool,
+        /// Print what would be dropped, and drop nothing
+        #[arg(short = 'n', long)]
+        dry_run: bool,
+    },
+    /// Check every chunk, and print the ids that damage touches
+    Verify,
+    /// Print entries, with all that they refer to and their metadata, as JSON Lines
+    Export {
+        /// Only these [default: all]
+        #[arg(value_name = "ID", value_delimiter = ',')]
+        ids: Vec<Name>,
+    },
+    /// Take in what export printed, whole or not at all, and print its ids
+    Import {
+        /// The stream [default: stdin]
+        #[arg(value_hint = ValueHint::FilePath)]
+        file: Option<OsString>,
+    },
+    /// Run a command, or replay its stdout from the last time that it succeeded
+    ///
+    /// A result is kept under the command, the directory, the key files and, with --stdin, the
+    /// input. The environment and stderr are not part of it.
+    Run {
+        /// Keep a new result this long, and replay none that is older
+        #[arg(long, value_name = "DURATION", value_parser = parse_ttl)]
+        ttl: Option<Ttl>,
+        /// Give the command stdin, and make that part of the key; otherwise it gets /dev/null
+        #[arg(long)]
+        stdin: bool,
+        /// Make this file's content part of the key; may be repeated
+        #[arg(long = "key", value_name = "FILE", value_hint = ValueHint::FilePath)]
+        keys: Vec<OsString>,
+        /// The command and its arguments
+        #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true,
+            value_hint = ValueHint::CommandWithArguments)]
+        command: Vec<OsString>,
+    },
+    /// Serve the store by JSON-RPC 2.0 until INT or TERM; prints unix:PATH when it is ready
+    Serve {
+        /// Where to listen [default: $XDG_RUNTIME_DIR/ctxpipe/store.sock]
+        #[arg(long, value_name = "PATH", value_hint = ValueHint::FilePath)]
+        socket: Option<PathBuf>,
+        /// Serve a new store that never touches the disk
+        #[arg(long)]
+        memory: bool,
+    },
+    /// Show the store as read-only files, DIR/ID and DIR/pins/NAME, until INT or TERM
+    Mount {
+        /// An empty directory
+        #[arg(value_hint = ValueHint::DirPath)]
+        dir: PathBuf,
+    },
+}
