@@ -21,7 +21,7 @@ from scipy.sparse.linalg import lsqr
 CRATE = Path(__file__).resolve().parent.parent
 NAMES = ("claude", "claude-3")
 # How strongly a weight is drawn to zero, which matters for rare features.
-DAMPING = 0.2
+DAMPING = 0.5
 
 Floats = NDArray[np.float64]
 
