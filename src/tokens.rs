@@ -16,6 +16,10 @@ pub enum Encoding {
     O200k,
     /// The exact counts of GPT-4 and GPT-3.5.
     Cl100k,
+    /// An estimate for Claude models from 4.7 on. Budgets keep back 7% for its error.
+    Claude,
+    /// An estimate for Claude models 3 to 4.6. Budgets keep back 7% for its error.
+    Claude3,
 }
 
 impl Encoding {
@@ -23,6 +27,8 @@ impl Encoding {
         ::tokens::Counter::new(match self {
             Self::O200k => ::tokens::Encoding::O200k,
             Self::Cl100k => ::tokens::Encoding::Cl100k,
+            Self::Claude => ::tokens::Encoding::Claude,
+            Self::Claude3 => ::tokens::Encoding::Claude3,
         })
     }
 }

@@ -117,14 +117,6 @@ fn a_file_too_large_for_the_budget_is_not_read() {
 }
 
 #[test]
-fn no_token_is_longer_than_the_budget_assumes() {
-    for tokenizer in [bpe_openai::o200k_base(), bpe_openai::cl100k_base()] {
-        let bpe = &tokenizer.bpe;
-        assert_eq!((0..bpe.num_tokens() as u32).map(|id| bpe.token_len(id)).max(), Some(128));
-    }
-}
-
-#[test]
 fn a_budget_may_have_a_fraction() {
     let sandbox = Sandbox::new();
     sandbox.write("f", prose(20_000));

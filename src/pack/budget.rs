@@ -15,11 +15,7 @@ const FEW: usize = 20;
 
 /// No text of `size` bytes has fewer tokens.
 pub fn fewest_tokens(size: u64, encoding: Encoding) -> u64 {
-    let longest_token = match encoding {
-        Encoding::O200k | Encoding::Cl100k => 128,
-        Encoding::Estimate => 4,
-    };
-    size / longest_token
+    encoding.fewest_in(size)
 }
 
 #[derive(Default)]

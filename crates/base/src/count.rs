@@ -32,4 +32,10 @@ pub trait Count {
     fn fewest_in(&self, _size: u64) -> u64 {
         0
     }
+
+    /// The highest count to allow when the model's own count must stay within `budget`. A counter
+    /// that estimates keeps a margin. Apply it once, to the budget that the user gave.
+    fn allowance(&self, budget: u64) -> u64 {
+        budget
+    }
 }

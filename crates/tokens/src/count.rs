@@ -1,102 +1,78 @@
 //! Counting.
-
-use std::hash::BuildHasher;
+//!
+//! An estimate gives a word a fraction of a token. So what is added up here is weight, of which a
+//! token has [`UNIT`], and it is rounded once.
 
 use base::{Count, MaxBytes, Result, Source, parallel};
-use hashbrown::DefaultHashBuilder;
+use vocab::{UNIT, words};
 
-use crate::encoding::{BYTES_PER_ESTIMATED_TOKEN, Encoding, LONGEST_TOKEN};
-use crate::words;
+use crate::encoding::{BYTES_PER_ESTIMATED_TOKEN, Encoding};
 
 /// A core's share of the work at a time.
 const PART: usize = 128 * 1024;
 /// How much of a stream is counted at once.
 const BATCH: usize = 16 << 20;
 
-/// The counts of recent words. Most text has few, and a hit skips both the pattern and the merges.
-#[derive(Default)]
-struct Memo {
-    /// Each slot has a word, and in its last two bytes the word's length and count.
-    slots: Vec<u8>,
-    hasher: DefaultHashBuilder,
-}
-
-const SLOT: usize = 32;
-const SLOTS: usize = 1 << 17;
-
-impl Memo {
-    fn count(&mut self, encoding: Encoding, text: &[u8]) -> u64 {
-        let Some(tokenizer) = encoding.tokenizer() else { return 0 };
-        let count = |word: &[u8]| tokenizer.count(&*String::from_utf8_lossy(word)) as u64;
-        if self.slots.is_empty() {
-            self.slots = vec![0; SLOT * SLOTS];
-        }
-        let (slots, _) = self.slots.as_chunks_mut::<SLOT>();
-        let recall = |word: &[u8]| {
-            if word.len() > SLOT - 2 {
-                return count(word);
-            }
-            let slot = &mut slots[self.hasher.hash_one(word) as usize % SLOTS];
-            if usize::from(slot[SLOT - 2]) != word.len() || slot[..word.len()] != *word {
-                slot[..word.len()].copy_from_slice(word);
-                (slot[SLOT - 2], slot[SLOT - 1]) = (word.len() as u8, count(word) as u8);
-            }
-            u64::from(slot[SLOT - 1])
-        };
-        words::parts(text, 1).map(recall).sum()
-    }
-}
-
 pub struct Counter {
     pub(crate) encoding: Encoding,
-    /// One for each core in use.
-    memos: Vec<Memo>,
+    /// One for each core in use, or none if the encoding has no vocabulary.
+    pub(crate) cores: Vec<vocab::Counter>,
 }
 
 impl Counter {
     pub fn new(encoding: Encoding) -> Self {
-        Self { encoding, memos: vec![Memo::default()] }
+        Self { encoding, cores: Vec::from_iter(encoding.vocabulary().map(vocab::Counter::new)) }
     }
 
     pub fn count(&mut self, text: &[u8]) -> u64 {
-        match self.encoding {
-            Encoding::Estimate => (text.len() as u64).div_ceil(BYTES_PER_ESTIMATED_TOKEN),
-            encoding if text.len() < 2 * PART => self.memos[0].count(encoding, text),
-            _ => self.count_each(&[text])[0],
+        self.weigh(text).div_ceil(UNIT)
+    }
+
+    pub(crate) fn weigh(&mut self, text: &[u8]) -> u64 {
+        match self.cores.first_mut() {
+            None => text.len() as u64 * (UNIT / BYTES_PER_ESTIMATED_TOKEN),
+            Some(core) if text.len() < 2 * PART => core.weigh(text),
+            Some(_) => self.weigh_each(&[text])[0],
         }
     }
 
     /// On all cores.
     pub fn count_each(&mut self, texts: &[&[u8]]) -> Vec<u64> {
-        let (encoding, size) = (self.encoding, texts.iter().map(|text| text.len()).sum::<usize>());
-        if encoding == Encoding::Estimate || size < 2 * PART {
-            return texts.iter().map(|text| self.count(text)).collect();
-        }
-        self.memos.resize_with(parallel::cores(), Memo::default);
+        self.weigh_each(texts).into_iter().map(|weight| weight.div_ceil(UNIT)).collect()
+    }
+
+    fn weigh_each(&mut self, texts: &[&[u8]]) -> Vec<u64> {
+        let size = texts.iter().map(|text| text.len()).sum::<usize>();
+        let Some(vocabulary) = self.encoding.vocabulary().filter(|_| size >= 2 * PART) else {
+            return texts.iter().map(|text| self.weigh(text)).collect();
+        };
+        self.cores.resize_with(parallel::cores(), || vocab::Counter::new(vocabulary));
         let parts_of =
             |index: usize| words::parts(texts[index], PART).map(move |part| (index, part));
         let jobs: Vec<(usize, &[u8])> = (0..texts.len()).flat_map(parts_of).collect();
-        let mut counts = vec![0; texts.len()];
-        for (index, count) in
-            parallel::map(&jobs, &mut self.memos, |job, memo| (job.0, memo.count(encoding, job.1)))
+        let mut weights = vec![0; texts.len()];
+        for (index, weight) in
+            parallel::map(&jobs, &mut self.cores, |job, core| (job.0, core.weigh(job.1)))
         {
-            counts[index] += count;
+            weights[index] += weight;
         }
-        counts
+        weights
     }
 
-    /// The count of `before`, `text` and `after` together, where `text` alone has `count`.
+    /// The count of `before`, `text` and `after` together, where `text` alone has `count`. Since
+    /// that was rounded up, an estimate for Claude may come out one too high.
     pub fn count_around(&mut self, before: &[u8], text: &[u8], count: u64, after: &[u8]) -> u64 {
-        let (first, last) = (words::next_boundary(text, 1), words::last_boundary(text, 1));
         if self.encoding == Encoding::Estimate {
-            ((before.len() + text.len() + after.len()) as u64).div_ceil(BYTES_PER_ESTIMATED_TOKEN)
-        } else if first > last {
-            self.count(&[before, text, after].concat())
-        } else {
-            let (first, last) = (&text[..first], &text[last..]);
-            let middle = count - self.count(first) - self.count(last);
-            self.count(&[before, first].concat()) + middle + self.count(&[last, after].concat())
+            return self.encoding.fewest_in((before.len() + text.len() + after.len()) as u64);
         }
+        let (first, last) = (words::next_boundary(text, 1), words::last_boundary(text, 1));
+        if first > last {
+            return self.count(&[before, text, after].concat());
+        }
+        let (first, last) = (&text[..first], &text[last..]);
+        let middle = count * UNIT - self.weigh(first) - self.weigh(last);
+        let ends = self.weigh(&[before, first].concat()) + self.weigh(&[last, after].concat());
+        (middle + ends).div_ceil(UNIT)
     }
 
     /// Of `start` and the rest of `source`. Only a single word is ever held to `limit`.
@@ -114,13 +90,13 @@ impl Counter {
         loop {
             let filled = kept + source.fill(&mut buffer[kept..])?;
             if filled < buffer.len() {
-                return Ok(total + self.count(&buffer[..filled]));
+                return Ok((total + self.weigh(&buffer[..filled])).div_ceil(UNIT));
             }
             let done = match self.encoding {
-                Encoding::Estimate => filled - filled % BYTES_PER_ESTIMATED_TOKEN as usize,
+                Encoding::Estimate => filled,
                 _ => words::last_boundary(&buffer, kept),
             };
-            total += self.count(&buffer[..done]);
+            total += self.weigh(&buffer[..done]);
             buffer.copy_within(done.., 0);
             kept = filled - done;
             limit.check(source.name(), kept as u64)?;
@@ -153,9 +129,10 @@ impl Count for Counter {
     }
 
     fn fewest_in(&self, size: u64) -> u64 {
-        match self.encoding {
-            Encoding::Estimate => size.div_ceil(BYTES_PER_ESTIMATED_TOKEN),
-            _ => size.div_ceil(LONGEST_TOKEN),
-        }
+        self.encoding.fewest_in(size)
+    }
+
+    fn allowance(&self, budget: u64) -> u64 {
+        self.encoding.allowance(budget)
     }
 }

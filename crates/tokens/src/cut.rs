@@ -3,9 +3,10 @@
 
 use base::{Error, MaxBytes, Result, Source};
 use bstr::ByteSlice;
+use vocab::{UNIT, words};
 
+use crate::Counter;
 use crate::encoding::{BYTES_PER_ESTIMATED_TOKEN, LONGEST_TOKEN};
-use crate::{Counter, words};
 
 /// The remedy when a piece has no room for one character.
 pub struct LargerPieces;
@@ -36,7 +37,7 @@ impl Counter {
     /// How many bytes from `end` of `text` have at most `most` tokens. `None` if that depends on
     /// more text, unless `is_all` says that there is none.
     fn fit(&mut self, end: End, text: &[u8], most: u64, is_all: bool) -> Option<usize> {
-        if self.encoding.tokenizer().is_none() {
+        if self.cores.is_empty() {
             let size = most.saturating_mul(BYTES_PER_ESTIMATED_TOKEN);
             return (is_all || text.len() as u64 > size).then(|| end.take(text, size).len());
         }
@@ -51,9 +52,9 @@ impl Counter {
             if is_short && !is_all {
                 words.pop(); // it may go on
             }
-            let (mut size, mut left) = (0, most);
+            let (mut size, mut left) = (0, most.saturating_mul(UNIT));
             for word in words {
-                match left.checked_sub(self.count(word)) {
+                match left.checked_sub(self.weigh(word)) {
                     Some(rest) => (size, left) = (size + word.len(), rest),
                     None => return Some(size + self.fit_in_word(end, word, left)),
                 }
@@ -65,20 +66,22 @@ impl Counter {
         }
     }
 
-    /// Cuts between two of the word's own tokens where it can.
+    /// Cuts between two of the word's own tokens where it can. `most` is a weight.
     fn fit_in_word(&mut self, end: End, word: &[u8], most: u64) -> usize {
-        let Some(tokenizer) = self.encoding.tokenizer() else { return 0 };
-        let mut tokens = tokenizer.encode(&*String::from_utf8_lossy(word));
+        let mut tokens = self.cores[0].tokens(word);
         if end == End::Tail {
             tokens.reverse();
         }
-        let mut sizes: Vec<u64> = vec![0];
-        for &token in tokens.iter().take(most as usize) {
-            sizes.push(sizes[sizes.len() - 1] + tokenizer.bpe.token_len(token) as u64);
+        let (mut sizes, mut weight): (Vec<u64>, u64) = (vec![0], 0);
+        for token in tokens {
+            weight += token.weight;
+            if weight > most {
+                break;
+            }
+            sizes.push(sizes[sizes.len() - 1] + token.length as u64);
         }
-        // Sizes are too large where invalid bytes stood in for longer ones, so back off ever faster.
         let (mut kept, mut step) = (sizes.len() - 1, 1);
-        while self.count(end.take(word, sizes[kept])) > most {
+        while self.weigh(end.take(word, sizes[kept])) > most {
             (kept, step) = (kept.saturating_sub(step), step + 1 + step / 4);
         }
         end.take(word, sizes[kept]).len()
@@ -86,7 +89,7 @@ impl Counter {
 
     /// The start of `source` within `most` tokens. It reads little more than that.
     pub fn head(&mut self, source: &mut Source, most: u64, limit: MaxBytes) -> Result<Vec<u8>> {
-        let mut pending = Pending::default();
+        let (most, mut pending) = (self.encoding.allowance(most), Pending::default());
         loop {
             pending.read_more(source, most, limit)?;
             if let Some(size) = self.fit(End::Head, &pending.text, most, pending.is_all) {
@@ -98,6 +101,7 @@ impl Counter {
 
     /// The end of `source` within `most` tokens.
     pub fn tail(&mut self, source: &mut Source, most: u64, limit: MaxBytes) -> Result<Vec<u8>> {
+        let most = self.encoding.allowance(most);
         let enough = most.saturating_add(2).saturating_mul(2 * LONGEST_TOKEN);
         let (name, mut text) = (source.name().to_owned(), Vec::new());
         source.for_each_block(|block| {
@@ -153,6 +157,7 @@ impl Splitter<'_> {
         mut each: impl FnMut(Option<(&str, u64)>) -> Result<()>,
     ) -> Result<()> {
         let (mut pending, mut offset) = (Pending::default(), 0);
+        self.most = self.counter.encoding.allowance(self.most);
         while !pending.is_all {
             each(None)?;
             pending.read_more(source, self.most, self.limit)?;

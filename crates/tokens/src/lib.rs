@@ -8,7 +8,6 @@ mod count;
 mod cut;
 mod encoding;
 pub mod sibling;
-mod words;
 
 pub use count::Counter;
 pub use cut::{LargerPieces, Splitter};

@@ -35,6 +35,10 @@ impl Count for SiblingCounter {
     fn adds_up(&self) -> bool {
         false
     }
+
+    fn allowance(&self, budget: u64) -> u64 {
+        self.encoding.allowance(budget)
+    }
 }
 
 /// The other end.

@@ -234,9 +234,6 @@ impl Tool for Pack {
             );
         }
         operand::check_read_once(self.wanted.iter().flat_map(Wanted::operands))?;
-        if self.stats || self.cheapest || self.budget.is_some() {
-            self.encoding.get().preload();
-        }
         let (mut gatherer, mut counter) = (self.gatherer()?, Counter::new(self.encoding.get()));
         let warnings = Warnings { quiet: self.quiet };
         let pack = self.assemble(&mut gatherer, &mut counter, warnings)?;
