@@ -1,7 +1,8 @@
 //! What must hold for any input. Its first byte chooses the options.
 
-use ctxpipe::fuzzing::*;
+use base::{MaxBytes, Reader};
 use serde_json::Value;
+use toon::*;
 
 const STRICT: DecodeOptions = DecodeOptions {
     indent: None,
@@ -10,7 +11,7 @@ const STRICT: DecodeOptions = DecodeOptions {
     structured: false,
     expected: Expected { keys: &[], array: false },
     layout: Layout::Compact,
-    limit: MaxBytes { max_bytes: 1 << 26 },
+    limit: MaxBytes(1 << 26),
 };
 
 /// What was written, and whether that ended well.
@@ -38,7 +39,6 @@ pub fn json(data: &[u8]) {
         lenient: bits & 8 != 0,
         slurp: bits & 16 != 0,
         strip_keys: &strip_keys[..usize::from(bits & 32 != 0)],
-        advises_flags: true,
         ..ParseOptions::default()
     };
     let document = Document::parse("input".as_ref(), text.to_vec(), &options);

@@ -6,6 +6,7 @@
 pub mod cli;
 mod error;
 pub mod tokens;
+pub mod toon;
 
 pub use error::{Error, ErrorKind};
 

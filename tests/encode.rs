@@ -196,6 +196,9 @@ fn toon_that_dwarfs_its_json_is_not_held() {
     assert!(run("ctx-pack --cheapest deep.json").ok().contains(&json));
     let refusal = ["as TOON, larger than the limit of 5242880 bytes", "--max-bytes"];
     run("toon-enc --stats deep.json").fails(2, &refusal);
+    // A pack takes the JSON as it is instead, and says so.
+    let packed = run("ctx-pack --toon deep.json").says(0, &["deep.json", refusal[0], "as it is"]);
+    assert!(packed == sandbox.sh("ctx-pack deep.json").ok());
 
     // Large TOON still wins where it has fewer tokens: a run of spaces has few.
     let row = format!("{{\"{}\":1}}", "k1".repeat(20));

@@ -1,10 +1,11 @@
 //! `toon-dec`.
 
+use std::any::Any;
 use std::ffi::{OsStr, OsString};
 
 use base::{Error, Kind, Result, text};
 use clap::ValueHint;
-use toon::{DecodeOptions, Decoded, Expected, Finding, Layout};
+use toon::{DecodeOptions, Decoded, Expected, Finding, Layout, Remedy};
 
 use super::Tool;
 use super::inputs::open_or_stdin;
@@ -78,6 +79,17 @@ pub struct Decode {
 }
 
 impl Tool for Decode {
+    fn words_for(remedy: &dyn Any) -> Option<String> {
+        let words = match remedy.downcast_ref()? {
+            Remedy::TakeOffFence => "toon-dec --lenient takes it off",
+            Remedy::TakeLooseToon => "for what a model or an older encoder wrote, try --lenient",
+            Remedy::TakeWrongCount => "to take what is there, try --no-strict",
+            Remedy::KeepLastValue => "try --no-strict, which keeps only its last value",
+            _ => return None,
+        };
+        Some(words.into())
+    }
+
     fn run(self) -> Result<u8> {
         let mut source = open_or_stdin(self.file.as_deref())?;
         let mut output = (!self.check).then(|| self.output.open()).transpose()?;

@@ -1,12 +1,16 @@
 //! `toon-enc`.
 
+use std::any::Any;
 use std::ffi::{OsStr, OsString};
 
 use base::{Count, Error, Output, Result};
 use clap::ValueHint;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use tokens::sibling::SiblingCounter;
-use toon::{Delimiter, Dialect, Document, Form, Framing, Indentation, ParseOptions, Spec};
+use toon::{
+    ArrayLimit, Delimiter, Dialect, Document, Form, Framing, Indentation, ParseOptions, Remedy,
+    Spec,
+};
 
 use super::Tool;
 use super::inputs::open_or_stdin;
@@ -112,6 +116,17 @@ fn specs() -> impl TypedValueParser<Value = Spec> {
 }
 
 impl Tool for Encode {
+    fn words_for(remedy: &dyn Any) -> Option<String> {
+        let words = match remedy.downcast_ref()? {
+            Remedy::Slurp => "for JSON Lines, try --slurp",
+            Remedy::TakeComments => "for comments, try --lenient",
+            Remedy::TakeTrailingCommas => "for trailing commas, try --lenient",
+            Remedy::TakeOffFence => "toon-dec --lenient takes it off",
+            _ => return None,
+        };
+        Some(words.into())
+    }
+
     fn run(self) -> Result<u8> {
         let mut source = open_or_stdin(self.file.as_deref())?;
         let mut output = self.output.open()?;
@@ -121,9 +136,8 @@ impl Tool for Encode {
             strip_keys: &self.strip_key,
             lenient: self.lenient,
             slurp: self.slurp,
-            longest_array: self.max_rows,
+            longest_array: self.max_rows.map(|items| ArrayLimit { items, name: "--max-rows" }),
             lines_before: 0,
-            advises_flags: true,
             limit: Some(self.limit.max_bytes),
         };
         let indentation = Indentation { width: self.indent.into(), base: self.base_indent.into() };

@@ -4,7 +4,9 @@ use std::ffi::OsStr;
 
 use base::{Count, Error, Result};
 
-use crate::{Delimiter, Dialect, Document, Indentation, ParseOptions};
+use crate::dialect::{Delimiter, Dialect};
+use crate::encode::Indentation;
+use crate::json::{Document, ParseOptions};
 
 /// More than cutting a text in two adds to its count.
 const TOKENS_PER_CUT: u64 = 16;

@@ -2,10 +2,11 @@
 
 use base::{Drain, Result};
 
-use super::json::{Document, Key, Kind, Node};
-use super::quoting::{self, Escapes};
-use super::sink::Sink;
-use super::{Delimiter, Spec, number};
+use crate::dialect::{Delimiter, Spec};
+use crate::json::{Document, Key, Kind, Node};
+use crate::number;
+use crate::quoting::{self, Escapes};
+use crate::sink::Sink;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Indentation {

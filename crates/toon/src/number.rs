@@ -1,7 +1,7 @@
 //! Numbers, as digits. None is ever converted, so none is ever rounded.
 
-use super::lanes::{Lanes, block};
-use super::sink::Sink;
+use crate::lanes::{Lanes, block};
+use crate::sink::Sink;
 
 /// A number in the JSON grammar, which is also TOON's (§4).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,8 +123,8 @@ pub fn write_canonical(number: &[u8], sink: &mut Sink) {
 
 #[cfg(test)]
 mod tests {
-    use super::super::lanes::Portable;
     use super::*;
+    use crate::lanes::Portable;
 
     #[test]
     fn the_fast_scan_agrees_with_the_plain_one() {

@@ -2,7 +2,8 @@
 
 use bstr::ByteSlice;
 
-use super::{Dialect, Fault, Spec};
+use crate::dialect::{Dialect, Spec};
+use crate::fault::Fault;
 
 /// A set of escapes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,7 +96,7 @@ pub fn is_common_escape(byte: u8) -> bool {
 }
 
 /// The character that the backslash at `at` starts, and where its escape ends.
-pub(super) fn escape_at(text: &[u8], at: usize, escapes: Escapes) -> Result<(char, usize), Fault> {
+pub(crate) fn escape_at(text: &[u8], at: usize, escapes: Escapes) -> Result<(char, usize), Fault> {
     let is_json = escapes == Escapes::Json;
     let unit = |at: usize| {
         let digits = text.get(at..at + 6)?.strip_prefix(br"\u")?;
@@ -138,7 +139,7 @@ pub(super) fn escape_at(text: &[u8], at: usize, escapes: Escapes) -> Result<(cha
 }
 
 /// Makes `plain` the string whose opening quote is at `start`, and gives the offset behind it.
-pub(super) fn unquote(
+pub(crate) fn unquote(
     text: &[u8],
     start: usize,
     escapes: Escapes,

@@ -2,7 +2,7 @@
 
 use base::{Drain, Error, Result};
 
-use super::lanes::{PADDING, WIDTH, block};
+use crate::lanes::{PADDING, WIDTH, block};
 
 /// Small enough to stay in the processor's cache. From this size on malloc maps fresh pages, so a
 /// small output does not pay for clearing all of it.

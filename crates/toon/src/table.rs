@@ -1,7 +1,7 @@
 //! Which arrays and objects are tables (§9.3, §9.5). The first row stands for the header.
 
-use super::Spec;
-use super::json::{Document, Key, Kind};
+use crate::dialect::Spec;
+use crate::json::{Document, Key, Kind};
 
 impl Document {
     /// Whether the whole document is an array of uniform objects, or of none.
@@ -13,7 +13,7 @@ impl Document {
 
     /// Whether the object at `at` takes the keyed tabular form.
     #[inline]
-    pub(super) fn is_keyed_table(&self, at: usize) -> bool {
+    pub(crate) fn is_keyed_table(&self, at: usize) -> bool {
         self.dialect.spec == Spec::V4
             && self.tape[at].kind() == Kind::Object
             && self.keys(at).len() >= 2
@@ -21,7 +21,7 @@ impl Document {
     }
 
     /// Whether the values in the container at `at`, which is not empty, are uniform objects.
-    pub(super) fn has_rows(&self, at: usize) -> bool {
+    pub(crate) fn has_rows(&self, at: usize) -> bool {
         // Two rows are compared only as far as the smaller goes, so the first row is walked alone
         // only if it is alone. That keeps deep documents from being walked once for each level.
         let first = at + 1;
@@ -57,7 +57,7 @@ impl Document {
     /// Calls `test` with each member of `first` and the member of `row` that has the same key,
     /// while it gives true. False too if their keys differ.
     #[inline]
-    pub(super) fn all_cells(
+    pub(crate) fn all_cells(
         &self,
         first: usize,
         row: usize,

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 
 use base::{Drain, Error, MaxBytes, Result, text};
 
-use crate::{Document, ParseOptions};
+use crate::json::{Document, ParseOptions};
 
 /// The roots that are taken. The default takes any.
 #[derive(Clone, Copy, Debug, Default)]

@@ -5,9 +5,9 @@ use base::text;
 use super::keys::Keys;
 use super::reply::MARKER;
 use super::tokens::Span;
+use crate::fault::{Fault, Remedy, TOO_DEEP};
 use crate::lanes::PADDING;
 use crate::quoting::{self, Escapes};
-use crate::{Fault, TOO_DEEP};
 
 /// Whether a document whose first line is `line` is JSON: no JSON value is also a header.
 pub fn is_json(line: &[u8]) -> bool {
@@ -91,8 +91,7 @@ impl Brackets {
 #[cold]
 pub fn repeated(noun: &str, name: &[u8], at: usize) -> Fault {
     let name = text::excerpt(name);
-    let advice = "try --no-strict, which keeps only its last value";
-    Fault::new(at, format!("the {noun} \"{name}\" is repeated; {advice}"))
+    Fault::new(at, format!("the {noun} \"{name}\" is repeated")).suggest(Remedy::KeepLastValue)
 }
 
 /// A field list, as the JSON that stands around a row's cells.

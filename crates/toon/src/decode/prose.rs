@@ -5,9 +5,9 @@
 
 use bstr::ByteSlice;
 
+use super::findings::{Finding, note};
 use super::header;
 use super::reply::Part;
-use super::{Finding, note};
 
 /// A line that is neither blank nor a comment.
 #[derive(Clone, Copy)]

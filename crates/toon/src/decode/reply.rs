@@ -3,7 +3,7 @@
 use base::text;
 use bstr::ByteSlice;
 
-use crate::Fault;
+use crate::fault::Fault;
 
 /// The line that `ctx-pack` puts above TOON.
 pub const MARKER: &[u8] = b"[TOON]";

@@ -1,9 +1,11 @@
 //! The tokens of a line, and their JSON (§4, §7.4, §11.2).
 
+use crate::dialect::Spec;
+use crate::fault::Fault;
 use crate::lanes::Lanes;
+use crate::number;
 use crate::quoting::{self, Escapes};
 use crate::sink::Sink;
-use crate::{Fault, Spec, number};
 
 /// Part of a line. `text` is padded, and has a newline at or after `end`.
 #[derive(Clone, Copy)]

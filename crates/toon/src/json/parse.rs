@@ -2,16 +2,18 @@
 
 use bstr::ByteSlice;
 
+use super::node::{Kind, Node};
+use super::options::{ArrayLimit, ParseOptions};
 use super::shapes::{Shapes, Step, Trie};
-use super::{Kind, Node, ParseOptions};
+use crate::fault::{DEEPEST, Fault, Remedy, TOO_DEEP};
 use crate::lanes::{Lanes, Scan, WIDTH, block};
+use crate::number;
 use crate::quoting::{self, Escapes};
-use crate::{DEEPEST, Fault, TOO_DEEP, number};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Within {
     Root,
-    /// The values of `--slurp`.
+    /// Several values that are taken as one array.
     Sequence,
     Array,
     Object,
@@ -186,7 +188,7 @@ impl<'a> Parser<'a> {
     fn close_array(&mut self, frame: &Frame) -> Result<(), Fault> {
         let (node, count) = (frame.node as usize, frame.count as usize);
         if count > Node::LARGEST
-            || self.options.longest_array.is_some_and(|most| count as u64 > most)
+            || self.options.longest_array.is_some_and(|most| count as u64 > most.items)
         {
             self.refuse_array(frame.start as usize, count)?;
         }
@@ -197,12 +199,11 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn refuse_array(&self, at: usize, count: usize) -> Result<(), Fault> {
-        match self.options.longest_array.filter(|&most| count as u64 > most) {
+        match self.options.longest_array.filter(|most| count as u64 > most.items) {
             _ if self.stack.iter().any(|frame| self.trie.is_stripped(frame.step)) => Ok(()),
-            Some(most) => Err(Fault::new(
-                at,
-                format!("the array has {count} items, and --max-rows is {most}"),
-            )),
+            Some(ArrayLimit { items, name }) => {
+                Err(Fault::new(at, format!("the array has {count} items, and {name} is {items}")))
+            }
             None => Err(Fault::new(at, format!("the array has more than {} items", Node::LARGEST))),
         }
     }
@@ -333,8 +334,8 @@ impl<'a> Parser<'a> {
     fn trailing(&self, at: usize) -> Fault {
         let starts_value =
             b"{[\"-0123456789tfn".contains(&self.text[at]) && self.check_apart(at).is_ok();
-        match starts_value && self.options.advises_flags {
-            true => Fault::new(at, "more than one JSON value; for JSON Lines, try --slurp"),
+        match starts_value {
+            true => Fault::new(at, "more than one JSON value").suggest(Remedy::Slurp),
             false => self.unexpected(at, "the end of the input"),
         }
     }
@@ -345,21 +346,20 @@ impl<'a> Parser<'a> {
             Some(c) => format!("{c:?}"),
             None => "the end of the input".into(),
         };
-        let advice = match &self.text[at..] {
-            [b'`', b'`', b'`', ..] => {
-                "; this is a Markdown fence, which toon-dec --lenient takes off"
-            }
+        let (remark, remedy) = match &self.text[at..] {
+            [b'`', b'`', b'`', ..] => ("; this is a Markdown fence", Some(Remedy::TakeOffFence)),
             [b'N', b'a', b'N', ..] | [b'I', b'n', b'f', b'i', ..] => {
-                "; JSON has no NaN or Infinity"
+                ("; JSON has no NaN or Infinity", None)
             }
-            _ if self.options.lenient || !self.options.advises_flags => "",
-            [b'/', b'/' | b'*', ..] => "; for comments, try --lenient",
+            _ if self.options.lenient => ("", None),
+            [b'/', b'/' | b'*', ..] => ("", Some(Remedy::TakeComments)),
             [b']' | b'}', ..] if self.text[..at].trim_ascii_end().ends_with(b",") => {
-                "; for trailing commas, try --lenient"
+                ("", Some(Remedy::TakeTrailingCommas))
             }
-            _ => "",
+            _ => ("", None),
         };
-        Fault::new(at, format!("invalid JSON: expected {expected}, found {found}{advice}"))
+        Fault::new(at, format!("invalid JSON: expected {expected}, found {found}{remark}"))
+            .suggest(remedy)
     }
 }
 

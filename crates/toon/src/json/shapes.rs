@@ -8,8 +8,8 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
-use super::ParseOptions;
-use crate::Fault;
+use super::options::ParseOptions;
+use crate::fault::Fault;
 use crate::lanes::{Lanes, PADDING, WIDTH, block};
 use crate::quoting::{self, Escapes};
 

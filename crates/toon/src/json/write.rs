@@ -2,10 +2,13 @@
 
 use base::{Drain, Result};
 
-use super::{Document, Key, Kind};
+use super::document::Document;
+use super::node::Kind;
+use super::shapes::Key;
+use crate::dialect::Spec;
+use crate::number;
 use crate::quoting::{self, Escapes};
 use crate::sink::Sink;
-use crate::{Spec, number};
 
 impl Document {
     pub fn write_json(&self, drain: &mut Drain) -> Result<()> {

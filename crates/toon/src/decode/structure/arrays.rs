@@ -2,11 +2,12 @@
 
 use base::text;
 
-use super::{Decoder, Form, Scope, Span, miscount};
+use super::decoder::{Decoder, Form, Scope, miscount};
+use crate::decode::findings::note;
 use crate::decode::header::{Brackets, Fields};
-use crate::decode::note;
+use crate::decode::tokens::Span;
+use crate::fault::{DEEPEST, Fault};
 use crate::lanes::Lanes;
-use crate::{DEEPEST, Fault};
 
 impl Decoder<'_> {
     /// What follows a hyphen. If it is an object's first field, that is left to the caller.
@@ -32,7 +33,7 @@ impl Decoder<'_> {
         } else if rest.text[rest.start] == b'[' {
             let end = self.brackets::<LENIENT>(rest)?.end;
             if rest.text[end] == b'{' && !LENIENT {
-                return Err(Fault::new(end, self.unless_lenient("in a list, a table needs a key")));
+                return Err(self.loose_fault(end, "in a list, a table needs a key"));
             }
             self.array::<LENIENT>(lanes, rest, column).map(|()| None)
         } else {
@@ -116,7 +117,7 @@ impl Decoder<'_> {
         }
         match length {
             Some(length) if length != count && self.rules.strict => {
-                Err(Fault::new(header.start, miscount(length, count, "value")))
+                Err(miscount(header.start, length, count, "value"))
             }
             _ => Ok(None),
         }

@@ -1,8 +1,9 @@
 //! Tables as models write them: with loose brackets or none, and with rows that are not indented.
 
-use super::{Decoder, Span, is_item};
-use crate::Fault;
+use super::decoder::{Decoder, is_item};
 use crate::decode::header::Brackets;
+use crate::decode::tokens::Span;
+use crate::fault::{Fault, Remedy};
 use crate::lanes::Portable;
 
 /// The offset of the `{` in `key{a,b}:`. Keys such as `/users/{id}` and `user_{id}` are no headers.
@@ -23,7 +24,7 @@ impl Decoder<'_> {
     #[cold]
     pub(super) fn bad_brackets(&self, header: Span, fault: Fault) -> Fault {
         match Brackets::parse_loose(header) {
-            Some(_) => Fault::new(fault.0.0, self.unless_lenient(&fault.0.1)),
+            Some(_) => fault.suggest(Remedy::TakeLooseToon),
             None => fault,
         }
     }

@@ -1,8 +1,10 @@
 //! The lines of an object: keys and their values.
 
-use super::{Decoder, Form, NO_COLON, Span};
-use crate::Fault;
-use crate::decode::{header, note};
+use super::decoder::{Decoder, Form, NO_COLON};
+use crate::decode::findings::note;
+use crate::decode::header;
+use crate::decode::tokens::Span;
+use crate::fault::Fault;
 use crate::lanes::Lanes;
 use crate::quoting::{self, Escapes};
 
@@ -41,16 +43,13 @@ impl Decoder<'_> {
 
     fn any_key(&mut self, line: Span, may_be_header: bool) -> Result<usize, Fault> {
         let colon = line.find_unquoted(|byte| byte == b':');
-        let colon = colon.ok_or_else(|| Fault::new(line.start, self.unless_lenient(NO_COLON)))?;
+        let colon = colon.ok_or_else(|| self.loose_fault(line.start, NO_COLON))?;
         let bracket =
             line.until(colon).find_unquoted(|byte| byte == b'[').filter(|_| may_be_header);
         let stop = bracket.unwrap_or(colon);
         match line.until(stop).bytes().last() {
             None if bracket.is_some() => {
-                return Err(Fault::new(
-                    stop,
-                    self.unless_lenient("in an object, a header needs a key"),
-                ));
+                return Err(self.loose_fault(stop, "in an object, a header needs a key"));
             }
             Some(b' ' | b'\t') if bracket.is_some() => {
                 return Err(Fault::new(stop - 1, "white space stands between the key and its '['"));

@@ -1,7 +1,8 @@
 //! Opening and closing scopes by indentation.
 
-use super::{Decoder, Form, Rules, Scope, Span, is_item, miscount};
-use crate::{DEEPEST, Fault, TOO_DEEP};
+use super::decoder::{Decoder, Form, Rules, Scope, is_item, miscount};
+use crate::decode::tokens::Span;
+use crate::fault::{DEEPEST, Fault, TOO_DEEP};
 
 impl Decoder<'_> {
     /// Closes the scopes that the line is outside of, and gives the column that it counts as.
@@ -20,10 +21,7 @@ impl Decoder<'_> {
         }
         while column < self.top.least {
             if self.outer.is_empty() {
-                return Err(Fault::new(
-                    line.start,
-                    self.unless_lenient("text follows the end of the root value"),
-                ));
+                return Err(self.loose_fault(line.start, "text follows the end of the root value"));
             }
             self.close()?;
         }
@@ -32,7 +30,7 @@ impl Decoder<'_> {
             if is_in_span(&self.top) || self.outer.iter().any(is_in_span) {
                 return Err(self.fail_earlier(
                     (blank, 1),
-                    self.unless_lenient("a blank line inside an array"),
+                    self.loose_fault(0, "a blank line inside an array"),
                 ));
             }
         }
@@ -42,7 +40,7 @@ impl Decoder<'_> {
         if column != self.top.column {
             let cause =
                 format!("the line is indented by {column}, where {} is expected", self.top.column);
-            return Err(Fault::new(line.start, self.unless_lenient(&cause)));
+            return Err(self.loose_fault(line.start, &cause));
         }
         Ok(column)
     }
@@ -88,7 +86,7 @@ impl Decoder<'_> {
         let Scope { form, count, length, header, .. } = self.top;
         if let Some(length) = length.filter(|&length| length != count && self.rules.strict) {
             let noun = if form == Form::List { "item" } else { "row" };
-            return Err(self.fail_earlier(header, miscount(length, count, noun)));
+            return Err(self.fail_earlier(header, miscount(0, length, count, noun)));
         }
         match form {
             Form::Undecided => self.out.sink.fixed(b"{}"),

@@ -1,7 +1,9 @@
 //! The lines that the usual loop leaves aside.
 
-use super::{Decoder, Form, NO_COLON, Scope, Span, is_item, loose};
-use crate::Fault;
+use super::decoder::{Decoder, Form, NO_COLON, Scope, is_item};
+use super::loose;
+use crate::decode::tokens::Span;
+use crate::fault::Fault;
 use crate::lanes::{self, Portable};
 
 impl Decoder<'_> {
@@ -13,14 +15,14 @@ impl Decoder<'_> {
         let start =
             line.start + line.bytes().iter().take_while(|byte| b" \t".contains(byte)).count();
         if self.rules.strict && !self.rules.lenient {
-            return Err(Fault::new(line.start, self.unless_lenient("a tab in the indentation")));
+            return Err(self.loose_fault(line.start, "a tab in the indentation"));
         }
         let indentation = &line.text[self.line_start..start];
         let tabs = indentation.iter().filter(|&&byte| byte == b'\t').count();
         Ok((tabs * self.rules.width + indentation.len() - tabs, Span { start, ..line }))
     }
 
-    /// The first line of the root, or one that only `--lenient` reads, or an error. Says whether it
+    /// The first line of the root, or one that only a lenient reading takes, or an error. Says whether it
     /// is done with; if not, the scope at hand has changed so that it can take the line.
     #[cold]
     pub(super) fn unusual_line<const LENIENT: bool>(
@@ -30,7 +32,7 @@ impl Decoder<'_> {
     ) -> Result<bool, Fault> {
         let is_root = self.outer.is_empty();
         if let Some((_, number)) = self.lone_scalar {
-            return Err(self.fail_earlier((number, 1), self.unless_lenient(NO_COLON)));
+            return Err(self.fail_earlier((number, 1), self.loose_fault(0, NO_COLON)));
         }
         match self.top.form {
             Form::Undecided => {}
@@ -49,10 +51,7 @@ impl Decoder<'_> {
                 ));
             }
             _ => {
-                return Err(Fault::new(
-                    line.start,
-                    self.unless_lenient("text follows the end of the array"),
-                ));
+                return Err(self.loose_fault(line.start, "text follows the end of the array"));
             }
         }
         let colon = line.find_unquoted(|byte| byte == b':');
