@@ -10,6 +10,5 @@ pub mod toon;
 
 pub use error::{Error, ErrorKind};
 
-mod exec;
-mod handoff;
+pub mod launch;
 mod pack;

@@ -16,6 +16,7 @@ mod handover;
 mod hash;
 mod install;
 mod launch;
+mod library_launch;
 mod make;
 mod manual;
 mod oracle;

@@ -1,24 +1,28 @@
 //! `argfit`.
 
+use std::any::Any;
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use base::{At, Result, Source, text};
 use clap::{ArgGroup, ValueHint};
+use launch::account::{Account, max_payload};
+use launch::context::Contexts;
+use launch::deliver::{Delivery, Descriptors, no_path};
+use launch::exec::Exec;
+use launch::json::{self, Template};
+use launch::plan::{Facts, Request, Via};
+use launch::slot::CommandLine;
+use launch::template::{self, Piece, Word};
 
 use super::Tool;
 use super::inputs::open_or_stdin;
 use super::routing::Routing;
+use super::routing::explain::explain;
+use super::routing::wording::{self, shell_line};
 use crate::cli::flags::OutputFlag;
-use crate::cli::status;
 use crate::cli::units::parse_size;
-use crate::exec::Exec;
-use crate::handoff::account::{Account, max_payload};
-use crate::handoff::deliver::{Contexts, Delivery, Descriptors, no_path, shell_line};
-use crate::handoff::json::{self, Template};
-use crate::handoff::plan::{Facts, Request, Via};
-use crate::handoff::slot::CommandLine;
-use crate::handoff::template::{self, Piece, Word};
+use crate::cli::{message, process, status};
 
 const MORE: &str = "\
 Examples:
@@ -87,9 +91,13 @@ struct Head {
 }
 
 impl Tool for Argfit {
+    fn words_for(remedy: &dyn Any) -> Option<String> {
+        wording::remedy(remedy)
+    }
+
     fn run(self) -> Result<u8> {
         let parsed = self.routing.parse(&self.command, &[""])?;
-        let exec = Exec::prepare(self.command.first().map(OsString::as_os_str))
+        let exec = process::exec::prepare(self.command.first().map(OsString::as_os_str), "argfit")
             .map_err(|error| error.of_kind(base::Kind::Other))?;
         if self.emit {
             self.output.put(&self.working_command(&parsed, &exec)?)?;
@@ -116,7 +124,7 @@ impl Tool for Argfit {
         if self.json {
             self.output.put((serde_json::to_string(&account).at("account")? + "\n").as_bytes())?;
         } else if self.explain {
-            self.output.put(account.explain().as_bytes())?;
+            self.output.put(explain(&account).as_bytes())?;
         } else if !self.quiet {
             self.output.put(format!("{}\n", account.verdict).as_bytes())?;
         }
@@ -187,7 +195,7 @@ impl Argfit {
             if !can_refuse_early {
                 return Ok(());
             }
-            request.check_so_far()?;
+            request.check_so_far().map_err(wording::refusal)?;
             // What is read piece by piece has no path of its own.
             let has_no_path = facts.is_partial && self.routing.persist.is_none();
             if has_no_path && request.obstacle().is_some() { Err(no_path(None)) } else { Ok(()) }
@@ -201,11 +209,20 @@ impl Argfit {
             }
         };
         let facts = [Some(context.facts(exec.limits.string, &line.profile)?)];
-        let plan = Request { facts: &facts, ..self.request(&line, exec) }.plan()?;
+        let plan = Request { facts: &facts, ..self.request(&line, exec) }
+            .plan()
+            .map_err(wording::refusal)?;
 
         let contexts = Contexts::Held(vec![Some(context)]);
         let (limit, cache) = (self.routing.limit.max_bytes, self.routing.cache());
-        let mut delivery = Delivery::new(contexts, Descriptors::Unavailable, limit, cache, false);
+        let mut delivery = Delivery::new(
+            contexts,
+            Descriptors::Unavailable,
+            limit,
+            cache,
+            false,
+            message::watcher(),
+        );
         let mut line = shell_line(&delivery.arguments(&plan)?, false).into_vec();
         if let Some(stdin) = &plan.stdin {
             line.extend(b" < ");

@@ -8,14 +8,16 @@ use std::time::Duration;
 
 use base::{Error, Held, Result, Source};
 use clap::ValueHint;
+use launch::fifo::{self, Fifo as Served};
+use nix::sys::signal::Signal;
 
 use super::Tool;
 use super::inputs::open_or_stdin;
 use crate::cli::flags::{LimitFlag, OutputFlag};
 use crate::cli::process::detach::detach;
-use crate::cli::status;
+use crate::cli::process::signals;
 use crate::cli::units::parse_duration;
-use crate::handoff::fifo::{self, Fifo as Served};
+use crate::cli::{message, status};
 
 const BACKGROUND_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -90,13 +92,15 @@ impl Fifo {
 
     fn read(&self, path: &Path) -> Result<()> {
         let mut output = self.output.open()?;
-        fifo::open_for_reading(path, self.timeout(None))?.for_each_block(|it| output.write(it))?;
+        let mut source = fifo::open_for_reading(path, self.timeout(None), message::watcher())?;
+        source.for_each_block(|it| output.write(it))?;
         output.finish()
     }
 
     fn serve_at(&self, path: &Path) -> Result<()> {
         let mut source = self.open()?;
         let fifo = Served::at(path)?;
+        signals::ignore(Signal::SIGPIPE);
         if self.readers == 1 {
             return fifo.stream(&mut source, self.timeout(None));
         }
@@ -116,6 +120,8 @@ impl Fifo {
         let fifo = Served::private()?;
         // A reader that is quick waits in `open` for the server.
         self.output.put(&[fifo.path().as_os_str().as_bytes(), b"\n"].concat())?;
+
+        signals::ignore(Signal::SIGPIPE);
 
         let mut keep: Vec<RawFd> = fifo.descriptors().collect();
         keep.extend(content.file().map(AsRawFd::as_raw_fd));

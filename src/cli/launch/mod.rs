@@ -1,107 +1,33 @@
 //! `ctx-launch`.
 
+mod flags;
 mod planner;
 mod sources;
 
-use std::ffi::OsString;
+use std::any::Any;
 
 use base::system::stdin;
 use base::{Error, Result, Source};
-use clap::ValueHint;
+use launch::deliver::{Delivery, Descriptors, Handover};
+use launch::exec::Exec;
+use launch::plan::{Facts, Plan, Via};
+use launch::template::{self, Piece};
 use nix::errno::Errno;
 
+pub use self::flags::Launch;
 use self::planner::{Planner, Stdin};
 use super::Tool;
 use super::inputs::advise_packing;
-use super::routing::Routing;
-use crate::cli::flags::{OutputFlag, StoreFlag};
-use crate::cli::{message, progress, status};
-use crate::exec::Exec;
-use crate::handoff::deliver::{Delivery, Descriptors, shell_line};
-use crate::handoff::plan::{Facts, Plan, Via};
-use crate::handoff::template::{self, Piece};
-
-const MORE: &str = "\
-Placeholders:
-  {}, {NAME}           the text if it fits; else the command is rewritten to take it another way
-  {file}, {NAME.file}  a path that holds the text
-  {{}}                 a literal {}
-  With no placeholder, the context goes to the command's stdin.
-  A JSON argument that the text would break stays as typed. With -I MARK, only MARK is replaced.
-
-Examples:
-  ctx-launch -c rules.md -- claude --append-system-prompt {} -p 'Review the last commit'
-  git diff | ctx-launch -c rules=rules.md -- llm -s {rules} 'Review: {}'
-  ctx-launch -c big.md --file-flag --prompt-file -- tool --prompt {}
-  ctx-launch -c rules.md -I @@ -- llm -s @@ 'Why does d = {} fail?'
-  ctx-launch -c big.md --via stdin -- ssh host llm {}
-
-Exit status:
-  125  ctx-launch failed
-  126  the command cannot be run
-  127  the command was not found
-  Otherwise it ends as the command ends.";
-
-/// Start a command with context of any size in it
-///
-/// The text goes in the argument if it fits, and otherwise by a route that the command is known
-/// to take. ctx-launch then becomes the command, so the process id, signals, terminal and exit
-/// status are the command's own, and nothing is left on disk.
-#[derive(clap::Parser, Debug)]
-#[command(name = "ctx-launch", version, after_help = MORE)]
-pub struct Launch {
-    /// A file, -, /dev/fd/N, env:VARIABLE or ctx:ID. Sources of one name are joined by a blank line;
-    /// with no unnamed source, {} is stdin
-    #[arg(short, long, value_name = "[NAME=]SOURCE", value_hint = ValueHint::FilePath)]
-    context: Vec<OsString>,
-
-    /// Put the default context first in {}: the first of $CTX_CONTEXT and $CTX_CONTEXT_*,
-    /// .ctx/context here or above, $XDG_CONFIG_HOME/ctxpipe/context, the store's default pin
-    #[arg(long)]
-    default: bool,
-
-    #[command(flatten)]
-    store: StoreFlag,
-
-    /// The route
-    #[arg(long, value_name = "ROUTE", value_enum, default_value = "auto")]
-    via: Via,
-
-    #[command(flatten)]
-    routing: Routing,
-
-    /// Run COMMAND --help (for 5 s at most) to see whether it has FLAG-file
-    #[arg(long)]
-    probe: bool,
-
-    /// Never put the text in an argument, where ps shows it
-    #[arg(long)]
-    private: bool,
-
-    /// Name descriptors /dev/fd/N, for a command that detaches or enters a sandbox
-    #[arg(long)]
-    dev_fd: bool,
-
-    /// Print the route and the command, and start nothing
-    #[arg(long)]
-    dry_run: bool,
-
-    /// Print the route and the command on stderr, and go on
-    #[arg(short, long)]
-    verbose: bool,
-
-    /// Write what --dry-run prints to FILE
-    #[arg(short, long, value_name = "FILE", requires = "dry_run", value_hint = ValueHint::FilePath)]
-    output: Option<OsString>,
-
-    /// The command and its arguments
-    #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true,
-        value_hint = ValueHint::CommandWithArguments)]
-    command: Vec<OsString>,
-}
+use super::routing::wording::{self, shell_line};
+use crate::cli::flags::OutputFlag;
+use crate::cli::{message, process, progress, status};
 
 impl Tool for Launch {
     const TROUBLE: u8 = status::LAUNCH_FAILED;
+
+    fn words_for(remedy: &dyn Any) -> Option<String> {
+        wording::remedy(remedy)
+    }
 
     fn prepare(&mut self, _: &clap::ArgMatches) -> Result<()> {
         if self.private && self.via == Via::Inline {
@@ -121,7 +47,7 @@ impl Tool for Launch {
         if parsed.is_certain() {
             self.match_sources(&sources, &parsed.words, false)?;
         }
-        let exec = Exec::prepare(Some(&self.command[0]))?;
+        let exec = process::exec::prepare(Some(&self.command[0]), "ctx-launch")?;
         let (line, can_refuse_early) = self.routing.early_line(&parsed)?;
 
         let inputs = sources::open(&sources, &self.fetcher()).map_err(advise_packing)?;
@@ -154,7 +80,8 @@ impl Tool for Launch {
 
         let descriptors = if self.dev_fd { Descriptors::DevFd } else { Descriptors::Proc };
         let (limit, cache) = (self.routing.limit.max_bytes, self.routing.cache());
-        let mut delivery = Delivery::new(contexts, descriptors, limit, cache, self.dry_run);
+        let mut delivery =
+            Delivery::new(contexts, descriptors, limit, cache, self.dry_run, message::watcher());
         loop {
             let mut plan = planner.decide(|request| request.plan())?;
             if returns_stdin {
@@ -182,8 +109,7 @@ impl Launch {
         exec: &Exec,
         uses_stdin: bool,
     ) -> Result<Option<Errno>> {
-        let input = plan.stdin.as_ref().map(|pieces| delivery.open(pieces)).transpose()?;
-        let arguments = delivery.arguments(plan)?;
+        let Handover { arguments, stdin, descriptors, feeders } = delivery.hand_over(plan)?;
         if self.dry_run || self.verbose {
             let routes: Vec<&str> = plan.routes.iter().map(|route| route.name()).collect();
             let (routes, command) = (routes.join(", "), shell_line(&arguments, true));
@@ -194,13 +120,18 @@ impl Launch {
             }
             message::note(format_args!("route: {routes}; command: {}", command.display()));
         }
-        match input {
-            Some(input) => crate::cli::process::replace_stdin(&input)?,
-            None if uses_stdin => crate::cli::process::replace_stdin_with_terminal()?,
+        for feeder in feeders {
+            // SAFETY: ctx-launch starts no thread.
+            unsafe { process::exec::feed_in_background(feeder) }?;
+        }
+        descriptors.into_iter().try_for_each(process::exec::keep_open)?;
+        match stdin {
+            Some(input) => process::replace_stdin(&input)?,
+            None if uses_stdin => process::replace_stdin_with_terminal()?,
             None => {}
         }
         progress::stop();
-        Ok(Some(exec.replace_process(&arguments)))
+        Ok(Some(process::exec::replace_process(exec, &arguments)))
     }
 }
 

@@ -4,12 +4,13 @@ use std::ffi::OsString;
 
 use base::system::stdin;
 use base::{Error, Result};
+use launch::exec::Exec;
+use launch::plan::{Facts, Request, Via};
+use launch::probe;
+use launch::refusal::{Closed, Obstacle, Refusal};
+use launch::slot::CommandLine;
 
-use crate::exec::Exec;
-use crate::handoff::plan::{Facts, Request, Via};
-use crate::handoff::probe;
-use crate::handoff::refusal::{Closed, Obstacle, Refusal};
-use crate::handoff::slot::CommandLine;
+use crate::cli::routing::wording;
 
 /// What a `Request` is made of, as it becomes known.
 pub struct Planner<'a> {
@@ -66,14 +67,15 @@ impl Planner<'_> {
                 self.decide(ask)
             }
             (Err(Refusal::NoRoute(obstacle, Some(Closed::StdinInUse))), Stdin::Silent) => {
+                let obstacle = wording::obstacle(obstacle);
                 Err(Error::new(format!("{obstacle}, and stdin is open, though silent so far"))
                     .advise("if no input will come there, use --via stdin or </dev/null")
                     .advise("if some will, add it with -c -"))
             }
             (Err(refusal @ Refusal::NoRoute(Obstacle::Shell, None)), _) => {
-                Err(Error::from(refusal).advise("if no shell is started, use --via inline"))
+                Err(wording::refusal(refusal).advise("if no shell is started, use --via inline"))
             }
-            (answer, _) => Ok(answer?),
+            (answer, _) => answer.map_err(wording::refusal),
         }
     }
 }

@@ -4,16 +4,15 @@ use std::ffi::OsStr;
 
 use base::system::stdin;
 use base::{Error, Result, Source};
+use launch::context::{Contexts, Reading};
+use launch::json::Template;
+use launch::plan::{Facts, Via};
+use launch::template::{self, Word};
 use operand::Operand;
 use operand::stored::Fetcher;
 
-use super::Launch;
+use super::flags::Launch;
 use super::planner::{Planner, Stdin};
-use crate::handoff::context::Reading;
-use crate::handoff::deliver::Contexts;
-use crate::handoff::json::Template;
-use crate::handoff::plan::{Facts, Via};
-use crate::handoff::template::{self, Word};
 
 /// The sources of each context. The first context is the unnamed one, and may have none.
 type Sources<'a> = Vec<(&'a str, Vec<Operand>)>;
@@ -24,14 +23,10 @@ impl Launch {
     }
 
     pub(super) fn sources(&self) -> Result<Sources<'_>> {
-        let is_name = |name: &[u8]| {
-            let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
-            name.iter().all(is_plain)
-        };
         let mut sources: Sources =
             vec![("", if self.default { Operand::default(&self.fetcher())? } else { Vec::new() })];
         for operand in &self.context {
-            let (name, source) = operand::split_name(operand, is_name);
+            let (name, source) = operand::split_name(operand, template::is_name);
             let name = name.and_then(OsStr::to_str).unwrap_or_default();
             match sources.iter_mut().find(|(known, _)| *known == name) {
                 _ if name == "file" => {

@@ -1,6 +1,7 @@
 //! All that only the owner of a process may do.
 
 pub mod detach;
+pub mod exec;
 pub mod memory;
 pub mod signals;
 

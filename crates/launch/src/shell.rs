@@ -1,7 +1,7 @@
 //! Which arguments of a command line a shell will read as code.
 
-use super::template::{Piece, Word, literal, program_name};
-use super::wrapper::{self, is_among};
+use crate::template::{Piece, Word, literal, program_name};
+use crate::wrapper::{self, is_among};
 
 const SHELLS: &[&str] = &[
     "sh", "ash", "bash", "csh", "dash", "elvish", "fish", "hush", "ksh", "ksh93", "mksh", "nu",

@@ -1,104 +1,15 @@
 //! Deciding how each context gets to the command. Nothing here touches the system.
 
-mod rewrite;
-
 use std::cmp::Reverse;
 
 use base::text;
 
-use self::rewrite::joined;
-use super::profile::Route;
-use super::refusal::{Closed, Obstacle, Refusal};
-use super::slot::{CommandLine, Slot};
-use super::template::{Piece, Word, has_placeholder};
-use crate::exec::{Exec, Usage};
-
-/// Room for a path that is not made yet.
-const PATH_ROOM: u64 = 256;
-
-#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Via {
-    /// Inline if it fits, else the first route that the command is known to take
-    Auto,
-    /// In the argument
-    Inline,
-    /// A path: the source's own, a sealed in-memory file, or with --persist a cached copy
-    File,
-    /// The path of a pipe, for endless sources
-    Fifo,
-    /// On standard input; the only route that crosses sudo, ssh and docker exec
-    Stdin,
-}
-
-impl Via {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::Inline => "inline",
-            Self::File => "file",
-            Self::Fifo => "fifo",
-            Self::Stdin => "stdin",
-        }
-    }
-}
-
-/// What planning needs to know of a context.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Facts {
-    pub size: u64,
-    /// Counted only where the profile has a cap on characters, and only until that is passed.
-    pub chars: u64,
-    pub starts_with_dash: bool,
-    /// Looked for only as far as an argument could reach.
-    pub has_nul: bool,
-    /// More may follow: `size` is only what has been read so far.
-    pub is_partial: bool,
-}
-
-impl Facts {
-    /// For `size` bytes that start with `head`.
-    pub fn new(head: &[u8], size: u64) -> Self {
-        let has_nul = head.contains(&0);
-        Self { size, starts_with_dash: head.starts_with(b"-"), has_nul, ..Self::default() }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Request<'a> {
-    pub line: &'a CommandLine,
-    pub exec: &'a Exec,
-    /// By context number; `None` for one that does not exist.
-    pub facts: &'a [Option<Facts>],
-    pub via: Via,
-    pub margin: u64,
-    pub private: bool,
-    /// Whether the command's stdin can be replaced without losing input.
-    pub stdin_is_free: bool,
-    /// The command was probed, so a file flag that it has not shown is not there.
-    pub probed: bool,
-}
-
-/// The command line to start, and what to put on its stdin.
-#[derive(Debug, Default)]
-pub struct Plan {
-    pub words: Vec<Word>,
-    /// For each word, whether a shell will read it as code.
-    pub is_code: Vec<bool>,
-    pub stdin: Option<Word>,
-    /// One for each argument with a placeholder in it, or `Stdin` alone if there is none.
-    pub routes: Vec<Via>,
-}
-
-/// What becomes of one slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Move<'a> {
-    Stay,
-    /// To a path, behind this flag in place of its own.
-    Path(Option<&'a str>),
-    Stdin {
-        drop_flag: bool,
-    },
-}
+use super::request::{Facts, Request, Via};
+use super::rewrite::{Move, Plan, joined};
+use crate::profile::Route;
+use crate::refusal::{Closed, Obstacle, Refusal};
+use crate::slot::Slot;
+use crate::template::{Piece, Word, has_placeholder};
 
 impl<'a> Request<'a> {
     pub fn plan(&self) -> Result<Plan, Refusal> {
@@ -149,38 +60,12 @@ impl<'a> Request<'a> {
         }
     }
 
-    fn is_partial(&self) -> bool {
-        self.facts.iter().flatten().any(|facts| facts.is_partial)
-    }
-
     /// What would make `plan` move any text out of the arguments.
     pub fn obstacle(&self) -> Option<Obstacle> {
         match (Request { via: Via::Inline, ..*self }).plan() {
             Err(Refusal::NotInline(obstacle)) => Some(obstacle),
             _ => self.line.slots.iter().find_map(|slot| self.obstacle_in(slot)),
         }
-    }
-
-    pub fn usage(&self, words: &[Word]) -> Usage {
-        self.exec.usage(words.iter().map(|word| self.size(word)))
-    }
-
-    /// The size of `pieces` once they are expanded.
-    pub fn size(&self, pieces: &[Piece]) -> u64 {
-        self.measure(pieces, <[u8]>::len, |facts| facts.size)
-    }
-
-    fn measure(&self, pieces: &[Piece], bytes: fn(&[u8]) -> usize, text: fn(Facts) -> u64) -> u64 {
-        let one = |piece: &Piece| match piece {
-            Piece::Literal(literal) => bytes(literal) as u64,
-            Piece::Text(context) => text(self.facts_of(*context)),
-            Piece::Path(_) => PATH_ROOM,
-        };
-        pieces.iter().map(one).fold(0, u64::saturating_add)
-    }
-
-    fn facts_of(&self, context: usize) -> Facts {
-        self.facts[context].unwrap_or_default()
     }
 
     fn largest_first(&self) -> Vec<(usize, &'a Slot)> {

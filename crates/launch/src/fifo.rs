@@ -11,11 +11,10 @@ use std::time::{Duration, Instant};
 use base::output::created;
 use base::output::created::Created;
 use base::system::platform;
-use base::{At, Error, Held, Kind, Result, Source};
+use base::{At, Error, Held, Kind, Result, Source, Watcher};
 use nix::sys::stat::Mode;
 
-use super::relay::Relay;
-use crate::cli::message::watcher;
+use crate::relay::Relay;
 
 /// How often a FIFO that is waited on is looked at, to see that it is still there.
 const GLANCE: Duration = Duration::from_millis(200);
@@ -104,9 +103,13 @@ impl Fifo {
 }
 
 /// The reading end of the FIFO at `path`.
-pub fn open_for_reading(path: &Path, timeout: Option<Duration>) -> Result<Source> {
+pub fn open_for_reading(
+    path: &Path,
+    timeout: Option<Duration>,
+    watcher: &Watcher,
+) -> Result<Source> {
     if Source::descriptor_of(path.as_os_str()).is_some() {
-        let source = Source::open(path, watcher())?;
+        let source = Source::open(path, watcher)?;
         source.file().map_or(Ok(()), |file| require_fifo(path, file.metadata()))?;
         return Ok(source);
     }

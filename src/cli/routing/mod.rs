@@ -1,5 +1,8 @@
 //! The flags that `argfit` and `ctx-launch` share, so that they decide alike.
 
+pub mod explain;
+pub mod wording;
+
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
@@ -7,15 +10,15 @@ use std::path::PathBuf;
 use base::{Error, Result};
 use clap::ValueHint;
 use hash::cache::{Cache, DEFAULT_ROOT};
+use launch::context::Reading;
+use launch::json::Template;
+use launch::profile::Profile;
+use launch::slot::CommandLine;
+use launch::template::{self, Piece, Word};
 
 use crate::cli::flags::LimitFlag;
 use crate::cli::message;
 use crate::cli::units::parse_size;
-use crate::handoff::context::Reading;
-use crate::handoff::json::Template;
-use crate::handoff::profile::Profile;
-use crate::handoff::slot::CommandLine;
-use crate::handoff::template::{self, Piece, Word};
 
 #[derive(clap::Args, Debug)]
 pub struct Routing {
@@ -37,7 +40,7 @@ pub struct Routing {
     pub persist: Option<PathBuf>,
 
     /// Bytes of the total to keep free, for wrappers that add arguments
-    #[arg(long, value_name = "N", default_value = "2048", value_parser = parse_size)]
+    #[arg(long, value_name = "N", default_value_t = launch::plan::MARGIN, value_parser = parse_size)]
     pub margin: u64,
 
     /// Accept an empty source or a pack with no content, which otherwise counts as a failed producer
@@ -58,10 +61,7 @@ impl Routing {
             Some(mark) => Template::certain(template::parse_marked(command, mark.as_bytes())),
             None => Template::new(command, template::parse(command, names)),
         };
-        match parsed.words.first().is_some_and(|name| template::literal(name).is_none()) {
-            true => Err(Error::at(&command[0], "the command's name cannot be a placeholder")),
-            false => Ok(parsed),
-        }
+        parsed.check_program(command).map(|()| parsed)
     }
 
     /// Warns where `words`, as they were settled, may not be what the user meant.
@@ -73,8 +73,7 @@ impl Routing {
                  plain braces, or name the placeholder with -I MARK"
             )));
         }
-        let is_dropped = |piece: &Piece| matches!(piece, Piece::Text(context) if template::uses_in(words, *context) == 0);
-        if !parsed.is_certain() && parsed.presumed().iter().flatten().any(is_dropped) {
+        if parsed.drops_context(words) {
             message::warn(Error::new(
                 "a JSON argument is left as typed, since the context would break its string; \
                  quote the context with jq -Rs and put {} outside the quotes",
@@ -84,7 +83,7 @@ impl Routing {
 
     pub fn command_line(&self, words: Vec<Word>) -> Result<CommandLine> {
         let profile = self.profile_of(&words)?;
-        CommandLine::new(words, profile, &self.file_flag)
+        CommandLine::new(words, profile, &self.file_flag).map_err(wording::bad_twin)
     }
 
     /// For the time before the contexts are read: the placeholders that are certain. Also says
@@ -97,16 +96,15 @@ impl Routing {
         // A --file-flag may be meant for a JSON argument.
         match self.command_line(words.clone()) {
             Ok(line) => Ok((line, template::has_placeholder(&words))),
-            Err(_) => Ok((CommandLine::new(words.clone(), self.profile_of(&words)?, &[])?, false)),
+            Err(_) => {
+                let profile = self.profile_of(&words)?;
+                Ok((CommandLine::new(words, profile, &[]).map_err(wording::bad_twin)?, false))
+            }
         }
     }
 
     fn profile_of(&self, words: &[Word]) -> Result<Profile> {
-        let program = words.first().map_or(&[][..], |name| template::program_name(name));
-        match &self.profile {
-            Some(name) => Profile::named(name),
-            None => Ok(Profile::find(&String::from_utf8_lossy(program))?.unwrap_or_default()),
-        }
+        Profile::of(words, self.profile.as_deref(), message::watcher())
     }
 
     pub fn reading(&self, profile: &Profile) -> Reading {

@@ -36,12 +36,22 @@ pub enum Closed {
 /// Why there is no plan.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Refusal {
-    /// `--via inline` was asked for.
+    /// The text was to go inline, and cannot.
     NotInline(Obstacle),
     /// The text cannot go inline, and the first route that is known, if any, is closed.
     NoRoute(Obstacle, Option<Closed>),
-    /// The route that was asked for.
+    /// The route that was asked for is closed.
     Closed(Closed),
+}
+
+/// A way out of an error, which the caller puts into words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    AllowEmpty,
+    /// Keep a copy of the text in the cache.
+    KeepCopy,
+    /// Start the command now, so that it can inherit a descriptor.
+    StartNow,
 }
 
 impl fmt::Display for Obstacle {
@@ -64,7 +74,7 @@ impl fmt::Display for Obstacle {
                 f.write_str("the text starts with a dash ('-'), so it could be read as an option")
             }
             Self::Shell => f.write_str("a shell would read the text as code"),
-            Self::Private => f.write_str("--private keeps the text out of the arguments"),
+            Self::Private => f.write_str("the text is private"),
         }
     }
 }
@@ -86,7 +96,7 @@ impl fmt::Display for Closed {
 }
 
 impl Obstacle {
-    /// The `reason` of `argfit --json`.
+    /// One word for it, for programs to read.
     pub fn reason(self) -> &'static str {
         match self {
             Self::String { .. } | Self::Total { .. } => "size",
@@ -96,56 +106,15 @@ impl Obstacle {
             Self::Private => "private",
         }
     }
-
-    /// How to write the command so that the text gets there.
-    pub fn way_out(self) -> &'static str {
-        match self {
-            Self::Shell => {
-                "pass it as data, as in sh -c 'tool \"$1\"' sh {}, or leave {} out to send it \
-                 on stdin (ctx-launch --via stdin)"
-            }
-            Self::Dash => {
-                "write --flag={} or 'Text: {}', mark a flag's value with --file-flag, or pass a \
-                 path with {file}"
-            }
-            _ => {
-                "name the command's file flag with --file-flag FLAG or a wrapped program with \
-                 --profile NAME, pass a path with {file}, or send it on stdin (ctx-launch --via stdin)"
-            }
-        }
-    }
-}
-
-impl Closed {
-    fn way_out(&self) -> String {
-        match self {
-            Self::Requires(flag) => format!("add {flag} to the command"),
-            Self::StdinInUse => "add that input with -c -, or give it up with </dev/null".into(),
-            Self::StdinTaken => "pass the others as paths, with {file} or {NAME.file}".into(),
-            Self::StdinCap { .. } => "send less, or pass a path with {file}".into(),
-        }
-    }
 }
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NotInline(obstacle) => {
-                write!(f, "{obstacle}; drop --via inline, or {}", obstacle.way_out())
-            }
-            Self::NoRoute(obstacle, None) => {
-                write!(f, "{obstacle}, and no other route is known; {}", obstacle.way_out())
-            }
-            Self::NoRoute(obstacle, Some(closed)) => {
-                write!(f, "{obstacle}, and {closed}; {}", closed.way_out())
-            }
-            Self::Closed(closed) => write!(f, "{closed}; {}", closed.way_out()),
+            Self::NotInline(obstacle) => obstacle.fmt(f),
+            Self::NoRoute(obstacle, None) => write!(f, "{obstacle}, and no other route is known"),
+            Self::NoRoute(obstacle, Some(closed)) => write!(f, "{obstacle}, and {closed}"),
+            Self::Closed(closed) => closed.fmt(f),
         }
-    }
-}
-
-impl From<Refusal> for base::Error {
-    fn from(refusal: Refusal) -> Self {
-        Self::new(refusal.to_string())
     }
 }

@@ -1,10 +1,10 @@
 //! The arguments that hold text, and how else the command is known to take each.
 
-use base::{Error, Result};
+use base::Error;
 
-use super::profile::{Profile, Route};
-use super::template::{Piece, Word, has_text, literal};
-use super::{shell, wrapper};
+use crate::profile::{Profile, Route};
+use crate::template::{Piece, Word, has_text, literal};
+use crate::{shell, wrapper};
 
 /// A command line, with what is known about its arguments.
 #[derive(Debug)]
@@ -39,6 +39,22 @@ pub struct Flag {
     pub joint: Option<&'static str>,
 }
 
+/// What is wrong with a twin: a flag that is said to take a path in place of another flag's text.
+#[derive(Debug, PartialEq, Eq)]
+pub enum BadTwin {
+    Unused(String),
+    Ambiguous(String),
+}
+
+impl BadTwin {
+    pub fn error(&self) -> Error {
+        match self {
+            Self::Unused(twin) => Error::at(twin, "names no flag that stands before a placeholder"),
+            Self::Ambiguous(twin) => Error::at(twin, "this could be the twin of several flags"),
+        }
+    }
+}
+
 impl Slot {
     pub fn flag_name(&self) -> Option<&str> {
         self.flag.as_ref().map(|flag| flag.name.as_str())
@@ -47,7 +63,7 @@ impl Slot {
 
 impl CommandLine {
     /// Each of `file_flags` is `TWIN` or `FLAG=TWIN`.
-    pub fn new(words: Vec<Word>, profile: Profile, file_flags: &[String]) -> Result<Self> {
+    pub fn new(words: Vec<Word>, profile: Profile, file_flags: &[String]) -> Result<Self, BadTwin> {
         let name = profile.name.as_deref();
         let is_code = shell::code_words(&words, name);
         let program = name.map_or(0, |name| wrapper::program_index(&words, name));
@@ -120,8 +136,8 @@ fn flag_before(before: &[Word], profile: &Profile) -> Option<Flag> {
     (!profile.is_switch(name)).then(|| Flag { name: name.into(), joint: None })
 }
 
-/// Makes a `--file-flag` the one route of the slots that it is meant for.
-fn add_twin(slots: &mut [Slot], file_flag: &str) -> Result<()> {
+/// Makes `file_flag` the one route of the slots that it is meant for.
+fn add_twin(slots: &mut [Slot], file_flag: &str) -> Result<(), BadTwin> {
     let (flag, twin) = match file_flag.split_once('=') {
         Some((flag, twin)) => (Some(flag.to_owned()), twin),
         None if slots.is_empty() => return Ok(()),
@@ -129,10 +145,7 @@ fn add_twin(slots: &mut [Slot], file_flag: &str) -> Result<()> {
     };
     let mut meant = slots.iter_mut().filter(|slot| slot.flag_name() == flag.as_deref()).peekable();
     if meant.peek().is_none() || twin.is_empty() {
-        return Err(Error::at(
-            file_flag,
-            "--file-flag names no flag that stands before a placeholder",
-        ));
+        return Err(BadTwin::Unused(file_flag.into()));
     }
     for slot in meant {
         slot.takes_dash = slot.flag.is_some();
@@ -143,7 +156,7 @@ fn add_twin(slots: &mut [Slot], file_flag: &str) -> Result<()> {
 
 /// The flag that `twin` is the twin of: the only one, the one that its name extends, or the one
 /// before `{}`. `None` stands for an operand.
-fn flag_meant(slots: &[Slot], twin: &str) -> Result<Option<String>> {
+fn flag_meant(slots: &[Slot], twin: &str) -> Result<Option<String>, BadTwin> {
     let is_extended = |slot: &Slot| {
         let rest = slot.flag_name().and_then(|flag| twin.strip_prefix(flag));
         rest.is_some_and(|rest| rest.starts_with(['-', '_']))
@@ -158,6 +171,5 @@ fn flag_meant(slots: &[Slot], twin: &str) -> Result<Option<String>> {
             return Ok(first.map(str::to_owned));
         }
     }
-    Err(Error::at(twin, "this could be the twin of several flags")
-        .advise(format_args!("write --file-flag FLAG={twin}")))
+    Err(BadTwin::Ambiguous(twin.into()))
 }

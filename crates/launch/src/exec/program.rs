@@ -29,6 +29,7 @@ pub struct Program {
 }
 
 impl Program {
+    /// Finds `command` as a shell would.
     pub fn find(command: &OsStr) -> Result<Self> {
         let path = search(command).map_err(|errno| match errno {
             Errno::ENOENT => Error::at(command, "command not found").of_kind(Kind::CommandNotFound),

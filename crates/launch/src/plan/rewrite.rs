@@ -1,8 +1,30 @@
 //! The command line that results once it is decided what moves.
 
-use super::{Move, Plan, Request, Via};
-use crate::handoff::slot::Slot;
-use crate::handoff::template::{BLANK_LINE, Piece, Word, literal};
+use super::request::{Request, Via};
+use crate::slot::Slot;
+use crate::template::{BLANK_LINE, Piece, Word, literal};
+
+/// The command line to start, and what to put on its stdin.
+#[derive(Debug, Default)]
+pub struct Plan {
+    pub words: Vec<Word>,
+    /// For each word, whether a shell will read it as code.
+    pub is_code: Vec<bool>,
+    pub stdin: Option<Word>,
+    /// One for each argument with a placeholder in it, or `Stdin` alone if there is none.
+    pub routes: Vec<Via>,
+}
+
+/// What becomes of one slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Move<'a> {
+    Stay,
+    /// To a path, behind this flag in place of its own.
+    Path(Option<&'a str>),
+    Stdin {
+        drop_flag: bool,
+    },
+}
 
 impl Request<'_> {
     /// What goes to stdin when `slot` moves there. Of a script, only the text moves.

@@ -1,6 +1,6 @@
 //! Finding the program behind wrappers such as `timeout 60` and `docker run IMAGE`.
 
-use super::template::{Word, literal, program_name};
+use crate::template::{Word, literal, program_name};
 
 /// Programs that take their arguments as text. Those with a profile are known as well.
 const AGENTS: &[&str] = &[

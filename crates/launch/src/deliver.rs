@@ -1,48 +1,27 @@
 //! Carrying a plan out: making the files, descriptors and pipes that it names.
 
 use std::borrow::Cow;
-use std::ffi::{CStr, CString, OsStr, OsString};
+use std::ffi::{CStr, CString, OsStr};
 use std::fs::File;
-use std::io::Read;
-use std::os::fd::{AsRawFd, OwnedFd, RawFd};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::mem::take;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use base::system::{fd, platform};
-use base::{At, Error, Held, MaxBytes, Result, Source, text};
+use base::system::platform;
+use base::{At, Error, Held, MaxBytes, Result, Source, Watcher, text};
 use hash::cache::{Cache, Origin};
+use nix::fcntl::{F_DUPFD_CLOEXEC, fcntl};
 use nix::sys::resource::{Resource, getrlimit};
 
-use super::context::Context;
-use super::json;
-use super::plan::Plan;
-use super::relay::Relay;
-use super::template::{Piece, Word};
-use crate::cli::message;
-use crate::cli::process::detach::detach;
+use crate::context::{Context, Contexts};
+use crate::plan::Plan;
+use crate::refusal::Remedy;
+use crate::relay::Feeder;
+use crate::template::{Piece, Word};
 
 /// Takes bytes, with the name of their context if they have one.
 type Sink<'a> = dyn FnMut(Option<&OsStr>, &[u8]) -> Result<()> + 'a;
-
-/// The contexts, by number.
-#[derive(Debug)]
-pub enum Contexts {
-    Held(Vec<Option<Context>>),
-    /// For `--via fifo`. Each can be delivered once.
-    Streams(Vec<Option<Vec<Source>>>),
-}
-
-impl Contexts {
-    /// As much of a context's text as is known.
-    pub fn text(&self, number: usize) -> Option<Box<dyn Read + '_>> {
-        match self {
-            Self::Held(contexts) => Some(Box::new(contexts[number].as_ref()?.text())),
-            Self::Streams(streams) => {
-                streams[number].as_ref()?.first()?.bytes().map(json::starting_with)
-            }
-        }
-    }
-}
 
 /// How the command is told of a descriptor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,18 +33,34 @@ pub enum Descriptors {
     Unavailable,
 }
 
+/// What has to be done to start the command. Every descriptor here is close-on-exec.
+#[derive(Debug)]
+pub struct Handover<'a> {
+    /// The command's name comes first.
+    pub arguments: Vec<Cow<'a, CStr>>,
+    pub stdin: Option<File>,
+    /// The command must inherit each under its present number, which an argument names. The
+    /// arguments of a later plan may name it too.
+    pub descriptors: Vec<File>,
+    /// Each must run while the command does.
+    pub feeders: Vec<Feeder>,
+}
+
+/// Makes what plans name. A second plan reuses the paths that were made for the first.
 #[derive(Debug)]
 pub struct Delivery {
     contexts: Contexts,
     descriptors: Descriptors,
     limit: MaxBytes,
     cache: Option<Cache>,
-    /// Work paths out, but write nothing to the cache and start no feeder.
+    /// Work paths out, but write nothing to the cache.
     dry_run: bool,
     /// The paths made so far: what each holds, and whether it is bound for a script.
     made: Vec<(Word, bool, PathBuf)>,
     /// Descriptors that the command inherits.
     passed: Vec<File>,
+    feeders: Vec<Feeder>,
+    watcher: Watcher,
 }
 
 impl Delivery {
@@ -75,12 +70,29 @@ impl Delivery {
         limit: MaxBytes,
         cache: Option<Cache>,
         dry_run: bool,
+        watcher: &Watcher,
     ) -> Self {
-        Self { contexts, descriptors, limit, cache, dry_run, made: Vec::new(), passed: Vec::new() }
+        let (made, passed, feeders) = Default::default();
+        let watcher = watcher.clone();
+        Self { contexts, descriptors, limit, cache, dry_run, made, passed, feeders, watcher }
     }
 
-    /// The plan's arguments, expanded.
+    pub fn hand_over(&mut self, plan: &Plan) -> Result<Handover<'_>> {
+        let stdin = plan.stdin.as_ref().map(|pieces| self.open(pieces)).transpose()?;
+        let built = self.build_arguments(plan)?;
+        let (descriptors, feeders) = (take(&mut self.passed), take(&mut self.feeders));
+        let arguments = self.complete_arguments(built, plan);
+        Ok(Handover { arguments, stdin, descriptors, feeders })
+    }
+
+    /// Only the plan's arguments, for a command that is started later.
     pub fn arguments(&mut self, plan: &Plan) -> Result<Vec<Cow<'_, CStr>>> {
+        let built = self.build_arguments(plan)?;
+        Ok(self.complete_arguments(built, plan))
+    }
+
+    /// `None` stands for an argument that is ready made.
+    fn build_arguments(&mut self, plan: &Plan) -> Result<Vec<Option<CString>>> {
         let limit = self.limit;
         let mut built: Vec<Option<CString>> = Vec::new();
         for (word, &is_code) in plan.words.iter().zip(&plan.is_code) {
@@ -95,11 +107,15 @@ impl Delivery {
             })?;
             built.push(Some(CString::new(argument).at("context")?));
         }
+        Ok(built)
+    }
+
+    fn complete_arguments(&self, built: Vec<Option<CString>>, plan: &Plan) -> Vec<Cow<'_, CStr>> {
         let argument = |(built, word): (Option<CString>, &Word)| match built {
             Some(built) => Cow::Owned(built),
             None => Cow::Borrowed(self.ready_made(word).unwrap_or_default()),
         };
-        Ok(built.into_iter().zip(&plan.words).map(argument).collect())
+        built.into_iter().zip(&plan.words).map(argument).collect()
     }
 
     /// The usual argument is one context and no more, and is passed where it lies.
@@ -108,7 +124,7 @@ impl Delivery {
     }
 
     /// A descriptor that reads `pieces`.
-    pub fn open(&mut self, pieces: &[Piece]) -> Result<File> {
+    fn open(&mut self, pieces: &[Piece]) -> Result<File> {
         match self.contexts {
             Contexts::Held(_) => self.with_held(pieces, |_, held| held.to_file()),
             Contexts::Streams(_) => self.pipe(pieces),
@@ -171,9 +187,11 @@ impl Delivery {
             (Err(error), None) if self.descriptors == Descriptors::Unavailable => {
                 return Err(error);
             }
-            (Err(error), None) => message::warn(error.advise("using an in-memory file instead")),
+            (Err(error), None) => {
+                self.watcher.warn(error.advise("using an in-memory file instead"))
+            }
             (Err(error), Some(_)) => {
-                message::warn(error.advise("using the source's own path instead"))
+                self.watcher.warn(error.advise("using the source's own path instead"))
             }
         }
         Ok(own)
@@ -205,7 +223,7 @@ impl Delivery {
         })
     }
 
-    /// The reading end of a pipe, which a detached feeder fills with `pieces`.
+    /// The reading end of a pipe, which a feeder is to fill with `pieces`.
     fn pipe(&mut self, pieces: &[Piece]) -> Result<File> {
         let mut inputs = Vec::new();
         for piece in pieces {
@@ -220,15 +238,15 @@ impl Delivery {
             }
         }
         let (reader, writer) = std::io::pipe().at("pipe")?;
-        if !self.dry_run {
-            feed(File::from(OwnedFd::from(writer)), inputs)?;
-        }
+        self.feeders.push(Feeder::new(OwnedFd::from(writer).into(), inputs));
         Ok(File::from(OwnedFd::from(reader)))
     }
 
-    /// Lets the command inherit `file`, and gives the path at which it finds it.
+    /// Sets `file` aside for the command to inherit, and gives the path at which it will find it.
     fn pass(&mut self, file: &File) -> Result<PathBuf> {
-        let file = fd::duplicate_for_exec(file, first_free_number()).at("descriptor")?;
+        let number = fcntl(file, F_DUPFD_CLOEXEC(first_free_number())).at("descriptor")?;
+        // SAFETY: the call has just made this descriptor, so nothing else owns it.
+        let file = unsafe { File::from_raw_fd(number) };
         let in_proc = (self.descriptors == Descriptors::Proc).then(|| platform::proc_path(&file));
         let path =
             in_proc.flatten().unwrap_or_else(|| format!("/dev/fd/{}", file.as_raw_fd()).into());
@@ -241,10 +259,10 @@ impl Delivery {
 pub fn no_path(unusable: Option<PathBuf>) -> Error {
     match unusable.as_deref().map(Path::as_os_str) {
         Some(path) => {
-            Error::at(path, "a shell would read this path as code").advise("use ctx-launch")
+            Error::at(path, "a shell would read this path as code").suggest(Remedy::StartNow)
         }
         None => Error::new("the text must go in a file, and is not in a regular file of its own")
-            .advise("add --persist to keep a copy, or use ctx-launch"),
+            .suggest(Remedy::KeepCopy),
     }
 }
 
@@ -253,31 +271,4 @@ fn first_free_number() -> RawFd {
     let allowed =
         getrlimit(Resource::RLIMIT_NOFILE).map_or(64, |(soft, _)| soft.min(1024) as RawFd);
     (allowed * 3 / 4).clamp(3, 400)
-}
-
-fn feed(pipe: File, mut inputs: Vec<Source>) -> Result<()> {
-    let sources = inputs.iter().filter_map(Source::file).map(File::as_raw_fd);
-    let keep: Vec<RawFd> = sources.chain([pipe.as_raw_fd(), nix::libc::STDERR_FILENO]).collect();
-    let feed = || Relay::run(&pipe, |relay| inputs.iter_mut().try_for_each(|it| relay.stream(it)));
-    // SAFETY: the launcher starts no thread, and feeding uses only the pipe and the sources.
-    unsafe { detach(&keep, feed) }
-}
-
-/// A command line for `sh`. With `abridge` it is for people: one line, with long text cut.
-pub fn shell_line(arguments: &[Cow<'_, CStr>], abridge: bool) -> OsString {
-    const LONGEST_SHOWN: usize = 200;
-    let quote = |(index, argument): (usize, &[u8])| match abridge {
-        true if argument.len() > LONGEST_SHOWN => {
-            let start = text::single_quoted(text::excerpt(argument).as_bytes());
-            [start, format!("[{} bytes]", argument.len()).into_bytes()].concat()
-        }
-        true => text::shell_quoted(text::escaped(argument).as_bytes()),
-        // Unquoted, a first word could be an assignment or one of the shell's own words.
-        false if index == 0 && (argument.contains(&b'=') || argument == b"time") => {
-            text::single_quoted(argument)
-        }
-        false => text::shell_quoted(argument),
-    };
-    let arguments = arguments.iter().map(|argument| argument.to_bytes());
-    OsString::from_vec(arguments.enumerate().map(quote).collect::<Vec<_>>().join(&b' '))
 }

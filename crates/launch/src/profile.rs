@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use base::system::dirs;
-use base::{Error, MaxBytes, Result, Source, text};
+use base::{Error, MaxBytes, Result, Source, Watcher, text};
 use serde::Deserialize;
 
-use crate::cli::message::watcher;
+use crate::template::{Word, program_name};
 
 /// Each is parsed only when its program is started.
 const BUILT_IN: &[(&str, &str)] = &[
@@ -77,13 +77,22 @@ impl Route {
 }
 
 impl Profile {
+    /// The profile called `name`, or else that of the program that `words` start with.
+    pub fn of(words: &[Word], name: Option<&str>, watcher: &Watcher) -> Result<Self> {
+        let program = words.first().map_or(&[][..], |name| program_name(name));
+        match name {
+            Some(name) => Self::named(name, watcher),
+            None => Ok(Self::find(&String::from_utf8_lossy(program), watcher)?.unwrap_or_default()),
+        }
+    }
+
     /// The user's profile of that name, laid over the built-in one.
-    pub fn find(name: &str) -> Result<Option<Self>> {
+    fn find(name: &str, watcher: &Watcher) -> Result<Option<Self>> {
         let built_in = match BUILT_IN.iter().find(|(known, _)| *known == name) {
             Some((_, toml)) => parse(Path::new("built-in profile"), toml)?.remove(name),
             None => None,
         };
-        let found = match (users_profiles()?.remove(name), built_in) {
+        let found = match (users_profiles(watcher)?.remove(name), built_in) {
             (Some(users), Some(built_in)) => Some(users.over(built_in)),
             (users, built_in) => users.or(built_in),
         };
@@ -91,11 +100,11 @@ impl Profile {
     }
 
     /// As `find`, for a name that the user gave.
-    pub fn named(name: &str) -> Result<Self> {
-        if let Some(profile) = Self::find(name)? {
+    fn named(name: &str, watcher: &Watcher) -> Result<Self> {
+        if let Some(profile) = Self::find(name, watcher)? {
             return Ok(profile);
         }
-        let mut known: Vec<String> = users_profiles()?.into_keys().collect();
+        let mut known: Vec<String> = users_profiles(watcher)?.into_keys().collect();
         known.extend(BUILT_IN.iter().map(|(name, _)| (*name).to_owned()));
         known.sort();
         known.dedup();
@@ -126,11 +135,11 @@ impl Profile {
     }
 }
 
-fn users_profiles() -> Result<BTreeMap<String, Profile>> {
+fn users_profiles(watcher: &Watcher) -> Result<BTreeMap<String, Profile>> {
     // A home that cannot be entered, as under `sudo -u`, holds no profiles of ours.
     let path = dirs::config().map(|dir| dir.join("profiles.toml")).filter(|path| path.exists());
     let Some(path) = path else { return Ok(BTreeMap::new()) };
-    let toml = Source::open(&path, watcher())?.reader().text().whole(LARGEST_FILE)?;
+    let toml = Source::open(&path, watcher)?.reader().text().whole(LARGEST_FILE)?;
     parse(&path, &String::from_utf8_lossy(&toml))
 }
 

@@ -2,10 +2,13 @@
 //!
 //! A `Template` and what is known of the command and the contexts make a `Request`. A pure
 //! function turns that into a `Plan`, and a `Delivery` carries the plan out.
+//!
+//! This crate is internal. Only what the `ctxpipe` crate exports is promised.
 
 pub mod account;
 pub mod context;
 pub mod deliver;
+pub mod exec;
 pub mod fifo;
 mod hollow;
 pub mod json;
@@ -13,8 +16,9 @@ pub mod plan;
 pub mod probe;
 pub mod profile;
 pub mod refusal;
-mod relay;
+pub mod relay;
 mod shell;
 pub mod slot;
+pub mod spawn;
 pub mod template;
 mod wrapper;

@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::io::{self, BufReader, Read};
 use std::os::unix::ffi::OsStrExt;
 
+use base::{Error, Result};
 use serde::de::IgnoredAny;
 
-use super::template::{Piece, Word, has_text};
+use crate::template::{Piece, Word, has_text, literal, uses_in};
 
 /// Gives the text of a context by its number, if that is known.
 pub type Texts<'a> = dyn Fn(usize) -> Option<Box<dyn Read + 'a>> + 'a;
@@ -60,6 +61,20 @@ impl Template {
     /// The words, with each JSON argument that `texts` would break left as typed.
     pub fn settled(&self, texts: &Texts) -> Vec<Word> {
         self.leaving(|argument| !stays_json(&self.words[argument.word], argument.start, texts))
+    }
+
+    /// Whether `settled` has lost a context, because its text would have broken a JSON string.
+    pub fn drops_context(&self, settled: &[Word]) -> bool {
+        let is_dropped = |piece: &Piece| matches!(piece, Piece::Text(context) if uses_in(settled, *context) == 0);
+        !self.is_certain() && self.presumed().iter().flatten().any(is_dropped)
+    }
+
+    /// Refuses a `command` whose program would be chosen by a context.
+    pub fn check_program(&self, command: &[OsString]) -> Result<()> {
+        match self.words.first().is_some_and(|name| literal(name).is_none()) {
+            true => Err(Error::at(&command[0], "the command's name cannot be a placeholder")),
+            false => Ok(()),
+        }
     }
 
     fn leaving(&self, is_left: impl Fn(&JsonArgument) -> bool) -> Vec<Word> {

@@ -8,10 +8,12 @@ use std::path::PathBuf;
 use base::{At, BLOCK, Error, Held, MaxBytes, Result, Source, text};
 use hash::snapshot;
 
-use super::hollow::Scan;
-use super::plan::Facts;
-use super::profile::Profile;
-use super::template::BLANK_LINE;
+use crate::hollow::Scan;
+use crate::json;
+use crate::plan::Facts;
+use crate::profile::Profile;
+use crate::refusal::Remedy;
+use crate::template::BLANK_LINE;
 
 /// Up to this size a context is read with no look at its routes: Linux takes it in one argument.
 const SMALL: u64 = 128 << 10;
@@ -39,6 +41,26 @@ pub struct Context {
     pub held: Held,
     /// Where it is one regular file, named by path.
     pub own_path: Option<PathBuf>,
+}
+
+/// The contexts, by number.
+#[derive(Debug)]
+pub enum Contexts {
+    Held(Vec<Option<Context>>),
+    /// Bound for pipes. Each can be delivered once.
+    Streams(Vec<Option<Vec<Source>>>),
+}
+
+impl Contexts {
+    /// As much of a context's text as is known.
+    pub fn text(&self, number: usize) -> Option<Box<dyn Read + '_>> {
+        match self {
+            Self::Held(contexts) => Some(Box::new(contexts[number].as_ref()?.text())),
+            Self::Streams(streams) => {
+                streams[number].as_ref()?.first()?.bytes().map(json::starting_with)
+            }
+        }
+    }
 }
 
 impl Reading {
@@ -85,7 +107,7 @@ impl Reading {
             self.limit.check(&name, input.size_hint().unwrap_or(0))?;
             input.expect_bulk();
             // The limit is checked once it is passed, even if a slow source has more.
-            let first = SMALL.min(self.limit.0 + 1) as usize;
+            let first = SMALL.min(self.limit.0.saturating_add(1)) as usize;
             let head = input.take(first)?;
             let is_whole = head.len() < first;
             if is_whole && is_alone {
@@ -182,8 +204,7 @@ fn check_not_hollow(name: &OsStr, scan: Scan) -> Result<()> {
 }
 
 fn empty(name: &OsStr, detail: &str) -> Error {
-    Error::at(name, format_args!("the context is empty{detail}"))
-        .advise("--allow-empty permits that")
+    Error::at(name, format_args!("the context is empty{detail}")).suggest(Remedy::AllowEmpty)
 }
 
 /// Reads a part of what is held.

@@ -19,6 +19,11 @@ pub type Word = Vec<Piece>;
 /// What stands between sources that are joined.
 pub const BLANK_LINE: &[u8] = b"\n\n";
 
+/// Whether a placeholder can have this name. `file` passes, though it is taken.
+pub fn is_name(name: &[u8]) -> bool {
+    name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte))
+}
+
 /// Splits each argument at its placeholders. Context `n` is called `names[n]`, and the unnamed
 /// one, `{}`, has the empty name.
 pub fn parse(command: &[OsString], names: &[&str]) -> Vec<Word> {

@@ -13,8 +13,8 @@ use nix::poll::{PollFlags, PollTimeout};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
-use super::profile::Route;
-use super::slot::CommandLine;
+use crate::profile::Route;
+use crate::slot::CommandLine;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 const LONGEST_HELP: usize = 1 << 20;

@@ -1,42 +1,40 @@
-//! The account of one payload in one command line: what `argfit` reports.
-
-use std::fmt::Write;
+//! The account of one payload in one command line.
 
 use base::text;
 
-use super::plan::{Facts, Request};
-use super::refusal::Obstacle;
 use crate::exec::Usage;
+use crate::plan::{Facts, Request};
+use crate::refusal::Obstacle;
 
 const VARIABLES_SHOWN: usize = 5;
 
-/// The fields are those of `argfit --json`.
+/// Its JSON form is promised to users.
 #[derive(Debug, serde::Serialize)]
 pub struct Account {
     pub verdict: &'static str,
-    reason: Option<&'static str>,
-    payload: u64,
+    pub reason: Option<&'static str>,
+    pub payload: u64,
     /// False where `payload` is only as much as was read.
-    payload_exact: bool,
-    max_payload: u64,
+    pub payload_exact: bool,
+    pub max_payload: u64,
     /// The room for arguments and environment together, and what this command line takes of it.
-    limit: u64,
-    used: u64,
-    margin: u64,
-    string_limit: u64,
-    longest_argument: u64,
+    pub limit: u64,
+    pub used: u64,
+    pub margin: u64,
+    pub string_limit: u64,
+    pub longest_argument: u64,
     /// The limit that sets `max_payload`: `string` or `total`.
-    binding: &'static str,
-    usage: Usage,
-    largest_variables: Vec<Variable>,
+    pub binding: &'static str,
+    pub usage: Usage,
+    pub largest_variables: Vec<Variable>,
     #[serde(skip)]
-    obstacle: Option<Obstacle>,
+    pub obstacle: Option<Obstacle>,
 }
 
 #[derive(Debug, serde::Serialize)]
-struct Variable {
-    name: String,
-    bytes: usize,
+pub struct Variable {
+    pub name: String,
+    pub bytes: usize,
 }
 
 /// The longest argument and the sum, if the payload had `size` bytes.
@@ -91,54 +89,6 @@ impl Account {
 
     pub fn fits(&self) -> bool {
         self.reason.is_none()
-    }
-
-    /// The account for people.
-    pub fn explain(&self) -> String {
-        let why = match self.obstacle {
-            Some(obstacle) => obstacle.to_string(),
-            None if self.fits() => "the payload fits".into(),
-            None => "the command asks for a path".into(),
-        };
-        let mut text = format!("{}: {why}\n\n", self.verdict);
-        let names = self.largest_variables.iter().map(|it| it.name.chars().count() + 5);
-        let width = names.fold(26, usize::max);
-        let mut row = |label: &str, bytes: u64, remark: String| {
-            let _ = writeln!(text, "{}", format!("{label:<width$}{bytes:>9}  {remark}").trim_end());
-        };
-        let of = |limit: u64, which: &str| {
-            format!(
-                "of {limit}{}",
-                if self.binding == which { "  <- this limit binds" } else { "" }
-            )
-        };
-        let at_least = if self.payload_exact { "" } else { "or more; the rest was not read" };
-        row("payload", self.payload, at_least.into());
-        row("largest that fits", self.max_payload, String::new());
-        row("longest argument", self.longest_argument, of(self.string_limit, "string"));
-        row("total", self.used.saturating_add(self.margin), of(self.limit, "total"));
-        let parts = [
-            ("  margin", self.margin),
-            ("  program path", self.usage.program),
-            ("  #! lines", self.usage.interpreter),
-            ("  arguments", self.usage.arguments),
-            ("  pointers", self.usage.pointers),
-            ("  environment", self.usage.environment),
-        ];
-        for (label, bytes) in parts {
-            row(label, bytes, String::new());
-        }
-        for variable in &self.largest_variables {
-            row(&format!("    {} ", variable.name), variable.bytes as u64, String::new());
-        }
-        if let Some(obstacle) = self.obstacle {
-            let _ = writeln!(text, "\nWay out: start it with ctx-launch. If that knows no route,");
-            let _ = writeln!(text, "{}.", obstacle.way_out());
-            if matches!(obstacle, Obstacle::Total { .. }) {
-                text += "Or make room: unset large variables, or raise ulimit -s.\n";
-            }
-        }
-        text
     }
 }
 

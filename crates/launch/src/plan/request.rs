@@ -1,0 +1,103 @@
+//! What is asked for, and the sizes that follow from it.
+
+use crate::exec::{Exec, Usage};
+use crate::slot::CommandLine;
+use crate::template::{Piece, Word};
+
+/// How much of the total is kept free by default, for wrappers that add arguments.
+pub const MARGIN: u64 = 2048;
+/// Room for a path that is not made yet.
+const PATH_ROOM: u64 = 256;
+
+/// How text gets to the command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Via {
+    /// Inline if it fits, else by the first route that the command is known to take.
+    Auto,
+    Inline,
+    File,
+    Fifo,
+    Stdin,
+}
+
+impl Via {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Inline => "inline",
+            Self::File => "file",
+            Self::Fifo => "fifo",
+            Self::Stdin => "stdin",
+        }
+    }
+}
+
+/// What planning needs to know of a context.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Facts {
+    pub size: u64,
+    /// Counted only where the profile has a cap on characters, and only until that is passed.
+    pub chars: u64,
+    pub starts_with_dash: bool,
+    /// Looked for only as far as an argument could reach.
+    pub has_nul: bool,
+    /// More may follow: `size` is only what has been read so far.
+    pub is_partial: bool,
+}
+
+impl Facts {
+    /// For `size` bytes that start with `head`.
+    pub fn new(head: &[u8], size: u64) -> Self {
+        let has_nul = head.contains(&0);
+        Self { size, starts_with_dash: head.starts_with(b"-"), has_nul, ..Self::default() }
+    }
+}
+
+/// All that a plan depends on.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    pub line: &'a CommandLine,
+    pub exec: &'a Exec,
+    /// By context number; `None` for one that does not exist.
+    pub facts: &'a [Option<Facts>],
+    pub via: Via,
+    pub margin: u64,
+    pub private: bool,
+    /// Whether the command's stdin can be replaced without losing input.
+    pub stdin_is_free: bool,
+    /// The command was probed, so a file flag that it has not shown is not there.
+    pub probed: bool,
+}
+
+impl Request<'_> {
+    pub(super) fn is_partial(&self) -> bool {
+        self.facts.iter().flatten().any(|facts| facts.is_partial)
+    }
+
+    pub fn usage(&self, words: &[Word]) -> Usage {
+        self.exec.usage(words.iter().map(|word| self.size(word)))
+    }
+
+    /// The size of `pieces` once they are expanded.
+    pub fn size(&self, pieces: &[Piece]) -> u64 {
+        self.measure(pieces, <[u8]>::len, |facts| facts.size)
+    }
+
+    pub(super) fn measure(
+        &self,
+        pieces: &[Piece],
+        bytes: fn(&[u8]) -> usize,
+        text: fn(Facts) -> u64,
+    ) -> u64 {
+        let one = |piece: &Piece| match piece {
+            Piece::Literal(literal) => bytes(literal) as u64,
+            Piece::Text(context) => text(self.facts_of(*context)),
+            Piece::Path(_) => PATH_ROOM,
+        };
+        pieces.iter().map(one).fold(0, u64::saturating_add)
+    }
+
+    pub(super) fn facts_of(&self, context: usize) -> Facts {
+        self.facts[context].unwrap_or_default()
+    }
+}
