@@ -17,6 +17,7 @@ const GROUPS: &[Group] = &[
     ("fifo", handoff::fifo),
     ("toon", toon::both_ways),
     ("pack", pack::pack),
+    ("pack-library", pack::library),
     ("tokens", pack::tokens),
     ("store-small", store::small),
     ("store-large", store::large),
@@ -25,6 +26,9 @@ const GROUPS: &[Group] = &[
 ];
 
 fn main() {
+    if pack::repeat_if_asked() {
+        return;
+    }
     let wanted: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
     println!("| Job | Ours | Peer | Peer's time | Peer ÷ ours | Our memory | Peer's memory |");
     println!("|---|--:|---|--:|--:|--:|--:|");

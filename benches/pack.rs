@@ -36,6 +36,32 @@ pub fn pack(bench: &Bench) {
     );
 }
 
+/// Has this program make the packs for `library`, so that each count has a process of its own.
+const REPEAT: &str = "--packs=";
+
+pub fn library(bench: &Bench) {
+    let (files, mut bytes) = (&rust_files()[..100], 0);
+    fs::create_dir(bench.path("tree")).unwrap();
+    for (index, file) in files.iter().enumerate() {
+        bytes += fs::copy(file, bench.path(&format!("tree/{index}.rs"))).unwrap();
+    }
+    std::os::unix::fs::symlink(std::env::current_exe().unwrap(), bench.path("packs")).unwrap();
+    let line = |count: u32| format!("{} {REPEAT}{count}", bench.path("packs").display());
+    let job =
+        format!("1,000 packs in one process, {} files, {:.1} MB", files.len(), bytes as f64 / 1e6);
+    bench.race((&job, &line(1000)), &[("10 packs", &line(10))]);
+}
+
+/// Gives whether it was asked.
+pub fn repeat_if_asked() -> bool {
+    let count = std::env::args().find_map(|it| it.strip_prefix(REPEAT)?.parse::<u32>().ok());
+    let builder = ctxpipe::pack::Builder::new().text("task", "Review this.").path("tree");
+    for _ in 0..count.unwrap_or(0) {
+        std::hint::black_box(builder.build().unwrap());
+    }
+    count.is_some()
+}
+
 pub fn tokens(bench: &Bench) {
     let mut code: String =
         rust_files().iter().filter_map(|file| fs::read_to_string(file).ok()).collect();

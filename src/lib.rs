@@ -5,10 +5,9 @@
 #[doc(hidden)]
 pub mod cli;
 mod error;
+pub mod launch;
+pub mod pack;
 pub mod tokens;
 pub mod toon;
 
 pub use error::{Error, ErrorKind};
-
-pub mod launch;
-mod pack;

@@ -1,9 +1,33 @@
 //! The flags of `ctx-pack` that have types of their own.
 
 use encoding_rs::Encoding;
+use pack::{Screen, WalkOptions};
 
-use crate::pack::screen::Screen;
-use crate::pack::walk::WalkOptions;
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+pub enum Format {
+    /// <!-- SECTION: NAME -->, the content, <!-- /SECTION: NAME -->
+    Sections,
+    /// <document path="NAME">, as model vendors advise
+    Xml,
+    /// A heading, and a fence longer than any inside
+    Markdown,
+    /// === NAME ===; this one cannot be read back
+    Plain,
+    /// JSON Lines with name, sha256, bytes and text
+    Json,
+}
+
+impl From<Format> for pack::Format {
+    fn from(flag: Format) -> Self {
+        match flag {
+            Format::Sections => Self::Sections,
+            Format::Xml => Self::Xml,
+            Format::Markdown => Self::Markdown,
+            Format::Plain => Self::Plain,
+            Format::Json => Self::Json,
+        }
+    }
+}
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Directories")]

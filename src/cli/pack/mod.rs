@@ -1,31 +1,31 @@
 //! `ctx-pack`.
 
 mod flags;
-mod stages;
+mod stats;
 mod warnings;
 
+use std::any::Any;
 use std::ffi::{OsStr, OsString};
 use std::io::{IsTerminal, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use base::{Error, Result};
+use base::system::fd;
+use base::{Error, Identity, Result};
 use clap::{ArgGroup, ArgMatches, ValueHint};
 use operand::stored::Fetcher;
 use operand::{ENV_PREFIX, Operand};
+use pack::{JsonOptions, Options, Remedy, Screen, Wanted, depfile, report, unpack};
 use tokens::Counter;
 
-use self::flags::{Secrets, WalkFlags, parse_label};
-use self::warnings::Warnings;
+use self::flags::{Format, Secrets, WalkFlags, parse_label};
 use super::Tool;
 use super::inputs::open_or_stdin;
 use crate::cli::encoding::EncodingFlag;
 use crate::cli::flags::{LimitFlag, OutputFlag, StoreFlag};
+use crate::cli::message::watcher;
 use crate::cli::units::parse_count;
 use crate::cli::{progress, status};
-use crate::pack::format::Format;
-use crate::pack::gather::Wanted;
-use crate::pack::{depfile, report, unpack};
 
 const MORE: &str = "\
 Examples:
@@ -172,6 +172,16 @@ pub struct Pack {
 }
 
 impl Tool for Pack {
+    fn words_for(remedy: &dyn Any) -> Option<String> {
+        let words = match remedy.downcast_ref()? {
+            Remedy::NulSeparated => "try -0",
+            Remedy::KeepGoing => "--keep-going skips it",
+            Remedy::Redact => "--secrets redact replaces the secrets",
+            Remedy::ListSections => "--list names them",
+        };
+        Some(words.into())
+    }
+
     fn prepare(&mut self, matches: &ArgMatches) -> Result<()> {
         if (self.list || self.extract.is_some()) && self.sources.len() > 1 {
             return Err(Error::new("--list and --extract read one pack"));
@@ -233,27 +243,53 @@ impl Tool for Pack {
                 first.into_iter().map(|operand| Wanted::Operand { name: None, operand }),
             );
         }
-        operand::check_read_once(self.wanted.iter().flat_map(Wanted::operands))?;
-        let (mut gatherer, mut counter) = (self.gatherer()?, Counter::new(self.encoding.get()));
-        let warnings = Warnings { quiet: self.quiet };
-        let pack = self.assemble(&mut gatherer, &mut counter, warnings)?;
+        let (mut counter, mut notices) = (Counter::new(self.encoding.get()), Vec::new());
+        let pack = pack::pack(&self.wanted, &self.options(), &mut counter, watcher(), &mut notices);
+        warnings::tell(notices, self.quiet);
+        let pack = pack?;
 
         if let (Some(path), Some(target)) = (&self.depfile, &self.output.output) {
-            let rules = depfile::rules(Path::new(target), &gatherer.files, &gatherer.dirs)?;
+            let rules = depfile::rules(Path::new(target), &pack.inputs.files, &pack.inputs.dirs)?;
             OutputFlag { output: Some(path.clone()) }.put(&rules)?;
         }
-        let bytes = stages::write(&pack.sections, self.format, self.output.open()?)?;
+        let mut output = self.output.open()?;
+        let bytes = pack::render(&pack, |parts| output.write_parts(parts))?;
+        output.finish()?;
         if self.stats {
             progress::clear();
-            let table = report::stats(&pack, self.format, &mut counter, bytes);
+            let table = stats::table(&report::stats(&pack, &mut counter)?, bytes);
             let _ = std::io::stderr().write_all(table.as_bytes());
         }
-        std::mem::forget((pack, gatherer)); // freeing all of it takes longer than ending the process
+        std::mem::forget(pack); // freeing all of it takes longer than ending the process
         Ok(status::SUCCESS)
     }
 }
 
 impl Pack {
+    fn options(&self) -> Options {
+        let named =
+            [&self.output.output, &self.depfile].into_iter().flatten().map(std::fs::metadata);
+        let stdout = fd::duplicate(1).and_then(|stdout| stdout.metadata());
+        let json = JsonOptions { strip_keys: self.strip_key.clone(), cheapest: self.cheapest };
+        Options {
+            walk: self.walk.options(),
+            explain_patterns: !self.quiet,
+            store: self.store.store.clone(),
+            expand: self.expand,
+            keep_going: self.keep_going,
+            limit: self.limit.max_bytes,
+            outputs: named.chain([stdout]).filter_map(|file| Identity::of(&file.ok()?)).collect(),
+            input_encoding: self.input_encoding,
+            screen: if self.no_secret_check { Screen::Off } else { self.secrets.into() },
+            json: (self.toon || self.cheapest).then_some(json),
+            keep_originals: self.stats,
+            tree: self.tree,
+            dedup: self.dedup,
+            budget: self.budget,
+            format: self.format.into(),
+        }
+    }
+
     fn fetcher(&self) -> Fetcher {
         self.store.fetcher(self.limit.max_bytes)
     }
@@ -261,7 +297,7 @@ impl Pack {
     fn unpack(&self) -> Result<()> {
         let mut source = open_or_stdin(self.sources.first().map(OsString::as_os_str))?;
         let pack = source.reader().whole(self.limit.max_bytes)?;
-        let sections = unpack::sections(source.name(), pack.leak())?;
+        let sections = unpack::sections(source.name(), pack)?;
         match &self.extract {
             Some(name) => self.output.put(unpack::extract(&sections, name.as_bytes())?),
             None => self.output.put(&unpack::list(&sections, self.null)),

@@ -1,128 +1,80 @@
 //! What `ctx-pack` says on stderr.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use base::{Error, text};
+use pack::{BINARY, Event, Notice, Obstacle, Unmatched, comma_list};
 
-use base::{Error, Kind, Result, text};
-
-use crate::cli::message;
-use crate::pack::decode::BINARY;
-use crate::pack::notice::{Event, Notice};
-use crate::pack::walk::{Obstacle, Walker, comma_list};
+use crate::cli::{message, program};
 
 /// So many warnings of one kind are printed. One more line counts the rest.
 const FEW: usize = 10;
 
-#[derive(Clone, Copy)]
-pub struct Warnings {
-    pub quiet: bool,
+/// If it is `quiet`, only of secrets that go in or are refused.
+pub fn tell(notices: Vec<Notice>, quiet: bool) {
+    let is_of_secret =
+        |it: &Notice| matches!(it.event, Event::SecretSent(_) | Event::SecretRefused(_));
+    let is_of_budget =
+        |it: &Notice| matches!(it.event, Event::OverBudget { .. } | Event::Shortened { .. });
+    let (of_budget, others): (Vec<Notice>, Vec<Notice>) =
+        notices.into_iter().filter(|it| !quiet || is_of_secret(it)).partition(is_of_budget);
+    tell_a_few_of_each_kind(others);
+    tell_a_few_of_each_kind(of_budget);
 }
 
-impl Warnings {
-    pub fn of_sections(self, notices: &[Notice]) {
-        let mut counts: Vec<(&str, usize)> = Vec::new();
-        for notice in notices {
-            let Some(kind) = summary(&notice.event) else {
-                message::warn(Error::new(line(notice)));
-                continue;
-            };
+fn tell_a_few_of_each_kind(notices: Vec<Notice>) {
+    let mut counts: Vec<(&str, usize)> = Vec::new();
+    for notice in notices {
+        if let Some(kind) = summary(&notice.event) {
             let index = counts.iter().position(|(known, _)| *known == kind).unwrap_or_else(|| {
                 counts.push((kind, 0));
                 counts.len() - 1
             });
             counts[index].1 += 1;
-            if counts[index].1 <= FEW && !self.quiet {
-                message::warn(Error::new(line(notice)));
+            if counts[index].1 > FEW {
+                continue;
             }
         }
-        for (kind, count) in counts.into_iter().filter(|(_, count)| *count > FEW && !self.quiet) {
-            message::warn(Error::new(format!("and {} more {kind}", count - FEW)));
+        match notice.event {
+            Event::SecretRefused(_) => message::error(Error::new(line(notice))),
+            _ => message::warn(Error::new(line(notice))),
         }
     }
-
-    /// `roots` are the directories that `walker` has walked.
-    pub fn of_walk(self, walker: &Walker, roots: &[PathBuf], has_list: bool, is_empty: bool) {
-        if self.quiet {
-            return;
-        }
-        walker.faults().iter().for_each(|fault| message::warn(Error::new(fault)));
-        for pattern in walker.unmatched_exclude_lists() {
-            let advice = advise_repeating("--exclude", pattern).unwrap_or_default();
-            message::warn(Error::new(format!(
-                "--exclude {} matches nothing: {advice}",
-                quoted(pattern)
-            )));
-        }
-        let mut is_explained = false;
-        for pattern in walker.unmatched_includes() {
-            let cause = match advise_repeating("--include", pattern) {
-                _ if roots.is_empty() && !has_list => {
-                    "it only narrows directories and lists".into()
-                }
-                Some(advice) => advice,
-                None => explain(walker.obstacle_to(pattern, roots)).into(),
-            };
-            message::warn(Error::new(format!(
-                "--include {} matches nothing: {cause}",
-                quoted(pattern)
-            )));
-            is_explained = true;
-        }
-        if is_empty && !is_explained {
-            message::warn(Error::new(
-                "the pack is empty, as no file was found; see --hidden and --no-ignore",
-            ));
-        }
+    for (kind, count) in counts.into_iter().filter(|(_, count)| *count > FEW) {
+        message::warn(Error::new(format!("and {} more {kind}", count - FEW)));
     }
 }
 
-/// Names every source that was refused for a secret, and fails if there is one.
-pub fn refuse_secrets(notices: &[Notice]) -> Result<()> {
-    let is_refused = |notice: &&Notice| matches!(notice.event, Event::SecretRefused(_));
-    let mut lines: Vec<String> = notices.iter().filter(is_refused).map(line).collect();
-    let Some(last) = lines.pop() else { return Ok(()) };
-    lines.into_iter().map(Error::new).for_each(message::error);
-    let advice = "nothing is written; --secrets redact replaces the secrets";
-    Err(Error::new(last).advise(advice).of_kind(Kind::No))
-}
-
-fn line(Notice { name, event }: &Notice) -> String {
-    let cause = match event {
-        Event::Skipped(reason) => format!("skipped: {reason}"),
-        Event::IsOutput => "left out, since it is the output".into(),
-        Event::NotUtf8 { line } => format!(
-            "line {line} is not UTF-8, and goes in as it is; name its encoding with --input-encoding"
-        ),
-        Event::BadlyEncoded(encoding) => {
-            format!("some bytes are not valid {encoding}, and were replaced by U+FFFD")
-        }
-        Event::SecretSent(reason) => {
-            format!("{reason}; it goes in, since you named it; see --secrets")
-        }
-        Event::SecretRefused(reason) => reason.clone(),
-        Event::Redacted(count) => format!("redacted {}", text::counted(*count as u64, "secret")),
-        Event::NotConverted(error) => return format!("{error}; it goes in as it is"),
-        Event::NotStripped(error) => {
-            return format!("{error}; it is skipped, since --strip-key cannot be applied");
-        }
-        Event::KeyKept(key) => {
-            format!("\"{key}\" goes in, since --strip-key only applies to JSON sources")
-        }
-        Event::OverBudget { budget, tokens: Some(tokens) } => {
-            format!("left out: no room for its {tokens} tokens in the budget of {budget}")
-        }
-        Event::OverBudget { budget, tokens: None } => {
-            format!("left out: it is larger than the whole budget of {budget}")
-        }
+/// The library's words, with the flags that concern them.
+fn line(mut notice: Notice) -> String {
+    notice.event = match notice.event {
+        Event::NotConverted(error) => Event::NotConverted(error.worded(program::words_for)),
+        Event::NotStripped(error) => Event::NotStripped(error.worded(program::words_for)),
+        other => other,
     };
-    Error::at(OsStr::from_bytes(name), cause).to_string()
+    match &notice.event {
+        Event::NotUtf8 { .. } => format!("{notice}; name its encoding with --input-encoding"),
+        Event::SecretSent(_) => format!("{notice}; see --secrets"),
+        Event::NotStripped(_) => format!("{notice}, since --strip-key cannot be applied"),
+        Event::KeyKept(_) => format!("{notice}, since --strip-key only applies to JSON sources"),
+        Event::UnmatchedExclude(pattern) => {
+            format!("--exclude {notice}: {}", advise_repeating("--exclude", pattern))
+        }
+        Event::UnmatchedInclude(pattern, why) => {
+            format!("--include {notice}: {}", explain(pattern, *why))
+        }
+        Event::Empty => format!("{notice}; see --hidden and --no-ignore"),
+        _ => notice.to_string(),
+    }
 }
 
-/// What to say of many such events. Nothing for a secret that may be sent, which is always told.
+/// What to say of many such events. Nothing for those that are each told, such as a secret.
 fn summary(event: &Event) -> Option<&'static str> {
     Some(match event {
-        Event::SecretSent(_) | Event::SecretRefused(_) => return None,
+        Event::SecretSent(_)
+        | Event::SecretRefused(_)
+        | Event::BadIgnoreRule(_)
+        | Event::UnmatchedExclude(_)
+        | Event::UnmatchedInclude(..)
+        | Event::Empty => return None,
         Event::Skipped(reason) if reason == BINARY => "skipped as binary; --stats names them",
         Event::Skipped(_) => "skipped; --stats names them",
         Event::IsOutput => "left out as the output",
@@ -133,25 +85,33 @@ fn summary(event: &Event) -> Option<&'static str> {
         Event::NotStripped(_) => "skipped for --strip-key; --stats names them",
         Event::KeyKept(_) => "with a key that --strip-key does not reach",
         Event::OverBudget { .. } => "left out for the budget; --stats names them",
+        Event::Shortened { .. } => "shortened for the budget",
     })
 }
 
-fn explain(obstacle: Option<Obstacle>) -> &'static str {
-    match obstacle {
-        Some(Obstacle::Excluded) => "--exclude leaves its files out",
-        Some(Obstacle::Hidden) => "its files are hidden; add --hidden",
-        Some(Obstacle::Ignored) => "an ignore file leaves its files out; add --no-ignore",
-        Some(Obstacle::HiddenAndIgnored) => {
+fn explain(pattern: &str, why: Unmatched) -> String {
+    let cause = match why {
+        Unmatched::NothingToNarrow => "it only narrows directories and lists",
+        Unmatched::CommaList => return advise_repeating("--include", pattern),
+        Unmatched::KeptOut(Obstacle::Excluded) => "--exclude leaves its files out",
+        Unmatched::KeptOut(Obstacle::Hidden) => "its files are hidden; add --hidden",
+        Unmatched::KeptOut(Obstacle::Ignored) => {
+            "an ignore file leaves its files out; add --no-ignore"
+        }
+        Unmatched::KeptOut(Obstacle::HiddenAndIgnored) => {
             "its files are hidden and ignored; add --hidden and --no-ignore"
         }
-        None => "no file has such a path; write it as in .gitignore, such as '*.rs' or 'src/**'",
-    }
+        Unmatched::NoSuchPath => {
+            "no file has such a path; write it as in .gitignore, such as '*.rs' or 'src/**'"
+        }
+    };
+    cause.into()
 }
 
-fn advise_repeating(flag: &str, pattern: &str) -> Option<String> {
-    let flags: Vec<String> =
-        comma_list(pattern)?.into_iter().map(|one| format!("{flag} {}", quoted(one))).collect();
-    Some(format!("a comma does not separate patterns; write {}", flags.join(" ")))
+fn advise_repeating(flag: &str, pattern: &str) -> String {
+    let patterns = comma_list(pattern).into_iter().flatten();
+    let flags: Vec<String> = patterns.map(|one| format!("{flag} {}", quoted(one))).collect();
+    format!("a comma does not separate patterns; write {}", flags.join(" "))
 }
 
 fn quoted(pattern: &str) -> String {

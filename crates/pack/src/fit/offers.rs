@@ -1,0 +1,84 @@
+//! Every way in which the items can be written, with its tokens.
+
+use base::{Count, Result};
+use hashbrown::HashMap;
+
+use super::cost::{Cost, costs};
+use super::plan::{Choice, Claim};
+use crate::format::Format;
+use crate::item::{Item, Rendition};
+use crate::section::{Body, OVER_BUDGET, Section, Size};
+
+/// The sections that can be written in place of an item's own.
+pub struct Offer {
+    pub shorter: Vec<Section>,
+    pub marker: Section,
+}
+
+impl Offer {
+    /// `text` is the tokens of the item's own text.
+    pub fn of(item: &Item, text: u64) -> Self {
+        let Section { name, body, absent, .. } = &item.section;
+        let (reason, absent) = match body {
+            Body::Skipped(reason) => (reason.as_str(), *absent),
+            Body::SameAs(_) => (OVER_BUDGET, *absent),
+            Body::Text(own) => {
+                (OVER_BUDGET, Size { bytes: Some(own.len() as u64), tokens: Some(text) })
+            }
+        };
+        let section = |Rendition { level, text }: &Rendition| Section {
+            level: *level,
+            ..Section::new(name.clone(), Body::Text(text.clone()))
+        };
+        Self {
+            shorter: item.shorter.iter().map(section).collect(),
+            marker: Section { absent, ..Section::new(name.clone(), Body::Skipped(reason.into())) },
+        }
+    }
+}
+
+/// `best` has the cost of each item's own section.
+pub fn claims(
+    items: &[Item],
+    best: &[Cost],
+    offers: &[Offer],
+    format: Format,
+    counter: &mut dyn Count,
+) -> Result<Vec<Claim>> {
+    let others: Vec<&Section> =
+        offers.iter().flat_map(|offer| offer.shorter.iter().chain([&offer.marker])).collect();
+    let mut others = costs(&others, format, counter)?.into_iter().map(|cost| cost.written);
+    let mut index_of: HashMap<&[u8], usize> = HashMap::new();
+    let mut claims = Vec::new();
+    for (index, (item, best)) in items.iter().zip(best).enumerate() {
+        let (own, repeats) = match &item.section.body {
+            Body::Text(_) => (Some(best.written), None),
+            Body::SameAs(first) => (Some(best.written), index_of.get(&first[..]).copied()),
+            Body::Skipped(_) => (None, None),
+        };
+        let shorter = others.by_ref().take(item.shorter.len()).map(Some);
+        let renditions = [own].into_iter().chain(shorter).collect();
+        let marker = others.next().unwrap_or_default();
+        claims.push(Claim { priority: item.priority, renditions, marker, repeats });
+        index_of.insert(&item.section.name, index);
+    }
+    Ok(claims)
+}
+
+/// The document that `choices` would give.
+pub fn document(items: &[Item], offers: &[Offer], choices: &[Choice], format: Format) -> Vec<u8> {
+    let chosen =
+        items.iter().zip(offers).zip(choices).filter_map(|((item, offer), choice)| match choice {
+            Choice::Rendition(0) => Some(&item.section),
+            Choice::Rendition(index) => Some(&offer.shorter[index - 1]),
+            Choice::Marker => Some(&offer.marker),
+            Choice::Unnamed => None,
+        });
+    let unnamed = choices.iter().filter(|choice| **choice == Choice::Unnamed).count();
+    format.join(chosen.chain(&(unnamed > 0).then(|| summary(unnamed))))
+}
+
+/// The line that counts the unnamed. With fewer digits it has no more tokens.
+pub fn summary(count: usize) -> Section {
+    Section::new(format!("{count} more"), Body::Skipped(OVER_BUDGET.into()))
+}

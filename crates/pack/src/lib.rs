@@ -1,0 +1,35 @@
+//! Sources to one document within a budget, and back.
+//!
+//! [`pack`] runs the stages `gather`, `transform`, `rank` and `fit`, and [`render`] is the fifth.
+//!
+//! This crate is internal. Only what the `ctxpipe` crate exports is promised.
+
+mod convert;
+pub mod depfile;
+mod fit;
+mod format;
+mod gather;
+mod item;
+mod names;
+mod notice;
+mod options;
+mod pipeline;
+mod prepare;
+mod rank;
+mod render;
+pub mod report;
+mod secrets;
+mod section;
+mod text;
+mod transform;
+pub mod unpack;
+mod walk;
+
+pub use format::Format;
+pub use gather::Inputs;
+pub use notice::{Event, Notice, Remedy, Unmatched};
+pub use options::{JsonOptions, Options, Screen, Wanted};
+pub use pipeline::{Pack, pack};
+pub use render::{render, render_to_vec};
+pub use section::{BINARY, Level, Size};
+pub use walk::{Obstacle, WalkOptions, comma_list};

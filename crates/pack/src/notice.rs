@@ -1,0 +1,115 @@
+//! What packing has to say, as values. Each shows as a line, to which a caller may add advice.
+
+use std::ffi::OsStr;
+use std::fmt;
+use std::os::unix::ffi::OsStrExt;
+
+use base::{Error, text};
+
+use crate::section::Level;
+use crate::walk::Obstacle;
+
+/// The ways out that errors suggest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// Read the list as separated by NUL.
+    NulSeparated,
+    KeepGoing,
+    Redact,
+    /// List the pack's sections.
+    ListSections,
+}
+
+pub struct Notice {
+    /// Of the section. Empty for what concerns the walks.
+    pub name: Vec<u8>,
+    pub event: Event,
+}
+
+pub enum Event {
+    /// It left a marker with this reason.
+    Skipped(String),
+    /// It is the file that is being written.
+    IsOutput,
+    /// It goes in as it is.
+    NotUtf8 {
+        line: usize,
+    },
+    /// Some bytes are not of this encoding, and were replaced.
+    BadlyEncoded(&'static str),
+    /// It looks secret for this reason, and goes in because it was named.
+    SecretSent(String),
+    /// It looks secret for this reason, so there must be no pack.
+    SecretRefused(String),
+    /// This many secrets were replaced.
+    Redacted(usize),
+    /// It goes in as it is.
+    NotConverted(Error),
+    /// It is skipped, as it cannot be read as JSON and may have a key that is to be dropped.
+    NotStripped(Error),
+    /// It is no JSON source, and has this key that is dropped from those.
+    KeyKept(String),
+    /// The tokens are unknown if its size alone ruled it out.
+    OverBudget {
+        budget: u64,
+        tokens: Option<u64>,
+    },
+    /// There was room only for a shorter rendition.
+    Shortened {
+        budget: u64,
+        level: Level,
+    },
+    /// What is wrong with a line of an ignore file.
+    BadIgnoreRule(String),
+    /// A pattern to exclude looks like several, and matches nothing.
+    UnmatchedExclude(String),
+    UnmatchedInclude(String, Unmatched),
+    /// No file was found, and no pattern is to blame.
+    Empty,
+}
+
+/// Why a pattern to include matches nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unmatched {
+    /// No source is a directory or a list.
+    NothingToNarrow,
+    /// It looks like several, with commas between them.
+    CommaList,
+    KeptOut(Obstacle),
+    NoSuchPath,
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cause = match &self.event {
+            Event::Skipped(reason) => format!("skipped: {reason}"),
+            Event::IsOutput => "left out, since it is the output".into(),
+            Event::NotUtf8 { line } => format!("line {line} is not UTF-8, and goes in as it is"),
+            Event::BadlyEncoded(encoding) => {
+                format!("some bytes are not valid {encoding}, and were replaced by U+FFFD")
+            }
+            Event::SecretSent(reason) => format!("{reason}; it goes in, since you named it"),
+            Event::SecretRefused(reason) => reason.clone(),
+            Event::Redacted(count) => {
+                format!("redacted {}", text::counted(*count as u64, "secret"))
+            }
+            Event::NotConverted(error) => return write!(f, "{error}; it goes in as it is"),
+            Event::NotStripped(error) => return write!(f, "{error}; it is skipped"),
+            Event::KeyKept(key) => format!("\"{key}\" goes in"),
+            Event::OverBudget { budget, tokens: Some(tokens) } => {
+                format!("left out: no room for its {tokens} tokens in the budget of {budget}")
+            }
+            Event::OverBudget { budget, tokens: None } => {
+                format!("left out: it is larger than the whole budget of {budget}")
+            }
+            Event::Shortened { budget, .. } => format!("shortened to fit the budget of {budget}"),
+            Event::BadIgnoreRule(fault) => return f.write_str(fault),
+            Event::UnmatchedExclude(pattern) | Event::UnmatchedInclude(pattern, _) => {
+                let pattern = text::escaped(&text::shell_quoted(pattern.as_bytes()));
+                return write!(f, "{pattern} matches nothing");
+            }
+            Event::Empty => return f.write_str("the pack is empty, as no file was found"),
+        };
+        Error::at(OsStr::from_bytes(&self.name), cause).fmt(f)
+    }
+}

@@ -1,0 +1,82 @@
+//! What a pack is to hold, and how it is to be made.
+
+use std::ffi::OsString;
+
+use base::{Identity, MaxBytes};
+use bytes::Bytes;
+use operand::Operand;
+
+use crate::format::Format;
+use crate::walk::WalkOptions;
+
+/// A source that is asked for.
+#[derive(Clone, Debug)]
+pub enum Wanted {
+    Operand { name: Option<OsString>, operand: Operand },
+    List { operand: Operand, separator: u8 },
+    Command { name: OsString, command: OsString },
+    Text { name: OsString, text: Bytes },
+    Diff([Operand; 2]),
+}
+
+impl Wanted {
+    pub fn operands(&self) -> &[Operand] {
+        match self {
+            Self::Operand { operand, .. } | Self::List { operand, .. } => {
+                std::slice::from_ref(operand)
+            }
+            Self::Command { .. } | Self::Text { .. } => &[],
+            Self::Diff(both) => both,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub walk: WalkOptions,
+    /// Find out why a pattern matched nothing, which may take more walks.
+    pub explain_patterns: bool,
+    /// `None` for the user's own.
+    pub store: Option<OsString>,
+    /// After a stored entry, take those that it refers to.
+    pub expand: bool,
+    /// Mark an unreadable source as skipped, and go on.
+    pub keep_going: bool,
+    /// On all the text together.
+    pub limit: MaxBytes,
+    /// The files that are being written, which are left out.
+    pub outputs: Vec<Identity>,
+    /// Of the text that is not UTF-8 and has no byte order mark.
+    pub input_encoding: Option<&'static encoding_rs::Encoding>,
+    pub screen: Screen,
+    /// Write JSON sources as TOON.
+    pub json: Option<JsonOptions>,
+    /// Keep each rewritten text as it was read, so that statistics can say what was saved.
+    pub keep_originals: bool,
+    /// Put a tree of the sections first.
+    pub tree: bool,
+    /// Write a repeated text once.
+    pub dedup: bool,
+    /// The tokens that the whole pack may have.
+    pub budget: Option<u64>,
+    pub format: Format,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct JsonOptions {
+    pub strip_keys: Vec<String>,
+    /// Write minified JSON where TOON has no fewer tokens.
+    pub cheapest: bool,
+}
+
+/// What becomes of a source that holds a secret.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Screen {
+    Off,
+    /// Skip a file of a directory or a list. Any other source goes in, with a notice.
+    #[default]
+    Skip,
+    Redact,
+    /// Any source with a secret is refused.
+    Fail,
+}

@@ -1,0 +1,62 @@
+//! The steps that give an item another text.
+
+use std::path::Path;
+
+use base::Count;
+
+use super::diff;
+use crate::convert::Converter;
+use crate::item::{Item, Origin};
+use crate::options::Screen;
+use crate::prepare::{Preparer, credential_file};
+use crate::section::{Body, Section};
+
+/// Gives whether the text was rewritten.
+pub fn convert(
+    with: Option<Converter>,
+    screen: Screen,
+    item: &mut Item,
+    counter: &mut dyn Count,
+) -> bool {
+    let is_rewritten = with.is_some_and(|converter| converter.convert(item, counter));
+    if is_rewritten {
+        screen.apply_again(item);
+    }
+    is_rewritten
+}
+
+/// Secrets and keys are taken from the whole sides: in a hunk they may not be recognisable.
+pub fn compare(
+    name: Vec<u8>,
+    mut sides: [Item; 2],
+    preparer: &Preparer,
+    counter: &mut dyn Count,
+) -> Item {
+    // Minified JSON is one line, which makes a poor diff.
+    let converter = (preparer.converter.filter(|converter| converter.strips()))
+        .map(|converter| Converter { cheapest: false, ..converter });
+    let credentials = sides.iter().find_map(credential_file).map(Path::to_owned);
+    let unredacted = sides.each_mut().map(|side| {
+        preparer.decoder.decode(side);
+        let before = (preparer.screen == Screen::Redact).then(|| side.section.text().to_vec());
+        preparer.screen.apply_beside(side, credentials.as_deref());
+        let is_rewritten = convert(converter, preparer.screen, side, counter);
+        before.filter(|_| !is_rewritten)
+    });
+    let skipped = sides.iter().find_map(|side| match &side.section.body {
+        Body::Skipped(reason) => Some(Body::Skipped(reason.clone())),
+        _ => None,
+    });
+    let body = skipped.unwrap_or_else(|| {
+        let shown = sides.each_ref().map(|side| side.section.text());
+        let compared = match &unredacted {
+            [Some(old), Some(new)] => [&old[..], new],
+            _ => shown,
+        };
+        let names = sides.each_ref().map(|side| &side.section.name[..]);
+        Body::text(diff::unified(names, shown, compared))
+    });
+    let mut item = Item::of(Section::new(name, body), Origin::Stream);
+    item.notices = sides.into_iter().flat_map(|side| side.notices).collect();
+    item
+}

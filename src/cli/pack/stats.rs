@@ -1,0 +1,47 @@
+//! The table of `--stats`.
+
+use std::fmt::Write;
+
+use pack::report::{Row, Stats};
+use pack::{Level, Size};
+
+const BAR: u64 = 20;
+
+/// The rows of sections that have no text show what they stand for, and are not in the total.
+pub fn table(stats: &Stats, bytes: u64) -> String {
+    let total = stats.tokens;
+    let mut table =
+        format!("{:>10} {:>9} {:>8}  {:<25}  section\n", "bytes", "tokens", "saved", "share");
+    let mut row = |size: Size, saved: Option<i64>, is_in: bool, label: &str| {
+        let [bytes, tokens, saved] = [or_dash(size.bytes), or_dash(size.tokens), or_dash(saved)];
+        let taken = size.tokens.filter(|_| is_in).unwrap_or(0);
+        let share = |scale: u64| (taken * scale + total / 2) / total.max(1);
+        let bar = "█".repeat(share(BAR) as usize);
+        let _ = writeln!(
+            table,
+            "{bytes:>10} {tokens:>9} {saved:>8}  {bar:<20} {:>3}%  {label}",
+            share(100)
+        );
+    };
+    let size = |bytes: u64, tokens: u64| Size { bytes: Some(bytes), tokens: Some(tokens) };
+    let (mut other_bytes, mut other_tokens, mut all_saved) = (bytes, total, None);
+    for Row { name, level, is_repeat, size, saved } in &stats.rows {
+        if *level == Level::Name {
+            row(*size, None, false, &format!("{name} (skipped)"));
+        } else if *is_repeat {
+            row(*size, None, false, &format!("{name} (a repeat)"));
+        } else {
+            row(*size, *saved, true, name);
+            other_bytes -= size.bytes.unwrap_or(0);
+            other_tokens = other_tokens.saturating_sub(size.tokens.unwrap_or(0));
+            all_saved = saved.map(|saved| saved + all_saved.unwrap_or(0)).or(all_saved);
+        }
+    }
+    row(size(other_bytes, other_tokens), None, true, "(delimiters)");
+    row(size(bytes, total), all_saved, true, "total");
+    table
+}
+
+fn or_dash(number: Option<impl ToString>) -> String {
+    number.map_or("-".into(), |number| number.to_string())
+}

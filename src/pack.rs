@@ -1,0 +1,164 @@
+//! Merging files, directories and texts into one document, as `ctx-pack` does.
+//!
+//! ```
+//! use ctxpipe::pack::{Builder, Format};
+//!
+//! let pack = Builder::new().text("task", "Fix the parser.\n").format(Format::Xml).build()?;
+//! assert_eq!(pack.bytes(), b"<document path=\"task\">\nFix the parser.\n</document>\n");
+//! # Ok::<(), ctxpipe::Error>(())
+//! ```
+
+use std::fmt;
+use std::path::Path;
+
+use ::pack::{Options, Wanted};
+use base::Watcher;
+use operand::Operand;
+
+use crate::Error;
+use crate::tokens::Encoding;
+
+/// What a section looks like.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// `<!-- SECTION: NAME -->`, the content, `<!-- /SECTION: NAME -->`.
+    #[default]
+    Sections,
+    /// `<document path="NAME">`.
+    Xml,
+    /// A heading, and a fence longer than any inside.
+    Markdown,
+    /// `=== NAME ===`.
+    Plain,
+    /// JSON Lines with `name`, `sha256`, `bytes` and `text`.
+    Json,
+}
+
+/// The sources of a pack, in order, and how to write it.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Builder {
+    wanted: Vec<Wanted>,
+    options: Options,
+    encoding: Encoding,
+}
+
+impl Builder {
+    /// With no source and no budget.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a file, or the files of a directory that are neither hidden nor ignored.
+    ///
+    /// A binary file leaves only a marker, and so does a file of a directory that holds a secret.
+    /// A file with a secret that is named here goes in. Each of these gives a warning.
+    ///
+    /// ```
+    /// let pack = ctxpipe::pack::Builder::new().path("Cargo.toml").build()?;
+    /// assert!(pack.bytes().starts_with(b"<!-- SECTION: Cargo.toml -->\n"));
+    /// # Ok::<(), ctxpipe::Error>(())
+    /// ```
+    pub fn path(mut self, path: impl AsRef<Path>) -> Self {
+        // Here `-` is a file's name, and not stdin.
+        let path = if path.as_ref().as_os_str() == "-" { Path::new("./-") } else { path.as_ref() };
+        self.wanted.push(Wanted::Operand { name: None, operand: Operand::Path(path.into()) });
+        self
+    }
+
+    /// Adds a section called `name`. The text is checked as a named file is.
+    pub fn text(mut self, name: impl Into<String>, text: impl Into<Vec<u8>>) -> Self {
+        self.wanted.push(Wanted::Text { name: name.into().into(), text: text.into().into() });
+        self
+    }
+
+    /// Sets what a section looks like.
+    pub fn format(mut self, format: Format) -> Self {
+        self.options.format = match format {
+            Format::Sections => ::pack::Format::Sections,
+            Format::Xml => ::pack::Format::Xml,
+            Format::Markdown => ::pack::Format::Markdown,
+            Format::Plain => ::pack::Format::Plain,
+            Format::Json => ::pack::Format::Json,
+        };
+        self
+    }
+
+    /// Keeps the whole pack within `tokens`. Earlier sources win, and each that is left out gives
+    /// a warning.
+    ///
+    /// ```
+    /// use ctxpipe::pack::Builder;
+    /// use ctxpipe::tokens::{Counter, Encoding};
+    ///
+    /// let sources = Builder::new().text("task", "Why?\n").text("log", "failed\n".repeat(500));
+    /// let pack = sources.budget(100).encoding(Encoding::Cl100k).build()?;
+    /// assert!(Counter::new(Encoding::Cl100k).count(pack.bytes()) <= 100);
+    /// assert!(pack.warnings()[0].to_string().starts_with("log: left out"));
+    /// # Ok::<(), ctxpipe::Error>(())
+    /// ```
+    pub fn budget(mut self, tokens: u64) -> Self {
+        self.options.budget = Some(tokens);
+        self
+    }
+
+    /// Sets how the budget is counted.
+    pub fn encoding(mut self, encoding: Encoding) -> Self {
+        self.encoding = encoding;
+        self
+    }
+
+    /// Reads the sources, anew at each call.
+    ///
+    /// It fails if one cannot be read, if together they have more than 1 GiB, or if the budget is
+    /// too small even to say what is left out.
+    ///
+    /// ```
+    /// let error = ctxpipe::pack::Builder::new().path("no/such/file").build().unwrap_err();
+    /// assert_eq!(error.kind(), ctxpipe::ErrorKind::Io);
+    /// ```
+    pub fn build(&self) -> Result<Pack, Error> {
+        let (mut counter, mut notices) = (self.encoding.counter(), Vec::new());
+        let watcher = Watcher::default();
+        let pack = ::pack::pack(&self.wanted, &self.options, &mut counter, &watcher, &mut notices);
+        Ok(Pack {
+            bytes: ::pack::render_to_vec(&pack.map_err(Error::new)?),
+            warnings: notices.iter().map(|notice| Warning(notice.to_string())).collect(),
+        })
+    }
+}
+
+/// A finished pack.
+#[derive(Clone, Debug)]
+pub struct Pack {
+    bytes: Vec<u8>,
+    warnings: Vec<Warning>,
+}
+
+impl Pack {
+    /// The document. It is UTF-8 unless a warning says that a source is not.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The document, without a copy.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    /// All that was left out, or that went in and perhaps should not have.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}
+
+/// Something that the user should hear of. It shows as one line, whose wording may change.
+#[derive(Clone, Debug)]
+pub struct Warning(String);
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
