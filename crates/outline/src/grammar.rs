@@ -197,10 +197,10 @@ const C_SHARP: Table = &[
     (Function, "property_declaration indexer_declaration event_declaration"),
     (Scope, "class_declaration struct_declaration interface_declaration record_declaration"),
     (Scope, "enum_declaration namespace_declaration union_declaration extension_declaration"),
+    (Scope, "file_scoped_namespace_declaration"),
     (Binding, "field_declaration event_field_declaration enum_member_declaration"),
-    (Whole, "delegate_declaration file_scoped_namespace_declaration"),
+    (Whole, "delegate_declaration"),
     (List, "declaration_list enum_member_declaration_list extension_body global_statement"),
-    (Conditional, "preproc_if preproc_else preproc_elif"),
 ];
 
 const RUBY: Table = &[

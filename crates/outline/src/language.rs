@@ -47,7 +47,7 @@ impl Language {
             "rs" => Self::Rust,
             "go" => Self::Go,
             "java" => Self::Java,
-            "c" | "h" if is_cpp(content) && !name.ends_with(".c") => Self::Cpp,
+            "h" if is_cpp(content) => Self::Cpp,
             "c" | "h" => Self::C,
             "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" | "ipp" | "tcc" => {
                 Self::Cpp

@@ -30,24 +30,41 @@ fn indent_widths(text: &Text) -> usize {
     text.lines().map(width).collect::<HashSet<_>>().len()
 }
 
-/// The Ruby and shell scanners save the words of open here-documents in 1 KiB too, and Ruby's
-/// keeps the length of each in one byte.
+/// The Ruby and shell scanners save the words of open here-documents in 1 KiB too. Ruby's shares
+/// that space with open strings, and keeps the length of a word in one byte.
 fn heredocs_overflow(source: &[u8]) -> bool {
-    source.split(|&b| b == b'\n').any(|line| {
-        let mut saved = 0;
-        (0..line.len()).filter(|&at| line[at..].starts_with(b"<<")).any(|at| {
-            let rest = &line[at + 2..];
-            let rest = rest.strip_prefix(b"~").or(rest.strip_prefix(b"-")).unwrap_or(rest);
-            let word = match rest {
-                [quote @ (b'\'' | b'"' | b'`'), rest @ ..] => {
-                    rest.iter().take_while(|&b| b != quote).count()
+    let mut open: Vec<&[u8]> = Vec::new();
+    let mut interpolations = 0_usize;
+    for line in source.split(|&b| b == b'\n') {
+        if let Some(index) = open.iter().position(|&word| word == line.trim_ascii()) {
+            open.remove(index);
+        }
+        for at in 0..line.len() {
+            match &line[at..] {
+                [b'#', b'{', ..] => interpolations += 1,
+                [b'}', ..] => interpolations = interpolations.saturating_sub(1),
+                [b'<', b'<', rest @ ..] if !line[..at].ends_with(b"<") => {
+                    open.extend(heredoc_word(rest));
                 }
-                _ => rest.iter().take_while(|&&b| b.is_ascii_alphanumeric() || b == b'_').count(),
-            };
-            saved += if word > 0 { word + 8 } else { 0 };
-            word > 250 || saved > 800
-        })
-    })
+                _ => continue,
+            }
+            let saved: usize = open.iter().map(|word| word.len() + 4).sum();
+            if saved + 5 * interpolations > 800 || open.last().is_some_and(|word| word.len() > 250)
+            {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+/// The word that ends a here-document, from what follows its `<<`.
+fn heredoc_word(rest: &[u8]) -> Option<&[u8]> {
+    let word = match rest.strip_prefix(b"~").or(rest.strip_prefix(b"-")).unwrap_or(rest) {
+        [quote @ (b'\'' | b'"' | b'`'), rest @ ..] => rest.split(|b| b == quote).next(),
+        rest => rest.split(|&b| !b.is_ascii_alphanumeric() && b != b'_').next(),
+    };
+    word.filter(|word| !word.is_empty())
 }
 
 /// With no preprocessor, `class API Name {` reads as a function, and a `BEGIN_NAMESPACE` alone on

@@ -43,6 +43,7 @@ pub struct Header<'t> {
 pub fn header(node: Node) -> Header {
     let body = match node.kind() {
         "property_declaration" | "indexer_declaration" => field(node, &["accessors", "value"]),
+        "file_scoped_namespace_declaration" => children(node).find(|child| child.kind() == ";"),
         "preproc_function_def" => field(node, &["value"]),
         _ => field(node, &["body", "accessors"]),
     };

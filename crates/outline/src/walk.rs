@@ -171,7 +171,8 @@ impl<'a> Walk<'a> {
             }
             Role::Branch | Role::Conditional => {
                 let last = own.end - 1;
-                let closing = self.text.trimmed(last).starts_with(b"#endif").then_some(last);
+                let directive = self.text.trimmed(last).strip_prefix(b"#").unwrap_or_default();
+                let closing = directive.trim_ascii().starts_with(b"endif").then_some(last);
                 let hides_bindings = !shows || role == Role::Branch;
                 let opening = Some(own.start..own.start + 1);
                 return Some(Frame { opening, closing, hides_bindings, ..list });
