@@ -1,0 +1,55 @@
+//! Ranks files, and the line ranges in them, by their relevance to a question. It needs no model,
+//! index or parser, and does no I/O. This crate is internal to ctxpipe.
+//!
+//! A [`Scanner`] reduces each file to a [`Summary`], on any number of threads. [`rank`] then orders
+//! the files that match, [`overview`] orders all files when there is no question, and [`related`]
+//! orders the files around a change.
+//!
+//! ```
+//! use ctxpipe_rank::{Query, Scanner, rank};
+//!
+//! let query = Query::new("Why does parsing a header fail?")?;
+//! let mut scanner = Scanner::new(&query);
+//! let files = [
+//!     scanner.scan("src/body.rs", b"fn read_body() {}\n"),
+//!     scanner.scan("src/head.rs", b"fn parse_headers() {}\n"),
+//! ];
+//! let best = &rank(&query, &files)[0];
+//! assert_eq!(files[best.file].path(), "src/head.rs");
+//! assert_eq!(best.spans[0].lines, 1..=1);
+//! # Ok::<(), ctxpipe_rank::QueryTooLong>(())
+//! ```
+
+mod bm25;
+mod chunks;
+mod definition;
+mod imports;
+mod intent;
+mod links;
+mod lookup;
+mod mentions;
+mod modules;
+mod named;
+mod overview;
+mod prefixes;
+mod project;
+mod query;
+mod rank;
+mod ranked;
+mod reasons;
+mod related;
+mod role;
+mod scan;
+mod signals;
+mod spans;
+mod spread;
+mod stems;
+mod words;
+
+pub use overview::overview;
+pub use query::{MAX_QUERY_BYTES, Query, QueryTooLong};
+pub use rank::rank;
+pub use ranked::{Ranked, Reason, Span};
+pub use related::related;
+pub use role::Role;
+pub use scan::{Scanner, Summary};

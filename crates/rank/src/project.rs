@@ -1,0 +1,68 @@
+//! What can only be known from all the files together: how rare each term is, and what links to what.
+
+use crate::bm25::Bm25;
+use crate::links::Links;
+use crate::modules::Modules;
+use crate::named::{self, Pointed, Symbols};
+use crate::query::Query;
+use crate::role::Role;
+use crate::scan::Summary;
+
+pub(crate) struct Project<'a> {
+    pub query: &'a Query,
+    /// In path order. Everything else refers to a file by its index here.
+    pub files: &'a [&'a Summary],
+    pub text: Bm25,
+    pub chunks: Bm25,
+    pub paths: Bm25,
+    /// For each term, how many source files have it.
+    pub sources_with: Vec<f32>,
+    pub symbols: Symbols<'a>,
+    pub pointed: Vec<Pointed>,
+    pub links: Links<'a>,
+    /// For each file, how many source files import it.
+    pub importers: Vec<usize>,
+}
+
+impl<'a> Project<'a> {
+    pub fn new(query: &'a Query, files: &'a [&'a Summary]) -> Self {
+        // Translations and generated files would make every word look rare, unless they are all there is.
+        let last = if files.iter().any(|file| file.role <= Role::Test) {
+            Role::Test
+        } else {
+            Role::Minified
+        };
+        let written = || files.iter().filter(|file| file.role <= last);
+        let chunks = written().flat_map(|file| {
+            file.chunks.iter().map(|chunk| (file.hits_in(chunk), chunk.bytes.len()))
+        });
+        let mut sources_with = vec![0.0; query.terms.len()];
+        let sources = files.iter().filter(|file| file.role == Role::Source);
+        sources.flat_map(|file| file.text_hits()).for_each(|hit| sources_with[hit.term()] += 1.0);
+        let modules = Modules::new(files);
+        let links = Links::new(files, &modules);
+        Self {
+            query,
+            files,
+            text: Bm25::new(query, written().map(|file| (file.text_hits(), file.bytes)), 1.5, 0.65),
+            chunks: Bm25::new(query, chunks, 1.0, 0.4),
+            paths: Bm25::new(
+                query,
+                written().map(|file| (file.path_hits(), file.path.len())),
+                0.5,
+                0.5,
+            ),
+            sources_with,
+            symbols: Symbols::new(query, files),
+            pointed: named::pointed(query, files, &modules),
+            importers: links.importers(),
+            links,
+        }
+    }
+
+    /// Whether a file is of the kind that the question is about. The best of these set the scale.
+    pub fn is_wanted(&self, file: usize) -> bool {
+        let role = self.files[file].role;
+        role == Role::Source || self.query.intent.asks_for(role) == 1.0
+    }
+}

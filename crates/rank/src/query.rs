@@ -1,0 +1,259 @@
+//! Reads a question into weighted terms, symbols and paths.
+
+use std::fmt;
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::intent::Intent;
+use crate::mentions::{self, Mention};
+use crate::prefixes::Prefixes;
+use crate::stems::{Stems, stem};
+use crate::words::{for_each_word, mix, quick_hash};
+
+/// The longest question, in bytes.
+pub const MAX_QUERY_BYTES: usize = 4 << 20;
+
+/// A first line that is longer than this is a title only up to here.
+const LONGEST_TITLE: usize = 400;
+
+const STOP_WORDS: &str = "a an the and or but if of to in on at by for from with as is are was were be been it its this \
+    that these those i we you my our me not no do does did doesn don isn t s can could should would will may might have \
+    has had there here they them what which who why how where when so than then also just very into about some any such like";
+
+/// The question is longer than [`MAX_QUERY_BYTES`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct QueryTooLong {
+    pub bytes: usize,
+}
+
+impl fmt::Display for QueryTooLong {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the question has {} bytes, and the limit is {MAX_QUERY_BYTES}", self.bytes)
+    }
+}
+
+impl std::error::Error for QueryTooLong {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Word,
+    /// An identifier of several parts.
+    Name,
+    /// Two stems side by side, in one identifier or in two words.
+    Pair,
+    /// Three words in a row, as in a quoted message or line of code.
+    Triple,
+}
+
+/// Where in the question something stands.
+#[derive(Clone, Copy, PartialEq)]
+enum Field {
+    Title,
+    Prose,
+    Code,
+}
+
+#[derive(Debug)]
+pub(crate) struct Term {
+    pub shape: Shape,
+    pub in_title: bool,
+    /// How often it stands in the sentences, and in the code or output, below the title.
+    pub in_prose: f32,
+    pub in_code: f32,
+    /// The word that it first came from, in [`Query::symbols`].
+    pub symbol: u32,
+}
+
+/// A word of the question as it is spelled, which a file may define.
+#[derive(Debug)]
+pub(crate) struct Symbol {
+    pub text: Box<str>,
+    pub in_title: bool,
+    pub count: f32,
+    /// It is written as code somewhere, and so is more than an English word.
+    pub is_code: bool,
+}
+
+/// A question: a sentence, an issue, a traceback, a log or a diff. The default is no question.
+#[derive(Debug, Default)]
+pub struct Query {
+    pub(crate) terms: Vec<Term>,
+    pub(crate) term_ids: HashMap<u64, u32>,
+    pub(crate) symbols: Vec<Symbol>,
+    pub(crate) symbol_ids: HashMap<u64, u32>,
+    /// The innermost stack frame comes first.
+    pub(crate) mentions: Vec<Mention>,
+    /// In lower case, to be looked for inside the names of files.
+    pub(crate) long_title_words: Vec<String>,
+    pub(crate) intent: Intent,
+    pub(crate) prefixes: Prefixes,
+    pub(crate) any_script: bool,
+}
+
+/// The last words read, which make pairs and triples with the next.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Phrase {
+    last_part: u64,
+    last_word: u64,
+    last_two: u64,
+}
+
+impl Phrase {
+    /// Follows a word that is not in the question.
+    pub const BROKEN: Self = Self { last_part: 1, last_word: 1, last_two: 1 };
+
+    /// Takes a word's first and last stems, and gives the keys of the pair and triple that it ends.
+    #[inline(always)]
+    pub fn next(&mut self, first: u64, last: u64) -> (u64, u64) {
+        let word = first.wrapping_add(last.rotate_left(7));
+        let keys = (mix(self.last_part, first), self.last_two.rotate_left(21) ^ word);
+        *self = Self {
+            last_part: last,
+            last_word: word,
+            last_two: self.last_word.rotate_left(21) ^ word,
+        };
+        keys
+    }
+}
+
+impl Query {
+    /// Reads a question. Its first line counts most.
+    pub fn new(text: &str) -> Result<Self, QueryTooLong> {
+        if text.len() > MAX_QUERY_BYTES {
+            return Err(QueryTooLong { bytes: text.len() });
+        }
+        let text = text.trim_start_matches('\u{feff}').trim();
+        let (title, body) = text.split_at(
+            text.floor_char_boundary(text.find('\n').unwrap_or(text.len()).min(LONGEST_TITLE)),
+        );
+        let mut reader = Reader {
+            query: Self {
+                any_script: text.chars().any(|c| !c.is_ascii() && c.is_alphabetic()),
+                intent: Intent::of(title, body),
+                ..Self::default()
+            },
+            stop_words: STOP_WORDS.split(' ').map(|word| stem(word.as_bytes())).collect(),
+            stopped: 0b111,
+            ..Reader::default()
+        };
+        reader.read(title, Field::Title, 1.0);
+        let long_words = reader.query.symbols.iter().filter(|symbol| symbol.text.len() >= 4);
+        reader.query.long_title_words =
+            long_words.map(|symbol| symbol.text.to_ascii_lowercase()).collect();
+        mentions::read(title, "", true, &mut reader.query.mentions);
+        let (mut lines, mut fenced, mut read) = (body.lines().peekable(), false, 0);
+        while let Some(line) = lines.next() {
+            fenced ^= line.trim_start().starts_with("```");
+            // Reports start with the problem and end with versions and other boilerplate.
+            let weight = 1.0 / (1.0 + read as f32 / 2000.0).sqrt();
+            reader.read(
+                line,
+                if fenced || looks_like_code(line) { Field::Code } else { Field::Prose },
+                weight,
+            );
+            mentions::read(line, lines.peek().unwrap_or(&""), false, &mut reader.query.mentions);
+            read += line.len();
+        }
+        if text.contains("most recent call last") {
+            reader.query.mentions.reverse();
+        }
+        Ok(reader.query)
+    }
+}
+
+fn looks_like_code(line: &str) -> bool {
+    8 * line.bytes().filter(|b| b"(){}[]=<>_/\\\":;$.".contains(b)).count() > line.trim().len()
+}
+
+#[derive(Default)]
+struct Reader {
+    query: Query,
+    /// Their stems.
+    stop_words: HashSet<u64>,
+    stems: Stems,
+    phrase: Phrase,
+    /// A bit for each of the last three words that is a stop word.
+    stopped: u8,
+}
+
+impl Reader {
+    fn read(&mut self, line: &str, field: Field, weight: f32) {
+        let bytes = line.as_bytes();
+        let mut stems = std::mem::take(&mut self.stems);
+        for_each_word(bytes, true, |start, end, short| {
+            let hashed = quick_hash(&bytes[start..end], short);
+            self.query.prefixes.add(&bytes[start..end]);
+            stems.read(&bytes[start..end]);
+            let (Some(&first), Some(&last)) = (stems.parts.first(), stems.parts.last()) else {
+                return;
+            };
+            let is_code = stems.whole.is_some()
+                || start > 0 && b"`.".contains(&bytes[start - 1])
+                || matches!(
+                    bytes[end..],
+                    [b'(' | b'`', ..] | [b'.', b'a'..=b'z' | b'_', ..] | [b':', b':', ..]
+                )
+                || start > 1
+                    && bytes[start].is_ascii_uppercase()
+                    && end - start > 1
+                    && bytes[start - 2] != b'.';
+            let symbol = self.add_symbol(&line[start..end], hashed, field, weight, is_code);
+            let (pair, triple) = self.phrase.next(first, last);
+            // "notes" has the stem of "not", so the spelling decides.
+            let is_stop = self.stop_words.contains(&first)
+                && STOP_WORDS.split(' ').any(|stop| stop.eq_ignore_ascii_case(&line[start..end]));
+            self.stopped = self.stopped << 1 & 0b111 | u8::from(is_stop);
+
+            let Self { query, stop_words, stopped, .. } = self;
+            let mut add =
+                |key: u64, shape: Shape| query.add_term(key, shape, symbol, field, weight);
+            let counts =
+                |part: &&u64| !is_stop && (stems.whole.is_none() || !stop_words.contains(*part));
+            stems.parts.iter().filter(counts).for_each(|&part| add(part, Shape::Word));
+            stems.whole.into_iter().for_each(|whole| add(whole, Shape::Name));
+            stems
+                .pairs()
+                .chain((*stopped & 3 == 0).then_some(pair))
+                .for_each(|pair| add(pair, Shape::Pair));
+            if stopped.count_ones() < 2 {
+                add(triple, Shape::Triple);
+            }
+        });
+        self.stems = stems;
+    }
+
+    fn add_symbol(
+        &mut self,
+        text: &str,
+        hashed: u64,
+        field: Field,
+        weight: f32,
+        is_code: bool,
+    ) -> u32 {
+        let Query { symbols, symbol_ids, .. } = &mut self.query;
+        let id = *symbol_ids.entry(hashed).or_insert_with(|| {
+            symbols.push(Symbol { text: text.into(), in_title: false, count: 0.0, is_code: false });
+            symbols.len() as u32 - 1
+        });
+        let symbol = &mut symbols[id as usize];
+        symbol.in_title |= field == Field::Title;
+        symbol.is_code |= is_code;
+        symbol.count += weight;
+        id
+    }
+}
+
+impl Query {
+    fn add_term(&mut self, key: u64, shape: Shape, symbol: u32, field: Field, weight: f32) {
+        let id = *self.term_ids.entry(key).or_insert_with(|| {
+            self.terms.push(Term { shape, in_title: false, in_prose: 0.0, in_code: 0.0, symbol });
+            self.terms.len() as u32 - 1
+        });
+        let term = &mut self.terms[id as usize];
+        match field {
+            Field::Title => term.in_title = true,
+            Field::Prose => term.in_prose += weight,
+            Field::Code => term.in_code += weight,
+        }
+    }
+}

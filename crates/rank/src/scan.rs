@@ -1,0 +1,253 @@
+//! Reduces a file to what ranking needs, so that its content need not be kept.
+
+use std::ops::Range;
+
+use crate::chunks::{Cut, Layout};
+use crate::definition::Kind;
+use crate::imports::Import;
+use crate::lookup::Lookup;
+use crate::modules::module_path;
+use crate::query::{Phrase, Query};
+use crate::role::{Role, Syntax};
+use crate::words::{for_each_word, hash, quick_hash};
+
+/// Bounds the memory that one enormous line takes, at the price of a split word.
+const LONGEST_BATCH: usize = 1 << 16;
+
+/// A term of the question and how often it occurs, in four bytes because there are so many.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hit(u32);
+
+impl Hit {
+    pub fn term(self) -> usize {
+        (self.0 >> 8) as usize
+    }
+
+    pub fn count(self) -> f32 {
+        f32::from(self.0 as u8)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Chunk {
+    pub lines: Range<usize>,
+    pub bytes: Range<usize>,
+    pub owner: Option<u32>,
+    hits: Range<usize>,
+    uses: Range<usize>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Definition {
+    pub name: u64,
+    pub kind: Kind,
+    /// Its name is one word, which other libraries may well define too.
+    pub is_plain: bool,
+    pub parent: Option<u32>,
+    pub chunk: u32,
+    hits: Range<usize>,
+}
+
+/// What one file has to do with one question.
+#[derive(Debug)]
+pub struct Summary {
+    pub(crate) path: Box<str>,
+    pub(crate) role: Role,
+    pub(crate) syntax: Syntax,
+    pub(crate) bytes: usize,
+    pub(crate) chunks: Vec<Chunk>,
+    pub(crate) definitions: Vec<Definition>,
+    pub(crate) imports: Vec<Import>,
+    /// The hashes of the words that are called or look like names, chunk by chunk.
+    pub(crate) uses: Box<[u64]>,
+    hits: Box<[Hit]>,
+    text_hits: Range<usize>,
+    path_hits: Range<usize>,
+}
+
+impl Summary {
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    pub(crate) fn text_hits(&self) -> &[Hit] {
+        &self.hits[self.text_hits.clone()]
+    }
+
+    pub(crate) fn path_hits(&self) -> &[Hit] {
+        &self.hits[self.path_hits.clone()]
+    }
+
+    pub(crate) fn hits_in(&self, chunk: &Chunk) -> &[Hit] {
+        &self.hits[chunk.hits.clone()]
+    }
+
+    pub(crate) fn hits_in_name(&self, definition: &Definition) -> &[Hit] {
+        &self.hits[definition.hits.clone()]
+    }
+
+    pub(crate) fn uses_in(&self, chunk: &Chunk) -> &[u64] {
+        &self.uses[chunk.uses.clone()]
+    }
+}
+
+/// Counts terms, and can be emptied in the time that it took to fill.
+struct Tally {
+    counts: Vec<u32>,
+    seen: Vec<u32>,
+    distinct: usize,
+}
+
+impl Tally {
+    fn new(terms: usize) -> Self {
+        Self { counts: vec![0; terms], seen: vec![0; terms + 1], distinct: 0 }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, term: u32, times: u32) {
+        // Whether a term is new cannot be predicted, so it is always written and sometimes kept.
+        let count = &mut self.counts[term as usize];
+        self.seen[self.distinct] = term;
+        self.distinct += usize::from(*count == 0);
+        *count = count.saturating_add(times);
+    }
+
+    fn drain(&mut self, hits: &mut Vec<Hit>) -> Range<usize> {
+        let start = hits.len();
+        let seen = &self.seen[..std::mem::take(&mut self.distinct)];
+        hits.extend(seen.iter().map(|&term| {
+            Hit(term << 8 | std::mem::take(&mut self.counts[term as usize]).min(255))
+        }));
+        start..hits.len()
+    }
+}
+
+/// A word that deserves a closer look.
+#[derive(Clone, Copy, Default)]
+struct Found {
+    short: u128,
+    start: u32,
+    end: u32,
+    is_called: bool,
+    /// The word before it was kept too.
+    follows: bool,
+}
+
+/// Summarises files for one question. Make one for each thread and keep it: it learns the
+/// project's words as it goes, which makes it faster and changes no result.
+pub struct Scanner<'q> {
+    query: &'q Query,
+    lookup: Lookup<'q>,
+
+    tally: Tally,
+    hits: Vec<Hit>,
+    uses: Vec<u64>,
+    batch: Box<[Found]>,
+}
+
+impl<'q> Scanner<'q> {
+    pub fn new(query: &'q Query) -> Self {
+        let tally = Tally::new(query.terms.len());
+        Self {
+            query,
+            lookup: Lookup::new(query),
+
+            tally,
+            hits: Vec::new(),
+            uses: Vec::new(),
+            batch: vec![Found::default(); LONGEST_BATCH / 2 + 1].into(),
+        }
+    }
+
+    /// `path` is relative to the project's root and uses `/`. `content` is text, in UTF-8 if it is
+    /// to match outside ASCII; with none, the file is ranked by its path alone.
+    pub fn scan(&mut self, path: &str, content: &[u8]) -> Summary {
+        let path = path.trim_start_matches("./");
+        let syntax = Syntax::of(path, content);
+        let layout = Layout::of(content, syntax);
+        self.hits.clear();
+        self.uses.clear();
+
+        let mut chunks = Vec::with_capacity(layout.cuts.len() - 1);
+        for (bytes, cuts) in layout.chunks().zip(layout.cuts.windows(2)) {
+            let (first_use, Cut { line, owner, .. }) = (self.uses.len(), cuts[0]);
+            let hits = self.count(&content[bytes.clone()], syntax.is_code());
+            chunks.push(Chunk {
+                lines: line..cuts[1].line,
+                bytes,
+                owner,
+                hits,
+                uses: first_use..self.uses.len(),
+            });
+        }
+        self.hits.iter().for_each(|hit| self.tally.add(hit.0 >> 8, hit.0 & 255));
+        let text_hits = self.tally.drain(&mut self.hits);
+        let definitions = layout.headings.iter().map(|heading| Definition {
+            name: hash(heading.name),
+            kind: heading.kind,
+            is_plain: heading.name.iter().skip(1).all(u8::is_ascii_lowercase),
+            parent: heading.parent,
+            chunk: heading.chunk,
+            hits: self.count(heading.name, false),
+        });
+        let definitions = definitions.collect();
+        let path_hits =
+            self.count(if syntax.is_code() { module_path(path) } else { path }.as_bytes(), false);
+        Summary {
+            path: path.into(),
+            role: Role::of(path, content),
+            syntax,
+            bytes: content.len(),
+            chunks,
+            definitions,
+            imports: layout.imports,
+            uses: self.uses.as_slice().into(),
+            hits: self.hits.as_slice().into(),
+            text_hits,
+            path_hits,
+        }
+    }
+
+    fn count(&mut self, text: &[u8], is_code: bool) -> Range<usize> {
+        let Self { query, lookup, tally, uses, batch, .. } = self;
+        let mut phrase = Phrase::BROKEN;
+        for piece in text.chunks(LONGEST_BATCH) {
+            // Each word is written down and only some are kept, because a branch would be mispredicted.
+            let (mut kept, mut follows) = (0, true);
+            for_each_word(
+                piece,
+                query.any_script,
+                #[inline(always)]
+                |start, end, short| {
+                    let is_called = piece.get(end) == Some(&b'(');
+                    batch[kept] =
+                        Found { short, start: start as u32, end: end as u32, is_called, follows };
+                    follows = query.prefixes.may_match(short)
+                        | is_code & (is_called | (short as u8).is_ascii_uppercase());
+                    kept += usize::from(follows);
+                },
+            );
+            for found in &batch[..kept] {
+                let text = &piece[found.start as usize..found.end as usize];
+                let hashed = quick_hash(text, found.short);
+                let word = lookup.word(hashed, text);
+                lookup.terms(&word).iter().for_each(|&term| tally.add(term, 1));
+                phrase = std::hint::select_unpredictable(found.follows, phrase, Phrase::BROKEN);
+                let (pair, triple) = phrase.next(word.first, word.last);
+                for key in [pair, triple] {
+                    if let Some(term) = lookup.term(key) {
+                        tally.add(term, 1);
+                    }
+                }
+                if is_code && word.is_name | found.is_called {
+                    uses.push(hashed);
+                }
+            }
+        }
+        self.tally.drain(&mut self.hits)
+    }
+}

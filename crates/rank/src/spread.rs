@@ -1,0 +1,150 @@
+//! Passes relevance from the best files to the code that they call, import or test. A question
+//! names what its author can see, and the cause often lies one step behind that.
+
+use hashbrown::HashMap;
+
+use crate::modules::{directory, module_name, module_path};
+use crate::project::Project;
+use crate::ranked::{Reason, softmax};
+use crate::role::{Role, split_name, tested_name};
+use crate::spans::ChunkOdds;
+use crate::stems::stem;
+
+const SEEDS: usize = 10;
+/// Flattens the seeds' odds, so that the runners-up pass something on too.
+const TEMPERATURE: f32 = 1.5;
+
+/// What one file receives.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Received {
+    called: f32,
+    imported: f32,
+    imports: f32,
+    sibling: f32,
+    test_name: f32,
+    test_path: f32,
+    /// The strongest link that is worth telling.
+    pub reason: Option<(f32, Reason)>,
+}
+
+impl Received {
+    pub fn odds(&self) -> f32 {
+        0.65 * self.called.sqrt()
+            + 1.6 * self.imported.sqrt()
+            + 0.5 * self.imports.sqrt()
+            + 0.35 * self.sibling
+            + 0.4 * self.test_name.sqrt()
+            + 0.85 * self.test_path
+    }
+
+    fn tell(&mut self, weight: f32, reason: fn(String) -> Reason, path: &str) {
+        if weight > self.reason.as_ref().map_or(0.1, |(best, _)| *best) {
+            self.reason = Some((weight, reason(path.to_owned())));
+        }
+    }
+}
+
+/// Gives what each file receives, and raises the odds of the functions that the best chunks call.
+pub(crate) fn spread(project: &Project, odds: &[f32], chunks: &mut [ChunkOdds]) -> Vec<Received> {
+    let mut received = vec![Received::default(); odds.len()];
+    let sources = seeds(project, odds, Role::Source);
+    follow_calls(project, &sources, chunks, &mut received);
+    let fame = |file: usize| (1.0 + project.importers[file] as f32).sqrt();
+    for &(seed, weight) in &sources {
+        let path = &project.files[seed].path;
+        let home = directory(path);
+        for &target in &project.links.imports[seed] {
+            received[target].imported += weight / fame(target);
+            received[target].tell(weight / fame(target), Reason::UsedBy, path);
+        }
+        for (file, received) in received.iter_mut().enumerate().filter(|&(file, _)| file != seed) {
+            if project.links.imports[file].binary_search(&seed).is_ok() {
+                received.imports += weight / fame(seed);
+                received.tell(weight / fame(seed), Reason::Uses, path);
+            }
+            let name = project.files[file].path.strip_prefix(home);
+            received.sibling += weight * f32::from(name.is_some_and(|name| !name.contains('/')));
+        }
+    }
+    follow_tests(project, &seeds(project, odds, Role::Test), &mut received);
+    received
+}
+
+/// The best files of a role that match at all, each with its share.
+fn seeds(project: &Project, odds: &[f32], role: Role) -> Vec<(usize, f32)> {
+    let fits = |&file: &usize| {
+        project.files[file].role == role && !project.files[file].text_hits().is_empty()
+    };
+    let mut best: Vec<_> = (0..odds.len()).filter(fits).collect();
+    best.sort_by(|&a, &b| odds[b].total_cmp(&odds[a]));
+    best.truncate(SEEDS);
+    best.iter().copied().zip(softmax(best.iter().map(|&file| odds[file] / TEMPERATURE))).collect()
+}
+
+fn follow_calls(
+    project: &Project,
+    seeds: &[(usize, f32)],
+    chunks: &mut [ChunkOdds],
+    received: &mut [Received],
+) {
+    let mut called = HashMap::<usize, HashMap<u64, f32>>::new();
+    for &(seed, weight) in seeds {
+        let summary = project.files[seed];
+        let shares =
+            softmax(chunks[seed].odds.iter().copied()).into_iter().map(|share| share * weight);
+        for (chunk, share) in summary.chunks.iter().zip(shares).filter(|&(_, share)| share >= 0.001)
+        {
+            let own = chunk.owner.map(|owner| summary.definitions[owner as usize].name);
+            let mut names: Vec<_> =
+                summary.uses_in(chunk).iter().copied().filter(|&name| Some(name) != own).collect();
+            names.sort_unstable();
+            names.dedup();
+            for name in names {
+                for (target, likelihood) in project.links.definers(name, seed) {
+                    let mut passed = share * likelihood;
+                    if target != seed {
+                        // A helper that everything calls is seldom the cause.
+                        passed /= 1.0 + project.importers[target] as f32 / 30.0;
+                        received[target].called += passed;
+                        received[target].tell(passed, Reason::UsedBy, &summary.path);
+                    }
+                    *called.entry(target).or_default().entry(name).or_default() += passed;
+                }
+            }
+        }
+    }
+    for (file, names) in called {
+        let summary = project.files[file];
+        for (chunk, odds) in summary.chunks.iter().zip(&mut chunks[file].odds) {
+            let passed =
+                chunk.owner.and_then(|owner| names.get(&summary.definitions[owner as usize].name));
+            *odds += 1.1 * passed.map_or(0.0, |passed| passed.sqrt());
+        }
+    }
+}
+
+/// A test is written in the user's words, and its path names the code that it tests.
+fn follow_tests(project: &Project, tests: &[(usize, f32)], received: &mut [Received]) {
+    let stems = |path: &str| {
+        path.split(['/', '_', '.', '-']).map(|part| stem(part.as_bytes())).collect::<Vec<_>>()
+    };
+    let paths = tests.iter().map(|&(test, _)| &project.files[test].path);
+    let test_words: Vec<_> =
+        paths.map(|path| (stems(path), tested_name(split_name(path).0))).collect();
+    for (summary, received) in
+        project.files.iter().zip(received).filter(|(file, _)| file.role == Role::Source)
+    {
+        let own: Vec<_> = module_path(&summary.path).rsplit('/').take(2).flat_map(stems).collect();
+        let name = module_name(&summary.path);
+        for (&(test, weight), (words, tested)) in tests.iter().zip(&test_words) {
+            let path = &project.files[test].path;
+            received.test_path += weight
+                * own.iter().filter(|part| words.contains(part)).count() as f32
+                / own.len() as f32;
+            if *tested == Some(name) {
+                received.test_name += weight;
+                received.tell(weight, Reason::TestedBy, path);
+            }
+        }
+    }
+}

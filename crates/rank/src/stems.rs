@@ -1,0 +1,179 @@
+//! Turns a word into stems, so that `parseHeaders`, `header_parser` and "parsing a header" meet.
+
+use crate::words::mix;
+
+/// Longer runs of letters are data, such as base64, and are compared by their start.
+const LONGEST: usize = 48;
+
+/// The stems of one word. It is reused from word to word.
+#[derive(Default)]
+pub(crate) struct Stems {
+    /// One for each part of the word, in order.
+    pub parts: Vec<u64>,
+    /// The stem of an identifier with several parts, written as one: `QuerySet` meets "queryset".
+    pub whole: Option<u64>,
+}
+
+impl Stems {
+    pub fn read(&mut self, word: &[u8]) {
+        self.parts.clear();
+        self.whole = None;
+        if !word.is_ascii() {
+            return self.read_any_script(&String::from_utf8_lossy(word));
+        }
+        self.read_identifier(word);
+        if self.parts.len() > 1 {
+            self.whole = Some(stem(word));
+        }
+    }
+
+    /// The keys of each two parts that stand side by side.
+    pub fn pairs(&self) -> impl Iterator<Item = u64> {
+        self.parts.windows(2).map(|two| mix(two[0], two[1]))
+    }
+
+    fn read_identifier(&mut self, word: &[u8]) {
+        for piece in word.split(|&b| b == b'_').filter(|piece| !piece.is_empty()) {
+            let mut start = 0;
+            for at in 1..piece.len() {
+                let (before, here) = (piece[at - 1], piece[at]);
+                // `URLField` is cut before the F, but `URLs` is one part.
+                let starts_part = || {
+                    piece.get(at + 1).is_some_and(u8::is_ascii_lowercase)
+                        && &piece[at + 1..] != b"s"
+                };
+                if here.is_ascii_uppercase() && (!before.is_ascii_uppercase() || starts_part())
+                    || here.is_ascii_digit() && before.is_ascii_alphabetic() && at - start > 2
+                {
+                    self.parts.push(stem(&piece[start..at]));
+                    start = at;
+                }
+            }
+            self.parts.push(stem(&piece[start..]));
+        }
+    }
+
+    fn read_any_script(&mut self, mut text: &str) {
+        while let Some(first) = text.chars().next() {
+            let script = Script::of(first);
+            let (run, rest) =
+                text.split_at(text.find(|c| Script::of(c) != script).unwrap_or(text.len()));
+            match script {
+                Script::Other => {}
+                // Each character is a part, so that pairs of them stand for words.
+                Script::Unspaced => self.parts.extend(run.chars().map(|c| mix(c.into(), 0))),
+                Script::Spaced if run.is_ascii() => {
+                    let before = self.parts.len();
+                    self.read_identifier(run.as_bytes());
+                    if self.parts.len() > before + 1 {
+                        self.parts.push(stem(run.as_bytes()));
+                    }
+                }
+                // With no grammar for the language, the first letters stand for the stem.
+                Script::Spaced => {
+                    self.parts.extend(run.split('_').filter(|part| !part.is_empty()).map(|part| {
+                        part.chars()
+                            .flat_map(char::to_lowercase)
+                            .take(5)
+                            .fold(1, |state, c| mix(state, c.into()))
+                    }))
+                }
+            }
+            text = rest;
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Script {
+    Spaced,
+    /// Thai, Lao, Burmese, Khmer, Japanese and Chinese put no space between words, and Korean
+    /// none before its particles.
+    Unspaced,
+    Other,
+}
+
+impl Script {
+    fn of(c: char) -> Self {
+        match u32::from(c) {
+            0xe00..=0xeff | 0x1000..=0x109f | 0x1780..=0x17ff => Self::Unspaced,
+            0x3040..=0x9fff | 0xac00..=0xd7af | 0xf900..=0xfaff | 0x20000..=0x323af => {
+                Self::Unspaced
+            }
+            _ if c.is_alphanumeric() || c == '_' => Self::Spaced,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// The hash of an ASCII word in lower case, without underscores or English endings.
+pub(crate) fn stem(word: &[u8]) -> u64 {
+    let (mut lower, mut length) = ([0; LONGEST], 0);
+    for &byte in word.iter().filter(|&&b| b != b'_').take(LONGEST) {
+        lower[length] = byte.to_ascii_lowercase();
+        length += 1;
+    }
+    mix(
+        without_ending(&lower[..length])
+            .iter()
+            .fold(0, |state: u64, &b| state.wrapping_mul(0x100_0000_01b3) ^ u64::from(b)),
+        2,
+    )
+}
+
+fn without_ending(word: &[u8]) -> &[u8] {
+    let word = match word {
+        [.., b's' | b'u' | b'i', b's'] => word,
+        [stem @ .., b's'] if stem.len() >= 3 => stem,
+        _ => word,
+    };
+    let word = match word {
+        [stem @ .., b'i', b'n', b'g'] | [stem @ .., b'e', b'd'] if stem.len() >= 3 => stem,
+        [stem @ .., b'i', b'o', b'n']
+        | [stem @ .., b'e' | b'o', b'r']
+        | [stem @ .., b'l', b'y']
+            if stem.len() >= 4 =>
+        {
+            stem
+        }
+        [stem @ .., b'e'] if stem.len() >= 3 => stem,
+        _ => word,
+    };
+    match word {
+        [stem @ .., b'a', b't'] if stem.len() >= 5 => stem,
+        [stem @ .., b'i' | b'y'] if stem.len() >= 3 => stem,
+        [.., a, b] if a == b && a.is_ascii_alphabetic() && word.len() > 3 => {
+            &word[..word.len() - 1]
+        }
+        _ => word,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parts(word: &str) -> Vec<u64> {
+        let mut stems = Stems::default();
+        stems.read(word.as_bytes());
+        stems.parts
+    }
+
+    #[test]
+    fn forms_of_a_word_meet() {
+        for forms in [
+            "validate validator validation Validated validating",
+            "query queries queried",
+            "class classes",
+            "map mapped mapping",
+            "parse parser parsing",
+            "URL URLs url",
+            "URLField url_fields urlField",
+            "Ошибка ошибки",
+        ] {
+            let all: Vec<_> = forms.split(' ').map(parts).collect();
+            assert!(all.iter().all(|one| *one == all[0]), "{forms}");
+        }
+        assert_ne!(parts("format"), parts("form"));
+    }
+}
