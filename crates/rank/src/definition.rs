@@ -185,8 +185,10 @@ fn c_function<'a>(
     let has_body = count(b'(') == count(b')')
         && (line.ends_with(b"{") || line.ends_with(b"}") || brace_below());
     let has_type = before.contains(&b' ') && !before.ends_with(b": ") && !before.contains(&b',');
+    // A prototype ends in a semicolon instead.
+    let body_follows = || after.iter().take(600).find(|b| b"{;".contains(b)) == Some(&b'{');
     let goes_on = (has_type || indent == 0) && count(b'(') > count(b')') && !line.ends_with(b"{");
-    named(name, Kind::Function).filter(|_| has_body || goes_on)
+    named(name, Kind::Function).filter(|_| has_body || goes_on && body_follows())
 }
 
 #[cfg(test)]
@@ -219,7 +221,7 @@ mod tests {
             assert_eq!(name(line, Syntax::Keywords), Some("it"), "{line}");
         }
         for line in [
-            "static const char *it(int a,",
+            "static const char *it(int a,\n    int b) {",
             "struct node *it(void)\n{",
             "it(int a)\n{",
             "void Outer::it() const {",
@@ -245,6 +247,7 @@ mod tests {
             "  describe('a', () => {",
             "  const a = call(b,",
             "  struct node *next;",
+            "int declared(int a,\n    int b);",
             "  function that returns a value",
             "  class of the thing",
         ] {

@@ -40,7 +40,7 @@ pub(crate) fn read(line: &[u8], indent: usize, syntax: Syntax, imports: &mut Vec
             imports.push(Import { segments, is_file });
         }
     };
-    let list = |names| <[u8]>::split(names, |&b| b == b',').map(|name| first_field(name));
+    let list = |names| <[u8]>::split(names, |&b| b == b',').map(first_field);
     let by_word =
         matches!(word, b"import" | b"include" | b"require" | b"require_relative" | b"require_once");
     let by_phrase = || {

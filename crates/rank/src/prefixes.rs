@@ -30,16 +30,10 @@ impl Prefixes {
         }
     }
 
-    /// False if the word cannot match. `short` holds its bytes, and is 0 if they do not fit.
+    /// Whether a word that starts with these bytes, and has only the letters a to z, may match.
     #[inline(always)]
-    pub fn may_match(&self, short: u128) -> bool {
-        const LOWEST: u128 = u128::from_le_bytes([1; 16]);
-        // Among the bytes of a word, only a lower-case letter has 011 as its top bits.
-        let (bit5, bit6, bit7) = (short >> 5, short >> 6, short >> 7);
-        let has_parts = ((bit5 ^ bit6) >> 8 | bit7) & LOWEST != 0;
-        let is_odd = (short as u8 | 0x20).wrapping_sub(b'a') >= 26;
-        let index = index(short as u32);
-        has_parts | is_odd | (self.0[index / 64] >> (index % 64) & 1 != 0)
+    pub fn has(&self, prefix: u32) -> bool {
+        self.0[index(prefix) / 64] >> (index(prefix) % 64) & 1 != 0
     }
 }
 
@@ -48,19 +42,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_plain_words_with_another_start_are_ruled_out() {
+    fn only_words_with_another_start_are_ruled_out() {
         let mut prefixes = Prefixes::default();
         [&b"parseURLField"[..], b"_a_id"].iter().for_each(|word| prefixes.add(word));
         let may_match = |word: &str| {
-            prefixes.may_match(word.bytes().rev().fold(0, |all, b| all << 8 | u128::from(b)))
+            prefixes.has(word.bytes().take(3).rev().fold(0, |all, b| all << 8 | u32::from(b)))
         };
-        for word in [
-            "parsing", "Urls", "field", "id", "aid", "get_url", "getUrl", "_url", "base64", "café",
-            "",
-        ] {
+        for word in ["parsing", "urls", "field", "id", "aid"] {
             assert!(may_match(word), "{word}");
         }
-        for word in ["return", "Self", "x", "identity"] {
+        for word in ["return", "self", "x", "identity"] {
             assert!(!may_match(word), "{word}");
         }
     }

@@ -8,7 +8,7 @@ use crate::intent::Intent;
 use crate::mentions::{self, Mention};
 use crate::prefixes::Prefixes;
 use crate::stems::{Stems, stem};
-use crate::words::{for_each_word, mix, quick_hash};
+use crate::words::{Glance, for_each_word, hash_at, mix};
 
 /// The longest question, in bytes.
 pub const MAX_QUERY_BYTES: usize = 4 << 20;
@@ -180,8 +180,8 @@ impl Reader {
     fn read(&mut self, line: &str, field: Field, weight: f32) {
         let bytes = line.as_bytes();
         let mut stems = std::mem::take(&mut self.stems);
-        for_each_word(bytes, true, |start, end, short| {
-            let hashed = quick_hash(&bytes[start..end], short);
+        for_each_word(bytes, true, |Glance { start, end, .. }| {
+            let hashed = hash_at(bytes, start, end);
             self.query.prefixes.add(&bytes[start..end]);
             stems.read(&bytes[start..end]);
             let (Some(&first), Some(&last)) = (stems.parts.first(), stems.parts.last()) else {

@@ -13,7 +13,7 @@ pub struct Ranked {
     pub file: usize,
     /// Its share of the relevance. The scores of an order add up to 1.
     pub score: f32,
-    /// The strongest comes first.
+    /// The most telling come first.
     pub reasons: Vec<Reason>,
     /// The whole file, in order, cut at its functions or sections.
     pub spans: Vec<Span>,

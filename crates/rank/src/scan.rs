@@ -9,10 +9,10 @@ use crate::lookup::Lookup;
 use crate::modules::module_path;
 use crate::query::{Phrase, Query};
 use crate::role::{Role, Syntax};
-use crate::words::{for_each_word, hash, quick_hash};
+use crate::words::{for_each_word, hash, hash_at};
 
 /// Bounds the memory that one enormous line takes, at the price of a split word.
-const LONGEST_BATCH: usize = 1 << 16;
+const LONGEST_BATCH: usize = u16::MAX as usize;
 
 /// A term of the question and how often it occurs, in four bytes because there are so many.
 #[derive(Clone, Copy, Debug)]
@@ -129,9 +129,8 @@ impl Tally {
 /// A word that deserves a closer look.
 #[derive(Clone, Copy, Default)]
 struct Found {
-    short: u128,
-    start: u32,
-    end: u32,
+    start: u16,
+    end: u16,
     is_called: bool,
     /// The word before it was kept too.
     follows: bool,
@@ -159,7 +158,7 @@ impl<'q> Scanner<'q> {
             tally,
             hits: Vec::new(),
             uses: Vec::new(),
-            batch: vec![Found::default(); LONGEST_BATCH / 2 + 1].into(),
+            batch: vec![Found::default(); LONGEST_BATCH / 2 + 2].into(),
         }
     }
 
@@ -218,22 +217,26 @@ impl<'q> Scanner<'q> {
         for piece in text.chunks(LONGEST_BATCH) {
             // Each word is written down and only some are kept, because a branch would be mispredicted.
             let (mut kept, mut follows) = (0, true);
+            let (batch, prefixes) = (&mut **batch, &query.prefixes);
             for_each_word(
                 piece,
                 query.any_script,
                 #[inline(always)]
-                |start, end, short| {
-                    let is_called = piece.get(end) == Some(&b'(');
-                    batch[kept] =
-                        Found { short, start: start as u32, end: end as u32, is_called, follows };
-                    follows = query.prefixes.may_match(short)
-                        | is_code & (is_called | (short as u8).is_ascii_uppercase());
+                |word| {
+                    let is_called = is_code & word.is_called;
+                    batch[kept] = Found {
+                        start: word.start as u16,
+                        end: word.end as u16,
+                        is_called,
+                        follows,
+                    };
+                    follows = !word.is_plain | is_called | prefixes.has(word.prefix);
                     kept += usize::from(follows);
                 },
             );
             for found in &batch[..kept] {
-                let text = &piece[found.start as usize..found.end as usize];
-                let hashed = quick_hash(text, found.short);
+                let (start, end) = (found.start.into(), found.end.into());
+                let (text, hashed) = (&piece[start..end], hash_at(piece, start, end));
                 let word = lookup.word(hashed, text);
                 lookup.terms(&word).iter().for_each(|&term| tally.add(term, 1));
                 phrase = std::hint::select_unpredictable(found.follows, phrase, Phrase::BROKEN);

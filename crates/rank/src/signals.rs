@@ -4,18 +4,20 @@
 //! bug reports on Django, SymPy and Sphinx, from SWE-bench, and then rounded.
 
 use crate::bm25::{Scale, Scores, dot};
+use crate::definition::Kind;
 use crate::modules::module_name;
 use crate::named::Named;
 use crate::project::Project;
 use crate::query::Shape;
 use crate::role::Role;
+use crate::scan::Summary;
 use crate::spans::ChunkOdds;
 
 const TEXT: Scores = [1.5, 0.7, 0.2, 0.0, 0.0, 0.4, 0.85, 0.05];
 const BEST_CHUNK: Scores = [0.9, 0.9, 0.0, 0.0, 0.25, 0.5, 0.0, 0.25];
 const PATH: Scores = [1.3, 1.0, 0.1, 1.1, 0.35, 0.35, 0.45, 0.35];
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Signals {
     pub text: Scores,
     pub best_chunk: Scores,
@@ -110,7 +112,9 @@ pub(crate) fn odds(project: &Project, all: &[Signals]) -> Vec<f32> {
 fn prior(project: &Project, file: usize) -> f32 {
     let (summary, intent) = (project.files[file], &project.query.intent);
     let behind = match summary.role {
-        Role::Source => return if summary.syntax.is_code() { 0.0 } else { -0.5 },
+        Role::Source if !summary.syntax.is_code() => return -0.5,
+        Role::Source if only_declares(summary) => return -1.5,
+        Role::Source => return 0.0,
         role if role < Role::Vendored => 4.5,
         _ => 7.0,
     } + 2.5 * f32::from(intent.is_report);
@@ -120,4 +124,12 @@ fn prior(project: &Project, file: usize) -> f32 {
     let is_placed = matches!(summary.role, Role::Readme | Role::Config | Role::Data);
     let depth = if is_placed { summary.path.matches('/').count().min(3) } else { 0 };
     2.5 * (asked.powi(3) + named) - 0.4 * depth as f32 - behind * (1.0 - asked.max(named))
+}
+
+/// A header or a stub describes code in the user's words, but what happens is decided elsewhere.
+fn only_declares(summary: &Summary) -> bool {
+    let ends_in = |endings: &[&str]| endings.iter().any(|ending| summary.path.ends_with(ending));
+    let has_function =
+        || summary.definitions.iter().any(|definition| definition.kind == Kind::Function);
+    ends_in(&[".d.ts", ".pyi"]) || ends_in(&[".h", ".hh", ".hpp"]) && !has_function()
 }

@@ -6,6 +6,8 @@ use crate::bm25::{PARTS, Scale, Scores, dot, greater};
 use crate::definition::Kind;
 use crate::named::Named;
 use crate::project::Project;
+use crate::role::Role;
+use crate::words::hash;
 
 /// How the parts of the question add up to one measure of a chunk's match.
 const MATCH: Scores = [1.0, 0.7, 0.4, 0.3, 0.3, 0.3, 0.3, 0.3];
@@ -51,6 +53,8 @@ impl ChunkOdds {
         };
         let best_match = matches.iter().copied().fold(0.0, f32::max);
         let mut best_function = 0.0f32;
+        // Some languages keep tests in a module beside the code.
+        let inline_tests = hash(b"tests");
         for (at, (chunk, odds)) in summary.chunks.iter().zip(&mut odds).enumerate() {
             let around: f32 =
                 [at.wrapping_sub(1), at + 1].iter().filter_map(|&next| matches.get(next)).sum();
@@ -84,6 +88,9 @@ impl ChunkOdds {
                 if let Some(parent) = definition.parent.map(|parent| parent as usize) {
                     let (outer, (title, body)) = (named[parent], name_match(parent));
                     function += 0.5 * title;
+                    if summary.definitions[parent].name == inline_tests {
+                        *odds += 4.0 * project.query.intent.asks_for(Role::Test) - 2.5;
+                    }
                     *odds += 0.1
                         + 1.4 * title
                         + 0.25 * body

@@ -87,6 +87,18 @@ fn a_symbol_or_a_message_finds_its_function() {
 }
 
 #[test]
+fn code_comes_before_its_header_and_its_inline_tests() {
+    let files = [
+        ("a.h", "/* Shrinks a frame. */\nint shrink(int frame,\n  int by);\n"),
+        ("b.c", "int shrink(int frame) {\n}\n"),
+    ];
+    assert_eq!(paths(&ask("shrinking frames fails", &files), &files), ["b.c", "a.h"]);
+    let files = [("a.rs", "fn shrink() {\n}\nmod tests {\n    fn shrinks_frames() {\n    }\n}\n")];
+    assert_eq!(best_lines(&ask("shrinking fails", &files)[0]), (1, 2));
+    assert_eq!(best_lines(&ask("Which test checks shrinking?", &files)[0]), (4, 6));
+}
+
+#[test]
 fn stack_frames_and_diffs_point_at_lines() {
     for frame in [
         "  File \"/opt/app/src/server.rs\", line 4, in serve",
