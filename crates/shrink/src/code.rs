@@ -1,0 +1,96 @@
+//! Source code: the bodies of functions go, the longest first, and then the outline's inner levels.
+
+use std::ops::{Range, RangeInclusive};
+
+use crate::excerpt::{Excerpt, Numbering, Unit};
+use crate::input::Input;
+use crate::job::{Job, Stop};
+use crate::query::Words;
+
+#[derive(Clone, Copy)]
+struct Facts {
+    /// `None` for a blank line.
+    indent: Option<usize>,
+    is_comment: bool,
+    words: Words,
+}
+
+pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
+    if job.copy_if_it_fits(input)? {
+        return Ok(());
+    }
+    let text = input.hold_whole()?;
+    let mut excerpt = Excerpt::new(job);
+    for line in text.split_inclusive('\n') {
+        let bare = line.trim_ascii_start();
+        let indent = (!bare.is_empty()).then_some(line.len() - bare.len());
+        let is_comment = ["//", "/*", "* ", "*/", "# ", "-- "].iter().any(|it| bare.starts_with(it));
+        excerpt.push_next(line, |piece| Facts { indent, is_comment, words: job.query.see(piece) });
+    }
+    let bodies = match job.services.bodies(job.name, text) {
+        Some(lines) => outermost(&excerpt, lines),
+        None => indented(&excerpt),
+    };
+
+    // Each unit has a place: the lower, the sooner it is kept.
+    let mut units: Vec<(f32, Range<usize>)> = Vec::new();
+    let weight = |range: Range<usize>| job.query.weight(excerpt.pieces[range].iter().fold(0, |all, it| all | it.facts.words));
+    let mut next = 0;
+    for body in bodies.into_iter().chain(std::iter::once(excerpt.pieces.len()..excerpt.pieces.len())) {
+        let mut place = 0.0;
+        for at in next..body.start {
+            let piece = &excerpt.pieces[at];
+            // A blank line goes with the line above it.
+            if let Some(indent) = piece.facts.indent {
+                let is_minor = piece.facts.is_comment || piece.offset > 0;
+                place = indent.min(40) as f32 + if is_minor { 50.0 } else { 0.0 };
+            }
+            let asked = weight(at..at + 1);
+            units.push((if asked > 0.3 { -10.0 - asked } else { place }, at..at + 1));
+        }
+        next = body.end;
+        if !body.is_empty() {
+            // The words may be in the function's name.
+            let asked = weight(body.start.saturating_sub(1)..body.end);
+            let place = if asked > 0.3 { 45.0 - asked } else { 100.0 + body.len() as f32 };
+            units.push((place, body));
+        }
+    }
+    units.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let units: Vec<Unit> = units.into_iter().map(|(_, pieces)| pieces.into()).collect();
+    excerpt.write_best(job, &units, Numbering::Input);
+    Ok(())
+}
+
+/// The pieces of the bodies that are in no other, in order.
+fn outermost(excerpt: &Excerpt<Facts>, mut lines: Vec<RangeInclusive<usize>>) -> Vec<Range<usize>> {
+    lines.sort_by_key(|body| (*body.start(), std::cmp::Reverse(*body.end())));
+    let mut bodies: Vec<Range<usize>> = Vec::new();
+    for body in lines {
+        let start = excerpt.pieces.partition_point(|piece| piece.line < *body.start() as u64);
+        let end = excerpt.pieces.partition_point(|piece| piece.line <= *body.end() as u64);
+        if start < end && bodies.last().is_none_or(|last| last.end <= start) {
+            bodies.push(start..end);
+        }
+    }
+    bodies
+}
+
+/// For a language with no grammar: what is indented under a line with parentheses, as signatures
+/// have. What is under a class or a module is more of the outline.
+fn indented(excerpt: &Excerpt<Facts>) -> Vec<Range<usize>> {
+    let (pieces, mut bodies, mut at) = (&excerpt.pieces, Vec::new(), 0);
+    while at < pieces.len() {
+        let (head, text) = (pieces[at].facts, excerpt.text(&pieces[at]).trim_ascii());
+        at += 1;
+        let is_signature = (text.contains(')') || text.starts_with("def ") && !text.contains('(') || text == "{")
+            && !text.split(' ').take(3).any(|word| word == "class");
+        if is_signature && !head.is_comment {
+            let inner = pieces[at..].iter().take_while(|it| it.facts.indent.is_none() || it.facts.indent > head.indent);
+            let length = pieces[at..at + inner.count()].iter().rposition(|it| it.facts.indent.is_some()).map_or(0, |last| last + 1);
+            bodies.extend((length > 0).then_some(at..at + length));
+            at += length;
+        }
+    }
+    bodies
+}

@@ -1,0 +1,94 @@
+//! Web pages as Markdown. Under a budget the navigation goes first, and the headings last.
+//!
+//! The Markdown is written straight from html5ever's tokens. With no tree, time and stack stay
+//! bounded however deep a page nests.
+
+mod elements;
+mod line;
+mod page;
+mod writer;
+
+use writer::{Block, Role};
+
+use crate::excerpt::{Excerpt, Numbering, Unit};
+use crate::input::Input;
+use crate::job::{Job, Stop};
+
+/// A table, a list or a piece of code with more lines can be cut within.
+const LONGEST_WHOLE: usize = 12;
+
+pub fn markdown(html: &str) -> String {
+    page::blocks(html).0.iter().map(|block| block.text.as_str()).collect::<String>().trim_end().to_owned() + "\n"
+}
+
+pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
+    let (mut blocks, has_tags) = page::blocks(input.hold_whole()?);
+    if !has_tags {
+        return Err(Stop::NotOfKind("it has no tags".to_owned()));
+    }
+    match blocks.last_mut() {
+        Some(last) => last.text.truncate(last.text.trim_end().len() + 1),
+        None => return Ok(job.write("[a page with no text]\n")?),
+    }
+    job.streams = false;
+
+    let mut excerpt = Excerpt::new(job);
+    let mut ends = Vec::new();
+    for block in &blocks {
+        block.text.split_inclusive('\n').for_each(|line| excerpt.push_next(line, |piece| job.query.see(piece)));
+        ends.push(excerpt.pieces.len());
+    }
+    if !excerpt.write_if_it_fits(job)? {
+        let units = ranked(job, &excerpt, &blocks, &ends);
+        excerpt.write_best(job, &units, Numbering::Counts);
+    }
+    Ok(())
+}
+
+fn ranked(job: &Job, excerpt: &Excerpt<crate::query::Words>, blocks: &[Block], ends: &[usize]) -> Vec<Unit> {
+    let weight = |pieces: std::ops::Range<usize>| job.query.weight(excerpt.pieces[pieces].iter().fold(0, |all, it| all | it.facts));
+    let room = job.room() as f32 + 1.0;
+    let mut units: Vec<(f32, Unit)> = Vec::new();
+    // The bytes of content, and of headings, that come before.
+    let (mut content, mut headings) = (0.0, 0.0);
+    let (mut start, mut section_weight) = (0, 0.0);
+    for (block, &end) in blocks.iter().zip(ends) {
+        let last = (start..end).rfind(|&at| excerpt.text(&excerpt.pieces[at]) != "\n").unwrap_or(start);
+        let needs = match block.role {
+            Role::Code => [Some(start), Some(last)],
+            Role::Table => [Some(start), Some((start + 1).min(last))],
+            _ => [None; 2],
+        };
+        if let Role::Heading(_) = block.role {
+            section_weight = weight(start..end);
+        }
+        let is_long = end - start > LONGEST_WHOLE || block.text.len() > job.room() / 4;
+        let step = if is_long { 1 } else { end - start };
+        for pieces in (start..end).step_by(step.max(1)).map(|at| at..at + step) {
+            let bytes = excerpt.pieces[pieces.clone()].iter().map(|it| it.length as f32).sum::<f32>();
+            // The lower the place, the sooner it is kept. Content has its share of the room as its
+            // place, so an outline of up to a third of the room is kept beside it.
+            let place = match block.role {
+                _ if block.is_navigation => 2e6,
+                Role::Links => 1e6,
+                Role::Heading(level) => {
+                    headings += bytes + 16.0;
+                    (content / room).min(headings / room * (1.0 + f32::from(level) / 2.0))
+                }
+                _ => content / room,
+            };
+            content += if place < 1e6 { bytes } else { 0.0 };
+            let asked = weight(pieces.clone()).max(0.9 * section_weight);
+            let place = if asked > 0.3 && !block.is_navigation { place.min(0.05 / asked.powi(2)) } else { place };
+            units.push((place, Unit { pieces, needs }));
+        }
+        start = end;
+    }
+    // Navigation is no use in the gaps that content leaves, so it is offered only if all content fits.
+    let content: String = blocks.iter().filter(|it| !it.is_navigation).map(|it| it.text.as_str()).collect();
+    if !job.fits(&content) {
+        units.retain(|unit| unit.0 < 2e6);
+    }
+    units.sort_by(|a, b| a.0.total_cmp(&b.0));
+    units.into_iter().map(|(_, unit)| unit).collect()
+}

@@ -1,0 +1,101 @@
+//! Logs, tables, notebooks and pages in the fewest tokens. Internal to ctxpipe: nothing here is
+//! promised to other packages.
+//!
+//! [`shrink`] reads one input and writes its shorter form. Without a budget it removes only what
+//! tells a model nothing. With one, the output fits, and each cut is marked where it was made.
+
+mod code;
+mod csv;
+mod detect;
+mod diff;
+mod excerpt;
+mod html;
+mod input;
+mod job;
+mod json;
+mod kind;
+mod log;
+mod marks;
+mod notebook;
+mod query;
+mod report;
+mod sample;
+mod terminal;
+mod text;
+
+use std::io::{Read, Write};
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use input::Input;
+use job::{Job, Stop};
+pub use kind::Kind;
+pub use report::{Error, Report, Warning};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options<'a> {
+    /// `None` takes the kind from the name, else from the start of the content.
+    pub kind: Option<Kind>,
+    pub name: Option<&'a Path>,
+    /// The most tokens that the output may have.
+    pub budget: Option<u64>,
+    /// A question. Under a budget, parts that hold its words are kept first.
+    pub query: Option<&'a str>,
+}
+
+/// What the caller knows and this crate does not.
+pub trait Services {
+    /// The tokens of a text. The counts of its parts need not add up to this.
+    fn count(&self, text: &str) -> u64;
+
+    /// The form of a valid JSON text that has the fewest tokens. `None` has it minified.
+    fn cheapest_json(&self, json: &str) -> Option<String>;
+
+    /// The lines, from 1, that can go from each function while its signature stays. They may nest
+    /// and come in any order. With `None`, the most indented lines go first.
+    fn bodies(&self, name: Option<&Path>, code: &str) -> Option<Vec<RangeInclusive<usize>>>;
+}
+
+/// `input` is UTF-8 without a byte order mark. Each byte that is not valid becomes `?`.
+pub fn shrink(
+    options: &Options,
+    input: &mut dyn Read,
+    output: &mut dyn Write,
+    services: &dyn Services,
+) -> Result<Report, Error> {
+    let mut input = Input::new(input)?;
+    let mut job = Job::new(options, services, output);
+    // So an input that is not held whole is known to be over the budget.
+    while options.budget.is_some() && input.whole().is_none() && job.fits(input.held()) {
+        input.hold(2 * input.held().len())?;
+    }
+    job.streams = options.budget.is_none() && input.whole().is_none();
+
+    let mut kind = options.kind.unwrap_or_else(|| detect::kind(options.name, input.held()));
+    loop {
+        match run(kind, &mut job, &mut input) {
+            Ok(()) => return job.finish(kind, &input),
+            Err(Stop::Failed(error)) => return Err(error),
+            Err(Stop::NotOfKind(cause)) => job.warnings.push(Warning::NotOfKind { kind, cause }),
+        }
+        kind = Kind::Text;
+        input.rewind();
+    }
+}
+
+fn run(kind: Kind, job: &mut Job, input: &mut Input) -> Result<(), Stop> {
+    if input.held().trim_ascii().is_empty() {
+        return text::shrink(job, input);
+    }
+    match kind {
+        Kind::Log => log::shrink(job, input),
+        Kind::Json => json::shrink(job, input),
+        Kind::Jsonl => json::lines::shrink(job, input),
+        Kind::Csv => csv::shrink(job, input),
+        Kind::Notebook => notebook::shrink(job, input),
+        Kind::Html => html::shrink(job, input),
+        Kind::Diff => diff::shrink(job, input),
+        Kind::Code => code::shrink(job, input),
+        Kind::Text => text::shrink(job, input),
+    }
+}
