@@ -24,7 +24,8 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     for line in text.split_inclusive('\n') {
         let bare = line.trim_ascii_start();
         let indent = (!bare.is_empty()).then_some(line.len() - bare.len());
-        let is_comment = ["//", "/*", "* ", "*/", "# ", "-- "].iter().any(|it| bare.starts_with(it));
+        let is_comment =
+            ["//", "/*", "* ", "*/", "# ", "-- "].iter().any(|it| bare.starts_with(it));
         excerpt.push_next(line, |piece| Facts { indent, is_comment, words: job.query.see(piece) });
     }
     let bodies = match job.services.bodies(job.name, text) {
@@ -34,9 +35,13 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
 
     // Each unit has a place: the lower, the sooner it is kept.
     let mut units: Vec<(f32, Range<usize>)> = Vec::new();
-    let weight = |range: Range<usize>| job.query.weight(excerpt.pieces[range].iter().fold(0, |all, it| all | it.facts.words));
+    let weight = |range: Range<usize>| {
+        job.query.weight(excerpt.pieces[range].iter().fold(0, |all, it| all | it.facts.words))
+    };
     let mut next = 0;
-    for body in bodies.into_iter().chain(std::iter::once(excerpt.pieces.len()..excerpt.pieces.len())) {
+    for body in
+        bodies.into_iter().chain(std::iter::once(excerpt.pieces.len()..excerpt.pieces.len()))
+    {
         let mut place = 0.0;
         for at in next..body.start {
             let piece = &excerpt.pieces[at];
@@ -52,7 +57,7 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
         if !body.is_empty() {
             // The words may be in the function's name.
             let asked = weight(body.start.saturating_sub(1)..body.end);
-            let place = if asked > 0.3 { 45.0 - asked } else { 100.0 + body.len() as f32 };
+            let place = if asked > 0.05 { 45.0 - asked } else { 100.0 + body.len() as f32 };
             units.push((place, body));
         }
     }
@@ -83,11 +88,17 @@ fn indented(excerpt: &Excerpt<Facts>) -> Vec<Range<usize>> {
     while at < pieces.len() {
         let (head, text) = (pieces[at].facts, excerpt.text(&pieces[at]).trim_ascii());
         at += 1;
-        let is_signature = (text.contains(')') || text.starts_with("def ") && !text.contains('(') || text == "{")
-            && !text.split(' ').take(3).any(|word| word == "class");
+        let is_signature =
+            (text.contains(')') || text.starts_with("def ") && !text.contains('(') || text == "{")
+                && !text.split(' ').take(3).any(|word| word == "class");
         if is_signature && !head.is_comment {
-            let inner = pieces[at..].iter().take_while(|it| it.facts.indent.is_none() || it.facts.indent > head.indent);
-            let length = pieces[at..at + inner.count()].iter().rposition(|it| it.facts.indent.is_some()).map_or(0, |last| last + 1);
+            let inner = pieces[at..]
+                .iter()
+                .take_while(|it| it.facts.indent.is_none() || it.facts.indent > head.indent);
+            let length = pieces[at..at + inner.count()]
+                .iter()
+                .rposition(|it| it.facts.indent.is_some())
+                .map_or(0, |last| last + 1);
             bodies.extend((length > 0).then_some(at..at + length));
             at += length;
         }

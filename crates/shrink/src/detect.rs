@@ -37,7 +37,10 @@ fn by_name(name: &Path) -> Option<Kind> {
         _ if is_among(PROSE) => Kind::Text,
         // A rotated log: `app.log.1`.
         _ if extension.bytes().all(|it| it.is_ascii_digit() || it == b'-') => {
-            return Path::new(name.file_stem()?).extension().filter(|it| *it == "log").map(|_| Kind::Log);
+            return Path::new(name.file_stem()?)
+                .extension()
+                .filter(|it| *it == "log")
+                .map(|_| Kind::Log);
         }
         _ => return None,
     })
@@ -74,12 +77,16 @@ fn json_kind(start: &str, is_partial: bool) -> Option<Kind> {
     let (first, rest) = start.split_at_checked(values.byte_offset())?;
     if first.is_empty() || rest.trim_ascii().is_empty() {
         let has = |key| start.contains(key);
-        let is_notebook = start.starts_with('{') && has("\"cell_type\"") && (has("\"nbformat\"") || has("\"cells\""));
+        let is_notebook = start.starts_with('{')
+            && has("\"cell_type\"")
+            && (has("\"nbformat\"") || has("\"cells\""));
         return Some(if is_notebook { Kind::Notebook } else { Kind::Json });
     }
-    let is_cut_short = |line| serde_json::from_str::<IgnoredAny>(line).map_or_else(|it| it.is_eof(), |_| true);
+    let is_cut_short =
+        |line| serde_json::from_str::<IgnoredAny>(line).map_or_else(|it| it.is_eof(), |_| true);
     let mut lines = start.lines().filter(|line| !line.trim_ascii().is_empty());
-    let is_lines = !first.contains('\n') && lines.all(|line| line.trim_ascii().starts_with(['{', '[']) && is_cut_short(line));
+    let is_lines = !first.contains('\n')
+        && lines.all(|line| line.trim_ascii().starts_with(['{', '[']) && is_cut_short(line));
     is_lines.then_some(Kind::Jsonl)
 }
 
@@ -91,8 +98,10 @@ fn is_html(start: &str) -> bool {
     let first = start[1..].split(|it: char| !it.is_ascii_alphanumeric()).next().unwrap_or("");
     // A README in Markdown often opens with a centred `<p>` or `<div>`.
     let is_markdown = start.contains("\n# ") || start.contains("\n## ") || start.contains("](");
-    let is_fragment = "div p h1 h2 table ul ol section article main nav meta".split(' ').any(|it| it == first);
-    ["<!doctype html", "<html", "<head>", "<body"].iter().any(|it| start.contains(it)) || is_fragment && !is_markdown
+    let is_fragment =
+        "div p h1 h2 table ul ol section article main nav meta".split(' ').any(|it| it == first);
+    ["<!doctype html", "<html", "<head>", "<body"].iter().any(|it| start.contains(it))
+        || is_fragment && !is_markdown
 }
 
 /// A log that quotes a diff is still a log, so the diff must come first, or after a commit message.
@@ -108,23 +117,48 @@ fn is_diff(start: &str) -> bool {
 /// reads as source code or as prose.
 fn by_lines(start: &str) -> Kind {
     const OPENERS: [&str; 17] = [
-        "fn ", "pub ", "use ", "def ", "class ", "import ", "from ", "return", "function ", "const ",
-        "let ", "func ", "#include", "//", "if ", "for ", "export ",
+        "fn ",
+        "pub ",
+        "use ",
+        "def ",
+        "class ",
+        "import ",
+        "from ",
+        "return",
+        "function ",
+        "const ",
+        "let ",
+        "func ",
+        "#include",
+        "//",
+        "if ",
+        "for ",
+        "export ",
     ];
-    let (mut all, mut code, mut prose, mut logged) = (0, 0, 0, 0);
+    let (mut all, mut code, mut prose, mut logged, mut marked_up) = (0, 0, 0, 0, 0);
     for line in start.lines().map(str::trim_ascii).filter(|line| !line.is_empty()).take(200) {
         all += 1;
+        marked_up += usize::from(
+            ["## ", "### ", "```", "- **", "**"].iter().any(|it| line.starts_with(it))
+                && !line.starts_with("***"),
+        );
         let words = || line.split_ascii_whitespace().take(40);
-        let plain = words().filter(|it| it.trim_end_matches([',', '.']).chars().all(char::is_alphabetic)).count();
+        let plain = words()
+            .filter(|it| it.trim_end_matches([',', '.']).chars().all(char::is_alphabetic))
+            .count();
         if log::looks_logged(line) {
             logged += 1;
         } else if line.ends_with([';', '{', '}']) || OPENERS.iter().any(|it| line.starts_with(it)) {
             code += 1;
-        } else if plain >= 5 && plain * 4 >= words().count() * 3 || line.starts_with("## ") || line.starts_with("```") {
+        } else if plain >= 5 && plain * 4 >= words().count() * 3 {
             prose += 1;
         }
     }
-    if start.starts_with("#!") || code * 4 > all && code > 3 * logged && code > prose {
+    if start.starts_with("#!") {
+        Kind::Code
+    } else if marked_up * 12 > all && marked_up > logged {
+        Kind::Text
+    } else if code * 4 > all && code > 3 * logged && code > prose {
         Kind::Code
     } else if prose * 3 > all && prose > 3 * logged {
         Kind::Text

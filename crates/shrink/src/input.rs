@@ -95,7 +95,8 @@ impl<'a> Input<'a> {
 
     fn read_block(&mut self) -> Result<(), Error> {
         let wanted = BLOCK - self.raw.len();
-        let read = self.reader.take(wanted as u64).read_to_end(&mut self.raw).map_err(Error::Read)?;
+        let read =
+            self.reader.take(wanted as u64).read_to_end(&mut self.raw).map_err(Error::Read)?;
         self.bytes += read as u64;
         self.has_ended = read < wanted;
 

@@ -39,7 +39,11 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(options: &Options<'a>, services: &'a dyn Services, output: &'a mut dyn Write) -> Self {
+    pub fn new(
+        options: &Options<'a>,
+        services: &'a dyn Services,
+        output: &'a mut dyn Write,
+    ) -> Self {
         Self {
             services,
             name: options.name,
@@ -86,8 +90,17 @@ impl<'a> Job<'a> {
         &self,
         guess: usize,
         most: usize,
-        mut render: impl FnMut(usize) -> String,
+        render: impl FnMut(usize) -> String,
     ) -> Option<String> {
+        self.fullest_and_size(guess, most, render).map(|(text, _)| text)
+    }
+
+    pub fn fullest_and_size(
+        &self,
+        guess: usize,
+        most: usize,
+        mut render: impl FnMut(usize) -> String,
+    ) -> Option<(String, usize)> {
         let budget = self.budget.unwrap_or(u64::MAX);
         // The sizes that are still in question.
         let (mut low, mut high) = (0, most);
@@ -96,7 +109,7 @@ impl<'a> Job<'a> {
             let text = render(size);
             let tokens = self.services.count(&text);
             if tokens <= budget {
-                best = Some(text);
+                best = Some((text, size));
                 if size == high || budget - tokens <= budget / 200 {
                     break;
                 }
@@ -138,7 +151,9 @@ impl<'a> Job<'a> {
     /// Writes the input as it is, if the budget allows. Says whether it did.
     pub fn copy_if_it_fits(&mut self, input: &mut Input) -> Result<bool, Error> {
         self.is_copy = self.budget.is_none() || input.whole().is_some_and(|text| self.fits(text));
-        while self.is_copy && let Some(block) = input.next_block()? {
+        while self.is_copy
+            && let Some(block) = input.next_block()?
+        {
             self.write(block)?;
         }
         Ok(self.is_copy)
@@ -154,7 +169,8 @@ impl<'a> Job<'a> {
     pub fn finish(mut self, kind: Kind, input: &Input) -> Result<Report, Error> {
         let is_held = self.written == 0;
         let mut output_tokens = is_held.then(|| self.services.count(&self.unwritten));
-        if let (Some(tokens), Some(original), false) = (output_tokens, input.whole(), self.is_copy) {
+        if let (Some(tokens), Some(original), false) = (output_tokens, input.whole(), self.is_copy)
+        {
             // The input itself is better if it is cheaper, or if it fits and the output is cut.
             let bound = if self.is_cut { self.budget } else { tokens.checked_sub(1) };
             if bound.is_some_and(|bound| self.has_at_most(original, bound)) {

@@ -49,7 +49,8 @@ impl Query {
         if self.finder.is_none() {
             return 0;
         }
-        let words = self.matches(text).fold(0, |words, found| words | 1 << found.pattern().as_u32());
+        let words =
+            self.matches(text).fold(0, |words, found| words | 1 << found.pattern().as_u32());
         for word in bits(words) {
             self.counts[word] = self.counts[word].saturating_add(1);
         }

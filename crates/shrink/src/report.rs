@@ -21,12 +21,20 @@ pub struct Report {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Warning {
-    NotOfKind { kind: Kind, cause: String },
+    NotOfKind {
+        kind: Kind,
+        cause: String,
+    },
     /// Records that did not parse, met when it was too late to start again as text.
-    BadRecords { count: u64, first_line: u64 },
+    BadRecords {
+        count: u64,
+        first_line: u64,
+    },
     /// In a table that was too long to start again as text.
     UnclosedQuote,
-    InvalidUtf8 { bytes: u64 },
+    InvalidUtf8 {
+        bytes: u64,
+    },
     /// The output is a bare mark, or empty.
     NothingFits,
 }
@@ -39,11 +47,16 @@ impl fmt::Display for Warning {
                 write!(f, "line {first_line} does not parse, and was read as text")
             }
             Self::BadRecords { count, first_line } => {
-                write!(f, "{count} records, from line {first_line}, do not parse and were read as text")
+                write!(
+                    f,
+                    "{count} records, from line {first_line}, do not parse and were read as text"
+                )
             }
             Self::InvalidUtf8 { bytes: 1 } => f.write_str("1 byte is not UTF-8, and became `?`"),
             Self::InvalidUtf8 { bytes } => write!(f, "{bytes} bytes are not UTF-8, and became `?`"),
-            Self::UnclosedQuote => f.write_str("a quote is never closed, so all after it counts as one row"),
+            Self::UnclosedQuote => {
+                f.write_str("a quote is never closed, so all after it counts as one row")
+            }
             Self::NothingFits => f.write_str("the budget is too small for any part of the input"),
         }
     }

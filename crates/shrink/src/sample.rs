@@ -140,7 +140,9 @@ impl Sample {
             none if may_hold() => *none = Some(Tally(1, record.clone())),
             _ => {}
         }
-        if let Value::Number(number) = value && record.text.len() <= 64 << 10 {
+        if let Value::Number(number) = value
+            && record.text.len() <= 64 << 10
+        {
             if field.least.as_ref().is_none_or(|it| number < it.0) {
                 field.least = Some((number, record.clone()));
             }
@@ -174,7 +176,8 @@ impl Sample {
             }
             records.len()
         };
-        let essential = self.first.iter().take(1).chain(&self.with_new_field).map(&mut add).max().unwrap_or(0);
+        let essential =
+            self.first.iter().take(1).chain(&self.with_new_field).map(&mut add).max().unwrap_or(0);
 
         let mut ranked: Vec<(f32, &Rc<Record>)> = Vec::new();
         for (at, record) in self.first.iter().enumerate() {
@@ -186,7 +189,13 @@ impl Sample {
         for (&words, (_, records)) in &self.asked_for {
             let weight = query.weight(words);
             let place = |at: usize| (at as f32 + 1.0) * 0.01 / weight.powi(4) - weight;
-            ranked.extend(records.iter().enumerate().filter(|_| weight > 0.05).map(|(at, it)| (place(at), it)));
+            ranked.extend(
+                records
+                    .iter()
+                    .enumerate()
+                    .filter(|_| weight > 0.05)
+                    .map(|(at, it)| (place(at), it)),
+            );
         }
         self.fields.iter().for_each(|field| field.rank(&mut ranked));
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.index.cmp(&b.1.index)));

@@ -31,7 +31,8 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
 }
 
 fn scores(excerpt: &Excerpt<Facts>, bytes: u64, job: &Job) -> Vec<f32> {
-    let mut scores: Vec<f32> = excerpt.pieces.iter().map(|it| job.query.weight(it.facts.words)).collect();
+    let mut scores: Vec<f32> =
+        excerpt.pieces.iter().map(|it| job.query.weight(it.facts.words)).collect();
     let fade = |score: f32| if score > 0.05 { score * 0.7 } else { 0.0 };
     for at in (1..scores.len()).filter(|&at| excerpt.follows(at)) {
         scores[at] = scores[at].max(fade(scores[at - 1]));

@@ -28,7 +28,9 @@ impl Layout {
         let [comma, others @ ..] = [b',', b';', b'\t'].map(|it| Self::with(it, start, is_partial));
         // Decimal commas can make the rows regular too, but not the header.
         let merit = |it: &Self| (it.width > 1, it.regular, it.width);
-        others.into_iter().fold(comma, |best, it| if merit(&it) >= merit(&best) && it.width > 1 { it } else { best })
+        others.into_iter().fold(comma, |best, it| {
+            if merit(&it) >= merit(&best) && it.width > 1 { it } else { best }
+        })
     }
 
     fn with(delimiter: u8, start: &str, is_partial: bool) -> Self {
@@ -36,7 +38,11 @@ impl Layout {
         let mut found = |row: &Row| {
             if !row.is_empty() && shapes.len() < ROWS {
                 let filled = row.fields().filter(|it| !it.is_empty()).count();
-                shapes.push(Shape { width: row.width(), filled, has_names: row.fields().all(is_name) });
+                shapes.push(Shape {
+                    width: row.width(),
+                    filled,
+                    has_names: row.fields().all(is_name),
+                });
             }
         };
         let mut rows = Rows::new(delimiter);
@@ -47,9 +53,12 @@ impl Layout {
         }
 
         let with_width = |width| shapes.iter().filter(|it| it.width == width).count();
-        let width = shapes.iter().map(|it| it.width).max_by_key(|&it| (with_width(it), it)).unwrap_or(0);
+        let width =
+            shapes.iter().map(|it| it.width).max_by_key(|&it| (with_width(it), it)).unwrap_or(0);
         // A spreadsheet pads a title to the full width, but fills few of its fields.
-        let is_header = |it: &Shape| it.width >= width && (it.filled * 2 > width || width == 2 && it.filled == 2);
+        let is_header = |it: &Shape| {
+            it.width >= width && (it.filled * 2 > width || width == 2 && it.filled == 2)
+        };
         let titles = shapes.iter().take(20).position(is_header).unwrap_or(0);
         let has_names = shapes.get(titles).is_some_and(|it| it.has_names);
         let regular = shapes[titles..].iter().filter(|it| it.width == width).count();
@@ -66,6 +75,12 @@ fn is_name(field: &[u8]) -> bool {
 pub fn is_table(start: &str, is_partial: bool) -> bool {
     let layout = Layout::of(start, is_partial);
     // One comma in each line, or a semicolon at the end of each, is common in other texts too.
-    let is_doubtful = layout.width == 2 && (start.contains(", ") || start.contains(";\n") || start.contains("\n\t"));
-    layout.width > 1 && layout.has_names && !is_doubtful && layout.titles <= 5 && layout.rows >= 3 && layout.regular * 10 >= layout.rows * 9
+    let is_doubtful = layout.width == 2
+        && (start.contains(", ") || start.contains(";\n") || start.contains("\n\t"));
+    layout.width > 1
+        && layout.has_names
+        && !is_doubtful
+        && layout.titles <= 5
+        && layout.rows >= 3
+        && layout.regular * 10 >= layout.rows * 9
 }

@@ -7,11 +7,11 @@ use layout::Layout;
 pub use layout::is_table;
 use rows::{Row, Rows};
 
+use crate::Warning;
 use crate::input::Input;
 use crate::job::{Job, Stop};
 use crate::marks::{self, Gaps};
 use crate::sample::{self, Sample, Value};
-use crate::Warning;
 
 pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     if job.copy_if_it_fits(input)? {
@@ -85,13 +85,20 @@ fn number(field: &[u8], delimiter: u8) -> Option<f64> {
         return number.is_finite().then_some(number);
     }
     let is_ornament = |it: char| "$€£¥%' \u{a0}\u{202f}".contains(it);
-    if !text.chars().enumerate().all(|(at, it)| it.is_ascii_digit() || ".,".contains(it) || it == '-' && at < 2 || is_ornament(it)) {
+    if !text.chars().enumerate().all(|(at, it)| {
+        it.is_ascii_digit() || ".,".contains(it) || it == '-' && at < 2 || is_ornament(it)
+    }) {
         return None;
     }
     let mut bare = text.replace(is_ornament, "");
     let has_decimal_comma = bare.rfind([',', '.']).is_some_and(|at| {
-        bare[at..].starts_with(',') && (delimiter == b';' || bare.len() - at != 4 || bare.contains('.'))
+        bare[at..].starts_with(',')
+            && (delimiter == b';' || bare.len() - at != 4 || bare.contains('.'))
     });
-    bare = if has_decimal_comma { bare.replace('.', "").replace(',', ".") } else { bare.replace(',', "") };
+    bare = if has_decimal_comma {
+        bare.replace('.', "").replace(',', ".")
+    } else {
+        bare.replace(',', "")
+    };
     bare.parse().ok()
 }

@@ -77,8 +77,10 @@ impl Rows {
         // Only within quotes does a line feed fail to end a row.
         let has_row = !self.text.trim_matches(['\r', '\n']).is_empty() || self.is_too_long;
         let has_ended = loop {
-            if let (has_ended, 1) = self.read(b"\n") {
-                break has_ended;
+            // The reader takes nothing while it waits for a larger buffer.
+            match self.read(b"\n") {
+                (false, 0) => {}
+                (has_ended, _) => break has_ended,
             }
         };
         if has_ended {
@@ -93,13 +95,18 @@ impl Rows {
 
     /// Whether a row ended, and how many bytes were read.
     fn read(&mut self, bytes: &[u8]) -> (bool, usize) {
-        let (values, ends) = (&mut self.values[self.values_used..], &mut self.ends[self.ends_used..]);
+        let (values, ends) =
+            (&mut self.values[self.values_used..], &mut self.ends[self.ends_used..]);
         let (result, read, values, ends) = self.reader.read_record(bytes, values, ends);
         self.values_used += values;
         self.ends_used += ends;
         match result {
-            ReadRecordResult::OutputFull if self.values.len() < LONGEST_ROW => self.values.resize(2 * self.values.len(), 0),
-            ReadRecordResult::OutputEndsFull if self.ends.len() < LONGEST_ROW / 8 => self.ends.resize(2 * self.ends.len(), 0),
+            ReadRecordResult::OutputFull if self.values.len() < LONGEST_ROW => {
+                self.values.resize(2 * self.values.len(), 0)
+            }
+            ReadRecordResult::OutputEndsFull if self.ends.len() < LONGEST_ROW / 8 => {
+                self.ends.resize(2 * self.ends.len(), 0)
+            }
             ReadRecordResult::OutputFull | ReadRecordResult::OutputEndsFull => {
                 (self.values_used, self.ends_used, self.is_too_long) = (0, 0, true);
             }

@@ -9,6 +9,7 @@ use parse::Section;
 use crate::input::Input;
 use crate::job::{Job, Stop};
 use crate::marks;
+use crate::query::Words;
 
 pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     if job.copy_if_it_fits(input)? {
@@ -16,7 +17,8 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     }
     let text = input.hold_whole()?;
     let sections = parse::sections(text).map_err(Stop::NotOfKind)?;
-    let reasons: Vec<_> = sections.iter().map(|it| reason_to_cut(it, &text[it.bytes.clone()])).collect();
+    let reasons: Vec<_> =
+        sections.iter().map(|it| reason_to_cut(it, &text[it.bytes.clone()])).collect();
     let groups = ranked_groups(job, text, &sections, &reasons);
 
     let render = |bytes: usize, names_files: bool| {
@@ -43,7 +45,8 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     };
     // A line for each file that goes, unless those lines would leave little room for the others.
     let names = render(0, true);
-    let names_files = job.fits(&names.repeat(2)) || groups.iter().all(|it| it.bytes > job.room()) && job.fits(&names);
+    let names_files = job.fits(&names.repeat(2))
+        || groups.iter().all(|it| it.bytes > job.room()) && job.fits(&names);
     let cut = job.fullest(job.room(), text.len(), |bytes| render(bytes, names_files));
     job.write_cut(cut, sections.iter().map(|section| section.lines).sum());
     Ok(())
@@ -54,12 +57,17 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
 struct Group {
     sections: Vec<usize>,
     bytes: usize,
-    words: crate::query::Words,
+    words: Words,
     is_noise: bool,
     is_secondary: bool,
 }
 
-fn ranked_groups(job: &mut Job, text: &str, sections: &[Section], reasons: &[Option<&str>]) -> Vec<Group> {
+fn ranked_groups(
+    job: &mut Job,
+    text: &str,
+    sections: &[Section],
+    reasons: &[Option<&str>],
+) -> Vec<Group> {
     let (mut groups, mut by_path): (Vec<Group>, HashMap<&str, usize>) = Default::default();
     for (at, section) in sections.iter().enumerate() {
         let next = groups.len();
@@ -70,7 +78,8 @@ fn ranked_groups(job: &mut Job, text: &str, sections: &[Section], reasons: &[Opt
         group.bytes += section.bytes.len();
         group.words |= job.query.see(&text[section.bytes.clone()]);
         group.is_noise |= reasons[at].is_some();
-        group.is_secondary |= section.path.is_some_and(is_test_or_doc) || section.added == 0 && section.removed > 50;
+        group.is_secondary |=
+            section.path.is_some_and(is_test_or_doc) || section.added == 0 && section.removed > 50;
     }
     groups.retain(|group| !group.is_noise);
     let cost = |group: &Group| group.bytes * if group.is_secondary { 4 } else { 1 };
@@ -87,21 +96,33 @@ fn is_test_or_doc(path: &str) -> bool {
 /// Why a file tells a model nothing, if it does not.
 fn reason_to_cut(section: &Section, text: &str) -> Option<&'static str> {
     const LOCKS: [&str; 8] = [
-        ".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", "go.sum", "shrinkwrap.json",
+        ".lock",
+        ".lockb",
+        ".lockfile",
+        "-lock.json",
+        "-lock.yaml",
+        ".lock.json",
+        "go.sum",
+        "shrinkwrap.json",
     ];
     const GENERATED: [&str; 10] = [
-        ".min.js", ".min.css", ".js.map", ".css.map", ".pb.go", ".pb.cc", ".pb.h", "_pb2.py", ".g.dart", ".snap",
+        ".min.js", ".min.css", ".js.map", ".css.map", ".pb.go", ".pb.cc", ".pb.h", "_pb2.py",
+        ".g.dart", ".snap",
     ];
     let path = section.path?;
     // A generator signs the top of its file, so look only at a hunk that starts there.
     let hunk = text.lines().skip_while(|line| !line.starts_with("@@ "));
-    let is_at_top = hunk.clone().next().is_some_and(|line| line.contains(" +1,") || line.contains(" +1 "));
+    let is_at_top =
+        hunk.clone().next().is_some_and(|line| line.contains(" +1,") || line.contains(" +1 "));
     let is_signed = |line: &str| line.contains("@generated") || line.contains("DO NOT EDIT");
     if section.is_binary {
         Some("binary")
     } else if LOCKS.iter().any(|it| path.ends_with(it)) {
         Some("lock file")
-    } else if GENERATED.iter().any(|it| path.ends_with(it)) || path.contains(".generated.") || is_at_top && hunk.take(6).any(is_signed) {
+    } else if GENERATED.iter().any(|it| path.ends_with(it))
+        || path.contains(".generated.")
+        || is_at_top && hunk.take(6).any(is_signed)
+    {
         Some("generated")
     } else {
         None
@@ -112,7 +133,10 @@ fn mark(sections: &[Section], reason: Option<&str>) -> String {
     let sum = |count: fn(&Section) -> u64| sections.iter().map(count).sum::<u64>();
     let changes = format!("+{} -{}", sum(|it| it.added), sum(|it| it.removed));
     match (sections, sum(|it| it.path.is_some().into())) {
-        (_, 0) => marks::lines(sections[0].first_line, sections[0].first_line + sum(|it| it.lines) - 1) + "\n",
+        (_, 0) => {
+            marks::lines(sections[0].first_line, sections[0].first_line + sum(|it| it.lines) - 1)
+                + "\n"
+        }
         ([Section { path: Some(path), is_binary, .. }], _) => match reason {
             Some(reason) if *is_binary => format!("[{path} cut: {reason}]\n"),
             Some(reason) => format!("[{path} cut: {reason}, {changes}]\n"),

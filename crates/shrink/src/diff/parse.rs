@@ -18,8 +18,22 @@ pub struct Section<'a> {
 }
 
 const HEADERS: [&str; 16] = [
-    "index ", "old mode ", "new mode ", "new file ", "deleted file ", "similarity ", "dissimilarity ",
-    "rename ", "copy ", "mode ", "--- ", "+++ ", "Binary files ", "GIT binary patch", "====", "\\",
+    "index ",
+    "old mode ",
+    "new mode ",
+    "new file ",
+    "deleted file ",
+    "similarity ",
+    "dissimilarity ",
+    "rename ",
+    "copy ",
+    "mode ",
+    "--- ",
+    "+++ ",
+    "Binary files ",
+    "GIT binary patch",
+    "====",
+    "\\",
 ];
 
 pub fn sections(text: &str) -> Result<Vec<Section<'_>>, String> {
@@ -46,10 +60,15 @@ pub fn sections(text: &str) -> Result<Vec<Section<'_>>, String> {
             (old, new) = (old.saturating_sub(from_old), new.saturating_sub(from_new));
             section.added += u64::from(from_new > from_old);
             section.removed += u64::from(from_old > from_new);
-        } else if let Some(names) = line.strip_prefix("diff -").or_else(|| line.strip_prefix("Index: ")) {
+        } else if let Some(names) =
+            line.strip_prefix("diff -").or_else(|| line.strip_prefix("Index: "))
+        {
             opened = Some(Some(last_name(names)));
             is_combined = names.starts_with("-c");
-        } else if line.starts_with("--- ") && !is_combined && let Some(name) = lines.peek().and_then(|it| it.0.strip_prefix("+++ ")) {
+        } else if line.starts_with("--- ")
+            && !is_combined
+            && let Some(name) = lines.peek().and_then(|it| it.0.strip_prefix("+++ "))
+        {
             let path = Some(path(if name.starts_with("/dev/null") { &line[4..] } else { name }));
             if section.path.is_some() && section.awaits_names {
                 section.path = path;
@@ -59,19 +78,30 @@ pub fn sections(text: &str) -> Result<Vec<Section<'_>>, String> {
         } else if section.path.is_some() {
             if let Some(counts) = hunk_counts(line) {
                 ((old, new), section.has_hunk, section.awaits_names) = (counts, true, false);
-            } else if line.starts_with("Binary files ") && !section.has_hunk || line == "GIT binary patch" {
+            } else if line.starts_with("Binary files ") && !section.has_hunk
+                || line == "GIT binary patch"
+            {
                 section.is_binary = true;
             } else if is_combined && line.starts_with([' ', '+', '-', '@']) {
                 let is_header = line.starts_with("--- ") || line.starts_with("+++ ");
                 section.added += u64::from(!is_header && line.bytes().take(2).any(|it| it == b'+'));
-                section.removed += u64::from(!is_header && line.bytes().take(2).any(|it| it == b'-'));
-            } else if !HEADERS.iter().any(|it| line.starts_with(it)) && !(section.is_binary && is_binary_data(line)) {
+                section.removed +=
+                    u64::from(!is_header && line.bytes().take(2).any(|it| it == b'-'));
+            } else if !HEADERS.iter().any(|it| line.starts_with(it))
+                && !(section.is_binary && is_binary_data(line))
+            {
                 opened = Some(None);
             }
         }
         if let Some(path) = opened {
             let at = section.bytes.end;
-            let next = Section { bytes: at..at, first_line: number, path, awaits_names: true, ..Section::default() };
+            let next = Section {
+                bytes: at..at,
+                first_line: number,
+                path,
+                awaits_names: true,
+                ..Section::default()
+            };
             sections.push(std::mem::replace(&mut section, next));
         }
         section.bytes.end += whole.len();
@@ -88,7 +118,8 @@ pub fn sections(text: &str) -> Result<Vec<Section<'_>>, String> {
 /// From `@@ -1,5 +1,7 @@`.
 fn hunk_counts(line: &str) -> Option<(u64, u64)> {
     let (old, rest) = line.strip_prefix("@@ -")?.split_once(" +")?;
-    let count = |range: &str| range.split_once(',').map_or(Some(1), |(_, count)| count.parse().ok());
+    let count =
+        |range: &str| range.split_once(',').map_or(Some(1), |(_, count)| count.parse().ok());
     Some((count(old)?, count(rest.split_once(" @@")?.0)?))
 }
 

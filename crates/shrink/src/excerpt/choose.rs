@@ -59,7 +59,8 @@ impl<T: Copy> Excerpt<T> {
     /// Writes as many of `units` as fit, preferring the first.
     pub fn write_best(&self, job: &mut Job, units: &[Unit], numbering: Numbering) {
         let most = self.text.len() + 2 * MARK * (self.pieces.len() + 1);
-        let text = job.fullest(job.room(), most, |bytes| self.render(&self.choose(units, bytes), numbering));
+        let text = job
+            .fullest(job.room(), most, |bytes| self.render(&self.choose(units, bytes), numbering));
         job.write_cut(text.filter(|text| *text != self.render(&[], numbering)), self.lines);
     }
 
@@ -68,7 +69,8 @@ impl<T: Copy> Excerpt<T> {
         let mut kept = vec![false; count];
         let (mut used, mut is_nearly_full) = (MARK, false);
         for Unit { pieces, needs } in units {
-            let joins_before = self.follows(pieces.start) && (pieces.start == 0 || kept[pieces.start - 1]);
+            let joins_before =
+                self.follows(pieces.start) && (pieces.start == 0 || kept[pieces.start - 1]);
             let joins_after = self.follows(pieces.end) && (pieces.end == count || kept[pieces.end]);
             let joins = usize::from(joins_before) + usize::from(joins_after);
             // The last bytes go to lines that continue what is kept, not to stray short ones.
@@ -141,7 +143,8 @@ impl<T: Copy> Excerpt<T> {
         let mut first = 1;
         let mut is_marked = false;
         if let Some(before) = before {
-            first = before.line + 1 + if let Note::Repeats(count) = before.note { count } else { 0 };
+            first =
+                before.line + 1 + if let Note::Repeats(count) = before.note { count } else { 0 };
             if !self.text(before).ends_with('\n') {
                 let end = before.offset + before.length as u64;
                 if let Some(after) = after.filter(|it| it.line == before.line && it.offset > end) {

@@ -49,7 +49,7 @@ impl<T: Copy> Excerpt<T> {
             lines: 0,
             serial: 0,
             offset: 0,
-            longest_piece: (job.room() / 3).clamp(24, 400),
+            longest_piece: (job.room() / 6).clamp(24, 400),
             spared: (job.room() * 8).max(512 << 10),
         }
     }

@@ -1,24 +1,70 @@
 //! What HTML says of each element.
 
-use html5ever::tokenizer::states::RawKind;
 use html5ever::tokenizer::Tag;
+use html5ever::tokenizer::states::RawKind;
 
 pub fn attribute<'a>(tag: &'a Tag, name: &str) -> Option<&'a str> {
     tag.attrs.iter().find(|it| &*it.name.local == name).map(|it| it.value.trim())
 }
 
 pub fn is_void(name: &str) -> bool {
-    matches!(name, "area" | "base" | "br" | "col" | "embed" | "hr" | "img" | "input" | "link" | "meta" | "param" | "source" | "track" | "wbr")
+    matches!(
+        name,
+        "area"
+            | "base"
+            | "br"
+            | "col"
+            | "embed"
+            | "hr"
+            | "img"
+            | "input"
+            | "link"
+            | "meta"
+            | "param"
+            | "source"
+            | "track"
+            | "wbr"
+    )
 }
 
 pub fn is_block(name: &str) -> bool {
     heading_level(name).is_some()
         || matches!(
             name,
-            "address" | "article" | "aside" | "blockquote" | "body" | "caption" | "center" | "dd" | "details"
-                | "dialog" | "div" | "dl" | "dt" | "fieldset" | "figcaption" | "figure" | "footer" | "form"
-                | "header" | "hr" | "legend" | "li" | "main" | "menu" | "nav" | "noscript" | "ol" | "p" | "pre"
-                | "section" | "summary" | "table" | "title" | "ul"
+            "address"
+                | "article"
+                | "aside"
+                | "blockquote"
+                | "body"
+                | "caption"
+                | "center"
+                | "dd"
+                | "details"
+                | "dialog"
+                | "div"
+                | "dl"
+                | "dt"
+                | "fieldset"
+                | "figcaption"
+                | "figure"
+                | "footer"
+                | "form"
+                | "header"
+                | "hr"
+                | "legend"
+                | "li"
+                | "main"
+                | "menu"
+                | "nav"
+                | "noscript"
+                | "ol"
+                | "p"
+                | "pre"
+                | "section"
+                | "summary"
+                | "table"
+                | "title"
+                | "ul"
         )
 }
 
@@ -31,7 +77,19 @@ pub fn heading_level(name: &str) -> Option<u8> {
 
 /// Whether its content is no text for a reader.
 pub fn is_unseen(name: &str) -> bool {
-    matches!(name, "script" | "style" | "svg" | "template" | "iframe" | "noembed" | "noframes" | "datalist" | "annotation" | "annotation-xml")
+    matches!(
+        name,
+        "script"
+            | "style"
+            | "svg"
+            | "template"
+            | "iframe"
+            | "noembed"
+            | "noframes"
+            | "datalist"
+            | "annotation"
+            | "annotation-xml"
+    )
 }
 
 /// How its content is to be read, where that is not as tags.
@@ -58,18 +116,33 @@ pub fn implied_ends(name: &str) -> (&'static [&'static str], &'static [&'static 
     }
 }
 
-pub fn is_content(tag: &Tag) -> bool {
+pub fn is_main(tag: &Tag) -> bool {
     &*tag.name == "main" || attribute(tag, "role") == Some("main")
 }
 
 /// Menus, sidebars, footers and what is hidden until asked for.
 pub fn is_navigation(tag: &Tag, is_in_content: bool) -> bool {
-    const ROLES: [&str; 7] = ["navigation", "banner", "contentinfo", "complementary", "search", "menu", "dialog"];
+    const ROLES: [&str; 7] =
+        ["navigation", "banner", "contentinfo", "complementary", "search", "menu", "dialog"];
     const NAMES: [&str; 13] = [
-        "nav", "navbar", "navigation", "navbox", "menu", "sidebar", "breadcrumb", "breadcrumbs", "footer",
-        "site-header", "site-footer", "toc", "cookie-banner",
+        "nav",
+        "navbar",
+        "navigation",
+        "navbox",
+        "menu",
+        "sidebar",
+        "breadcrumb",
+        "breadcrumbs",
+        "footer",
+        "site-header",
+        "site-footer",
+        "toc",
+        "cookie-banner",
     ];
-    let mut names = ["class", "id"].into_iter().filter_map(|it| attribute(tag, it)).flat_map(str::split_ascii_whitespace);
+    let mut names = ["class", "id"]
+        .into_iter()
+        .filter_map(|it| attribute(tag, it))
+        .flat_map(str::split_ascii_whitespace);
     match &*tag.name {
         "html" | "body" => false,
         "nav" | "dialog" | "noscript" | "select" => true,
@@ -87,7 +160,9 @@ pub fn is_navigation(tag: &Tag, is_in_content: bool) -> bool {
 /// From a class such as `language-rust`.
 pub fn language(tag: &Tag) -> Option<&str> {
     let mut classes = attribute(tag, "class")?.split_ascii_whitespace();
-    classes.find_map(|class| class.strip_prefix("language-").or_else(|| class.strip_prefix("lang-"))).filter(|it| !it.contains('`'))
+    classes
+        .find_map(|class| class.strip_prefix("language-").or_else(|| class.strip_prefix("lang-")))
+        .filter(|it| !it.contains('`'))
 }
 
 /// The address in an attribute, unless it holds data or a script, or leads nowhere else.

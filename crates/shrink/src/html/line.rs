@@ -19,7 +19,9 @@ pub struct Line {
 
 impl Line {
     pub fn push(&mut self, text: &str) {
-        for (at, word) in text.split(|it: char| it.is_ascii_whitespace() || it == '\u{a0}').enumerate() {
+        for (at, word) in
+            text.split(|it: char| it.is_ascii_whitespace() || it == '\u{a0}').enumerate()
+        {
             self.has_space |= at > 0;
             if !word.is_empty() {
                 self.word(word);
@@ -28,7 +30,10 @@ impl Line {
     }
 
     fn word(&mut self, word: &str) {
-        if std::mem::take(&mut self.has_space) && !self.text.is_empty() && !self.text.ends_with('\n') {
+        if std::mem::take(&mut self.has_space)
+            && !self.text.is_empty()
+            && !self.text.ends_with('\n')
+        {
             self.text.push(' ');
         }
         let mut is_link = false;
@@ -59,7 +64,9 @@ impl Line {
         let inner = &self.text[start + before.len()..];
         match before {
             // The sign that many sites put beside a heading, to link to it.
-            "" | "[" if ["¶", "§", "#", "🔗", "\u{200b}"].contains(&inner) => self.text.truncate(start),
+            "" | "[" if ["¶", "§", "#", "🔗", "\u{200b}"].contains(&inner) => {
+                self.text.truncate(start)
+            }
             "`" if inner.contains('`') => {
                 self.text.insert_str(start + 1, "` ");
                 self.text += " ``";
@@ -80,7 +87,8 @@ impl Line {
                 }
             }
         }
-        let is_links = std::mem::take(&mut self.has_link) & !std::mem::take(&mut self.has_own_words);
+        let is_links =
+            std::mem::take(&mut self.has_link) & !std::mem::take(&mut self.has_own_words);
         (std::mem::take(&mut self.text), is_links)
     }
 }

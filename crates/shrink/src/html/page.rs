@@ -3,7 +3,9 @@
 use std::cell::RefCell;
 
 use html5ever::LocalName;
-use html5ever::tokenizer::{BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer};
+use html5ever::tokenizer::{
+    BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer,
+};
 
 use super::elements::{self, address, attribute, heading_level, is_block};
 use super::writer::{Block, Writer};
@@ -17,6 +19,7 @@ struct Inherited {
     is_unseen: bool,
     is_navigation: bool,
     is_content: bool,
+    is_main: bool,
     is_code: bool,
 }
 
@@ -71,7 +74,9 @@ impl TokenSink for Sink {
     fn process_token(&self, token: Token, _line: u64) -> TokenSinkResult<()> {
         let page = &mut *self.0.borrow_mut();
         match token {
-            Token::CharacterTokens(text) if !page.inherited().is_unseen && !page.is_in_raw_text => page.writer.text(&text),
+            Token::CharacterTokens(text) if !page.inherited().is_unseen && !page.is_in_raw_text => {
+                page.writer.text(&text)
+            }
             Token::TagToken(tag) if tag.kind == TagKind::EndTag => page.end(&tag.name),
             Token::TagToken(tag) => {
                 page.start(&tag);
@@ -99,7 +104,8 @@ impl Page {
             self.close(ends, stops);
         }
         let mut inherited = self.inherited();
-        let is_empty = elements::is_void(name) || tag.self_closing && (inherited.is_unseen || !is_block(name));
+        let is_empty =
+            elements::is_void(name) || tag.self_closing && (inherited.is_unseen || !is_block(name));
         inherited.is_unseen |= elements::is_unseen(name);
         if !inherited.is_unseen {
             self.separate(name);
@@ -111,18 +117,23 @@ impl Page {
             return;
         }
 
-        if elements::is_content(tag) {
-            (inherited.is_content, inherited.is_navigation) = (true, false);
+        if elements::is_main(tag) {
+            (inherited.is_content, inherited.is_main, inherited.is_navigation) =
+                (true, true, false);
         } else if is_block(name) || name == "select" {
             inherited.is_navigation |= elements::is_navigation(tag, inherited.is_content);
             inherited.is_content |= name == "article";
         }
-        if inherited.is_code && let Some(language) = elements::language(tag) {
+        if inherited.is_code
+            && let Some(language) = elements::language(tag)
+        {
             self.writer.set_language(language);
         }
-        let effect = if inherited.is_unseen || inherited.is_code { Effect::None } else { self.apply(tag) };
+        let effect =
+            if inherited.is_unseen || inherited.is_code { Effect::None } else { self.apply(tag) };
         inherited.is_code |= matches!(name, "pre" | "code" | "kbd" | "samp" | "tt");
-        self.writer.is_navigation = inherited.is_navigation;
+        (self.writer.is_navigation, self.writer.is_main) =
+            (inherited.is_navigation, inherited.is_main);
         self.open.push(Open { name: tag.name.clone(), inherited, effect });
     }
 
@@ -166,10 +177,13 @@ impl Page {
             "ul" | "menu" => return Effect::List(None),
             "ol" => return Effect::List(Some(number("start").unwrap_or(1).into())),
             "li" | "blockquote" => {
-                let list = self.open.iter_mut().rev().find(|open| matches!(open.effect, Effect::List(_)));
+                let list =
+                    self.open.iter_mut().rev().find(|open| matches!(open.effect, Effect::List(_)));
                 writer.push_prefix(match list.map(|open| &mut open.effect) {
                     _ if name == "blockquote" => "> ".to_owned(),
-                    Some(Effect::List(Some(next))) => format!("{}. ", std::mem::replace(next, *next + 1)),
+                    Some(Effect::List(Some(next))) => {
+                        format!("{}. ", std::mem::replace(next, *next + 1))
+                    }
                     _ => "- ".to_owned(),
                 });
                 return Effect::Prefix;
@@ -185,22 +199,32 @@ impl Page {
         match name {
             // Browsers put what follows these back into the body.
             "body" | "html" => {}
-            _ if heading_level(name).is_some() => self.close(&["h1", "h2", "h3", "h4", "h5", "h6"], &["table"]),
+            _ if heading_level(name).is_some() => {
+                self.close(&["h1", "h2", "h3", "h4", "h5", "h6"], &["table"])
+            }
             _ => self.close(&[name], &["table"]),
         }
     }
 
     /// Ends the innermost open element among `names`, unless one of `stops` is within it.
     fn close(&mut self, names: &[&str], stops: &[&str]) {
-        let found = self.open.iter().rposition(|open| names.contains(&&*open.name) || stops.contains(&&*open.name));
+        let found = self
+            .open
+            .iter()
+            .rposition(|open| names.contains(&&*open.name) || stops.contains(&&*open.name));
         if let Some(at) = found.filter(|&at| names.contains(&&*self.open[at].name)) {
             self.close_from(at);
         }
     }
 
     fn close_from(&mut self, depth: usize) {
-        while self.open.len() > depth && let Some(open) = self.open.pop() {
-            if is_block(&open.name) && !open.inherited.is_unseen && !matches!(open.effect, Effect::Code) {
+        while self.open.len() > depth
+            && let Some(open) = self.open.pop()
+        {
+            if is_block(&open.name)
+                && !open.inherited.is_unseen
+                && !matches!(open.effect, Effect::Code)
+            {
                 self.writer.end_block();
             }
             match open.effect {
@@ -214,7 +238,8 @@ impl Page {
                 Effect::Cell(columns) => self.writer.end_cell(columns),
                 Effect::List(_) => self.writer.end_list(),
             }
-            self.writer.is_navigation = self.inherited().is_navigation;
+            let Inherited { is_navigation, is_main, .. } = self.inherited();
+            (self.writer.is_navigation, self.writer.is_main) = (is_navigation, is_main);
         }
     }
 }

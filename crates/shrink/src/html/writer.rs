@@ -17,6 +17,7 @@ pub struct Block {
     pub text: String,
     pub role: Role,
     pub is_navigation: bool,
+    is_main: bool,
 }
 
 #[derive(Default)]
@@ -34,6 +35,7 @@ const DEEPEST_PREFIX: usize = 12;
 #[derive(Default)]
 pub struct Writer {
     pub is_navigation: bool,
+    pub is_main: bool,
     blocks: Vec<Block>,
     line: Line,
     heading: Option<u8>,
@@ -82,7 +84,8 @@ impl Writer {
         if let Some((_, code)) = &mut self.code {
             // Some highlighters make each line a block.
             code.extend((!code.is_empty() && !code.ends_with('\n')).then_some('\n'));
-        } else if self.heading.is_some() || self.data_table().is_some_and(|table| table.is_in_cell) {
+        } else if self.heading.is_some() || self.data_table().is_some_and(|table| table.is_in_cell)
+        {
             self.space();
         } else {
             let (text, is_links) = self.line.take();
@@ -108,7 +111,12 @@ impl Writer {
         if self.prefixes.last().is_none_or(|prefix| prefix.starts_with('>')) {
             out.push('\n');
         }
-        self.blocks.push(Block { text: out, role, is_navigation: self.is_navigation });
+        self.blocks.push(Block {
+            text: out,
+            role,
+            is_navigation: self.is_navigation,
+            is_main: self.is_main,
+        });
     }
 
     pub fn push_prefix(&mut self, prefix: String) {
@@ -120,7 +128,11 @@ impl Writer {
     }
 
     pub fn end_list(&mut self) {
-        if let Some(last) = self.blocks.last_mut().filter(|it| self.prefixes.is_empty() && !it.text.ends_with("\n\n")) {
+        if let Some(last) = self
+            .blocks
+            .last_mut()
+            .filter(|it| self.prefixes.is_empty() && !it.text.ends_with("\n\n"))
+        {
             last.text.push('\n');
         }
     }
@@ -135,7 +147,9 @@ impl Writer {
         let (text, _) = self.line.take();
         let heading = format!("{} {}", "#".repeat(level.into()), text.replace('\n', " "));
         // The first heading often repeats the title.
-        if !text.is_empty() && !matches!(&self.blocks[..], [title] if title.text.trim_end() == heading) {
+        if !text.is_empty()
+            && !matches!(&self.blocks[..], [title] if title.text.trim_end() == heading)
+        {
             self.add(&heading, Role::Heading(level));
         }
     }
@@ -173,7 +187,8 @@ impl Writer {
     /// Writes the rows so far, and has the rest of the table written as paragraphs.
     fn give_up_table(&mut self) {
         let Some(table) = self.data_table().filter(|table| table.is_in_cell) else { return };
-        let Table { rows, row, .. } = std::mem::replace(table, Table { is_layout: true, ..Table::default() });
+        let Table { rows, row, .. } =
+            std::mem::replace(table, Table { is_layout: true, ..Table::default() });
         self.add_table(rows);
         row.iter().for_each(|cell| self.add(cell, Role::Text));
         self.end_block();
@@ -216,12 +231,23 @@ impl Writer {
         }
         rows[0].resize(width, String::new());
         rows.insert(1, vec!["-".to_owned(); width]);
-        let line = |row: &Vec<String>| row.iter().map(|cell| format!("|{}", cell.replace('|', "\\|"))).collect::<String>() + "|\n";
+        let line = |row: &Vec<String>| {
+            row.iter().map(|cell| format!("|{}", cell.replace('|', "\\|"))).collect::<String>()
+                + "|\n"
+        };
         self.add(&rows.iter().map(line).collect::<String>(), Role::Table);
     }
 
     pub fn finish(mut self) -> Vec<Block> {
         self.end_block();
+        // Where a page says which part is its content, the rest is not, but for the title.
+        if self.blocks.iter().any(|block| block.is_main) {
+            for block in
+                self.blocks.iter_mut().filter(|it| !it.is_main && it.role != Role::Heading(1))
+            {
+                block.is_navigation = true;
+            }
+        }
         self.blocks
     }
 }

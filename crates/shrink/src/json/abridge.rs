@@ -26,26 +26,45 @@ pub const STAGES: [fn(usize) -> Limits; 4] = [
     Limits::every_key,
     |size| Limits { entries: size + 1, items: 3.min(size + 1), string: 60, ..Limits::every_key(0) },
     |size| Limits { has_every_key: false, entries: size + 1, ..Limits::every_key(size) },
-    |size| Limits { has_every_key: false, entries: size, keys: size, depth: 1 + size / 8, ..Limits::every_key(0) },
+    |size| Limits {
+        has_every_key: false,
+        entries: size,
+        keys: size,
+        depth: 1 + size / 8,
+        ..Limits::every_key(0)
+    },
 ];
 
 impl Limits {
+    pub fn with_longer_strings(self, bytes: usize) -> Self {
+        Self { string: self.string + bytes, ..self }
+    }
+
     pub fn every_key(size: usize) -> Self {
         let all = usize::MAX;
-        Self { items: size + 1, string: 32 + 16 * size, has_every_key: true, entries: all, keys: all, depth: all }
+        Self {
+            items: size + 1,
+            string: 32 + 16 * size,
+            has_every_key: true,
+            entries: all,
+            keys: all,
+            depth: all,
+        }
     }
 }
 
 pub struct Abridger<'a> {
     query: &'a mut Query,
     room: usize,
+    /// Whether a short array at the top is a row, whose items are as needed as keys.
+    pub root_is_row: bool,
     /// By the address of a node's text. Each is made when it is first needed.
     rankings: HashMap<*const u8, Ranking>,
 }
 
 impl<'a> Abridger<'a> {
     pub fn new(query: &'a mut Query, room: usize) -> Self {
-        Self { query, room, rankings: HashMap::new() }
+        Self { query, room, root_is_row: false, rankings: HashMap::new() }
     }
 
     pub fn text(&mut self, node: &Node, limits: Limits) -> String {
@@ -73,6 +92,7 @@ impl<'a> Abridger<'a> {
             _ if limits.depth == 0 => 0,
             true if count > MOST_KEYS => limits.entries,
             true => limits.keys,
+            false if self.root_is_row && out.is_empty() && count <= MOST_KEYS => limits.keys,
             false => limits.items,
         };
         let kept = if most >= count || is_object && count <= MOST_KEYS {
@@ -86,7 +106,9 @@ impl<'a> Abridger<'a> {
         let inner = Limits { depth: limits.depth.saturating_sub(1), ..limits };
         for &index in &kept {
             // An object has one mark, at its end, since two could be the same key.
-            out.extend(gaps.before(index as u64).filter(|_| !is_object).map(|mark| format!("\"{mark}\",")));
+            out.extend(
+                gaps.before(index as u64).filter(|_| !is_object).map(|mark| format!("\"{mark}\",")),
+            );
             if is_object {
                 out.extend([node.children[2 * index].text, ":"]);
             }
@@ -117,7 +139,8 @@ impl<'a> Abridger<'a> {
             sample.rank(self.query)
         });
         let count = if has_every_key { most.max(ranking.essential) } else { most };
-        let mut kept: Vec<usize> = ranking.records.iter().take(count).map(|it| it.index as usize).collect();
+        let mut kept: Vec<usize> =
+            ranking.records.iter().take(count).map(|it| it.index as usize).collect();
         kept.sort_unstable();
         kept
     }
@@ -150,7 +173,16 @@ fn boundary(text: &str, mut from: usize, wanted: usize) -> usize {
         let escape = from + found;
         from = escape
             + match bytes[escape + 1..] {
-                [b'u', b'd' | b'D', b'8' | b'9' | b'a' | b'b' | b'A' | b'B', _, _, b'\\', b'u', ..] => 12,
+                [
+                    b'u',
+                    b'd' | b'D',
+                    b'8' | b'9' | b'a' | b'b' | b'A' | b'B',
+                    _,
+                    _,
+                    b'\\',
+                    b'u',
+                    ..,
+                ] => 12,
                 [b'u', ..] => 6,
                 _ => 2,
             };

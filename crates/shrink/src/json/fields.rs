@@ -31,7 +31,9 @@ impl Fields {
             b'"' if node.text.len() == 2 => Value::Empty,
             b'"' => Value::Text(node.text.as_bytes()),
             // The set of keys is the value, so an object that lacks one is rare.
-            b'{' if is_record => Value::Other(node.members().iter().fold(0, |sum, [key, _]| sum ^ self.hasher.hash_one(key.text))),
+            b'{' if is_record => Value::Other(
+                node.members().iter().fold(0, |sum, [key, _]| sum ^ self.hasher.hash_one(key.text)),
+            ),
             b'{' | b'[' => Value::Other(u64::from(node.children.is_empty())),
             first @ (b't' | b'f') => Value::Other(first.into()),
             _ => node.text.parse().map_or(Value::Empty, Value::Number),
@@ -39,8 +41,11 @@ impl Fields {
         sample.value(record, field, value);
 
         let step = if node.first() == b'{' { 2 } else { 1 };
-        for member in node.children.chunks(step) {
-            let key = if is_record { self.hasher.hash_one(member[0].text) } else { 0 };
+        // A record that is a short array is a row, and each place in it is a column.
+        let is_row = field == 0 && step == 1 && node.children.len() <= MOST_KEYS;
+        for (at, member) in node.children.chunks(step).enumerate() {
+            let place = if is_row { at as u64 } else { 0 };
+            let key = if is_record { self.hasher.hash_one(member[0].text) } else { place };
             let next = self.numbers.len() + 1;
             if next < MOST_PATHS || self.numbers.contains_key(&(field, key)) {
                 let inner = *self.numbers.entry((field, key)).or_insert(next);

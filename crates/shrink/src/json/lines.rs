@@ -20,7 +20,11 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     input.hold(BATCH)?;
     let held = input.held();
     let complete = input.whole().unwrap_or(&held[..held.rfind('\n').unwrap_or(0)]);
-    for (at, line) in complete.lines().enumerate().filter(|(_, line)| !line.trim_ascii().is_empty()) {
+    if complete.is_empty() {
+        return Err(Stop::NotOfKind(format!("its first line has {} MiB or more", BATCH >> 20)));
+    }
+    for (at, line) in complete.lines().enumerate().filter(|(_, line)| !line.trim_ascii().is_empty())
+    {
         let place = |cause: String| cause.replace(" at line 1 ", &format!(" at line {} ", at + 1));
         tree::check(line).map_err(|cause| Stop::NotOfKind(place(cause)))?;
     }
@@ -36,7 +40,8 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
         None => write_batches(job, input, &mut bad)?,
         Some(_) => write_sample(job, input, &mut bad)?,
     }
-    job.warnings.extend(bad.first.map(|first_line| Warning::BadRecords { count: bad.count, first_line }));
+    job.warnings
+        .extend(bad.first.map(|first_line| Warning::BadRecords { count: bad.count, first_line }));
     Ok(())
 }
 
@@ -60,7 +65,10 @@ enum Line<'a> {
 }
 
 /// Gives each line that is not blank, with its number.
-fn each_line(input: &mut Input, mut found: impl FnMut(Line, u64) -> Result<(), Error>) -> Result<(), Error> {
+fn each_line(
+    input: &mut Input,
+    mut found: impl FnMut(Line, u64) -> Result<(), Error>,
+) -> Result<(), Error> {
     let (mut line, mut number, mut is_long) = (String::new(), 1, false);
     loop {
         let part = input.next_line_part()?;
@@ -83,7 +91,8 @@ fn each_line(input: &mut Input, mut found: impl FnMut(Line, u64) -> Result<(), E
 }
 
 fn array(lines: &str) -> String {
-    let records: Vec<&str> = lines.lines().map(str::trim_ascii).filter(|it| !it.is_empty()).collect();
+    let records: Vec<&str> =
+        lines.lines().map(str::trim_ascii).filter(|it| !it.is_empty()).collect();
     format!("[{}]", records.join(","))
 }
 
@@ -162,8 +171,10 @@ fn shortened(text: &str, bytes: usize, query: &mut Query, room: usize) -> String
         return tree::minified(text);
     }
     let mut abridger = Abridger::new(query, bytes);
+    abridger.root_is_row = true;
     let mut within = |limits: fn(usize) -> Limits, bytes: usize| {
-        let sizes = std::iter::successors(Some(bytes / 16), |&size| (size > 0).then_some(size * 2 / 3));
+        let sizes =
+            std::iter::successors(Some(bytes / 16), |&size| (size > 0).then_some(size * 2 / 3));
         sizes.map(|size| abridger.text(&node, limits(size))).find(|text| text.len() <= bytes)
     };
     within(STAGES[0], bytes)

@@ -28,7 +28,10 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     let mut abridger = Abridger::new(&mut query, job.room());
     let abridged = STAGES.iter().find_map(|limits| {
         let most = text.len().min(4 * job.room());
-        job.fullest(4, most, |size| abridger.text(&root, limits(size)) + "\n")
+        let mut render = |limits| abridger.text(&root, limits) + "\n";
+        let (_, size) = job.fullest_and_size(4, most, |size| render(limits(size)))?;
+        // What is too little for one more item goes to the strings.
+        job.fullest(64, 4 * most, |bytes| render(limits(size).with_longer_strings(bytes)))
     });
     job.write_cut(abridged, text.lines().count() as u64);
     Ok(())

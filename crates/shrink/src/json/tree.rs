@@ -50,7 +50,12 @@ fn read<'a>(text: &'a str, at: &mut usize, depth: usize) -> Option<Node<'a>> {
             *at += 1;
         }
         b'"' => *at += string_length(&bytes[start..]),
-        _ => *at += bytes[start..].iter().take_while(|it| !is_between(it) && !b"]}".contains(it)).count(),
+        _ => {
+            *at += bytes[start..]
+                .iter()
+                .take_while(|it| !is_between(it) && !b"]}".contains(it))
+                .count()
+        }
     }
     Some(Node { text: &text[start..*at], children })
 }

@@ -6,38 +6,83 @@ use super::{Facts, Log};
 use crate::excerpt::Piece;
 use crate::query::Query;
 
-pub fn p(i: usize, d: f32) -> f32 {
-    static P: std::sync::LazyLock<Vec<Option<f32>>> = std::sync::LazyLock::new(|| (0..40).map(|i| std::env::var(format!("P{i}")).ok().and_then(|v| v.parse().ok())).collect());
-    P[i].unwrap_or(d)
-}
+// The shares in this file were set on half the repositories of the benchmark in docs/shrink.md.
+
+/// How many bytes above a verdict its pull has fallen to a half.
+const REACH: f32 = 2500.0;
 
 pub fn scores(log: &Log, query: &Query) -> Vec<f32> {
     let pieces = &log.excerpt.pieces;
     let nearness = nearness(log);
-    let mut alarm: Vec<f32> = pieces.iter().zip(&nearness).map(|(piece, near)| alarm(piece) * (p(0, 0.5) + (1.0 - p(0, 0.5)) * near.sqrt())).collect();
-    weigh_by_step(log, &mut alarm);
+    let has_few_times = log.timed < 2 * log.untimed;
+    let alarm = |(piece, near): (_, &f32)| alarm(piece, has_few_times) * (0.5 + 0.5 * near.sqrt());
+    let mut alarm: Vec<f32> = pieces.iter().zip(&nearness).map(alarm).collect();
+    let first_error = weigh_by_step(log, &mut alarm);
     for (alarm, piece) in alarm.iter_mut().zip(pieces).filter(|(_, it)| it.facts.words != 0) {
         *alarm += 1.2 * query.weight(piece.facts.words);
     }
 
     let mut scores = spread(log, &alarm);
-    for (at, piece) in pieces.iter().enumerate() {
-        let Facts { signs, seen, words, .. } = piece.facts;
-        scores[at] += p(1, 0.7) * nearness[at];
-        if words == 0 && signs.is_routine {
-            scores[at] *= p(2, 0.3);
-        } else if words == 0 && !signs.is_blank {
-            scores[at] /= 1.0 + p(3, 0.05) * doublings(seen.before);
-        }
-        if piece.offset > 0 && words == 0 {
-            scores[at] *= if signs.level >= Level::Error { 0.9 } else { p(4, 0.6) };
-        }
+    scores.iter_mut().zip(nearness).for_each(|(score, near)| *score += 0.7 * near);
+    dim_repeats(log, &mut scores);
+    smooth(log, &mut scores);
+    // A reader wants to know where it first went wrong, and how it ended.
+    if let Some(first) = first_error {
+        scores[first] += 0.6;
     }
-    // The last line, since a reader wants to know how it ended.
     if let Some(last) = scores.last_mut() {
         *last += 0.5;
     }
     scores
+}
+
+/// Dims routine lines, and messages that say what earlier ones said. A message is dimmed as one,
+/// so that a stack trace does not lose the frames that it shares with others.
+fn dim_repeats(log: &Log, scores: &mut [f32]) {
+    let goes_on =
+        |before: &Piece<Facts>, Piece { facts: Facts { signs, .. }, offset, .. }: &Piece<Facts>| {
+            let is_more =
+                signs.continues && signs.level < Level::Error || signs.is_blank || *offset > 0;
+            is_more && signs.is_routine == before.facts.signs.is_routine
+        };
+    let mut scores = scores.iter_mut();
+    for message in log.excerpt.pieces.chunk_by(goes_on) {
+        let written = message.iter().filter(|piece| !piece.facts.signs.is_blank);
+        let repeats: f32 = written
+            .clone()
+            .map(|piece| {
+                doublings(piece.facts.seen.before)
+                    + 0.5 * doublings(piece.facts.seen.relatives.into())
+            })
+            .sum();
+        let share = 1.0 / (1.0 + 0.05 * repeats / written.count().max(1) as f32);
+        for (piece, score) in message.iter().zip(&mut scores).filter(|(it, _)| it.facts.words == 0)
+        {
+            *score *= if piece.facts.signs.is_routine { 0.3 } else { share };
+            if piece.offset > 0 {
+                *score *= if piece.facts.signs.level >= Level::Error { 0.9 } else { 0.6 };
+            }
+        }
+    }
+}
+
+/// A passage reads better than scattered lines, and needs fewer marks. So a dip of a line or two is
+/// filled, and a line with no sign of its own is never kept alone.
+fn smooth(log: &Log, scores: &mut [f32]) {
+    let pieces = &log.excerpt.pieces;
+    for at in 1..scores.len().saturating_sub(1) {
+        let Facts { signs, words, .. } = pieces[at].facts;
+        if signs.level < Level::Trouble
+            && words == 0
+            && pieces[at].facts.step == pieces[at - 1].facts.step
+        {
+            scores[at] = scores[at].min(scores[at - 1].max(scores[at + 1]));
+        }
+    }
+    for at in (1..scores.len().saturating_sub(1)).filter(|&at| pieces[at].offset == 0) {
+        let after = scores[at + 1].max(scores.get(at + 2).copied().unwrap_or(0.0));
+        scores[at] = scores[at].max(scores[at - 1].min(after));
+    }
 }
 
 /// About log2(1 + count).
@@ -46,24 +91,27 @@ pub(super) fn doublings(count: u32) -> f32 {
 }
 
 /// How much a line looks like a cause by itself. The tenth of a kind tells less than the first.
-fn alarm(piece: &Piece<Facts>) -> f32 {
+fn alarm(piece: &Piece<Facts>, has_few_times: bool) -> f32 {
     let Facts { signs, seen, .. } = piece.facts;
     let alarm = match signs.level {
         Level::Plain => return 0.0,
-        Level::Warning => p(5, 0.15),
-        Level::Trouble => p(6, 0.55),
+        Level::Warning => 0.15,
+        Level::Trouble => 0.55,
+        Level::Error | Level::Fatal if signs.fails_test && !signs.is_verdict => 1.5,
         Level::Error | Level::Fatal => 1.0,
     };
-    alarm / (1.0 + p(7, 0.15) * doublings(seen.before) + p(8, 0.05) * doublings(seen.relatives.into()))
+    // Programs under test log errors that their tests expect, and those lines have a time.
+    let alarm = if signs.has_time && has_few_times { alarm * 0.7 } else { alarm };
+    alarm / (1.0 + 0.15 * doublings(seen.before) + 0.05 * doublings(seen.relatives.into()))
 }
 
 /// From 1 just above a verdict, or at the end, towards 0 far above.
 fn nearness(log: &Log) -> Vec<f32> {
     let pieces = &log.excerpt.pieces;
-    let near = |distance: u64| p(9, 2500.0) / (p(9, 2500.0) + distance as f32);
+    let near = |distance: u64| REACH / (REACH + distance as f32);
     // What follows a failed step is mostly tidying up.
     let last_verdict = pieces.iter().rfind(|piece| piece.facts.signs.is_verdict);
-    let end_weight = if last_verdict.is_some_and(|it| it.facts.step > 0) { p(10, 0.5) } else { 1.0 };
+    let end_weight = if last_verdict.is_some_and(|it| it.facts.step > 0) { 0.5 } else { 1.0 };
     let mut verdict: Option<&Facts> = None;
     let mut nearness = vec![0.0; pieces.len()];
     for (nearness, Piece { facts, .. }) in nearness.iter_mut().zip(pieces).rev() {
@@ -71,7 +119,8 @@ fn nearness(log: &Log) -> Vec<f32> {
             verdict = Some(facts);
         }
         let to_verdict = verdict.map_or(0.0, |verdict| {
-            near(verdict.position - facts.position) * if verdict.step == facts.step { 1.0 } else { p(11, 0.3) }
+            near(verdict.position - facts.position)
+                * if verdict.step == facts.step { 1.0 } else { 0.3 }
         });
         *nearness = to_verdict.max(end_weight * near(log.position - facts.position));
     }
@@ -79,23 +128,27 @@ fn nearness(log: &Log) -> Vec<f32> {
 }
 
 /// Errors in a step that succeeded did no harm. In one that failed, the command matters, and so
-/// does the first error, which often causes the rest.
-fn weigh_by_step(log: &Log, alarm: &mut [f32]) {
-    let mut start = 0;
+/// does the first error, which often causes the rest. Returns the first of those.
+fn weigh_by_step(log: &Log, alarm: &mut [f32]) -> Option<usize> {
+    let (mut start, mut first_error) = (0, None);
     for step in log.excerpt.pieces.chunk_by(|a, b| a.facts.step == b.facts.step) {
         let alarm = &mut alarm[start..start + step.len()];
         start += step.len();
-        if log.has_verdict && !step.iter().any(|piece| piece.facts.signs.is_verdict) {
-            alarm.iter_mut().for_each(|alarm| *alarm *= p(12, 0.5));
-            continue;
-        }
-        if step[0].facts.step > 0 {
-            alarm[0] = alarm[0].max(p(13, 0.5));
+        let verdict = step.iter().rposition(|piece| piece.facts.signs.is_verdict);
+        if log.has_verdict && log.step > 0 {
+            let harmless = &mut alarm[verdict.map_or(0, |at| at + 1)..];
+            harmless.iter_mut().for_each(|alarm| *alarm *= 0.5);
+            if verdict.is_none() {
+                continue;
+            }
+            alarm[0] = alarm[0].max(0.5);
         }
         if let Some(first) = step.iter().position(|piece| piece.facts.signs.level >= Level::Error) {
-            alarm[first] = alarm[first].max(p(14, 0.9));
+            alarm[first] = alarm[first].max(0.9);
+            first_error.get_or_insert(start - step.len() + first);
         }
     }
+    first_error
 }
 
 /// Gives each line a share of the alarm near it: nearly all within one message or stack trace, and
@@ -107,9 +160,11 @@ fn spread(log: &Log, alarm: &[f32]) -> Vec<f32> {
     for (at, Piece { facts: Facts { signs, .. }, .. }) in log.excerpt.pieces.iter().enumerate() {
         let share = match signs {
             _ if !log.excerpt.follows(at) => 0.0,
-            _ if signs.is_routine => p(15, 0.5),
-            _ if signs.continues || signs.is_blank => p(16, 0.97),
-            _ => p(17, 0.85),
+            _ if signs.is_routine => 0.5,
+            _ if signs.is_frame => 0.995,
+            _ if signs.level == Level::Warning && !signs.continues => 0.6,
+            _ if signs.continues || signs.is_blank => 0.97,
+            _ => 0.85,
         };
         carried = fade(carried, share);
         scores[at] = scores[at].max(carried);
@@ -117,15 +172,23 @@ fn spread(log: &Log, alarm: &[f32]) -> Vec<f32> {
             carried = scores[at];
         }
     }
-    carried = 0.0;
-    for (at, Piece { facts: Facts { signs, .. }, .. }) in log.excerpt.pieces.iter().enumerate().rev() {
+    // Whether the line below goes on from this one, and whether a failed test is being followed up.
+    let (mut carried, mut is_continued, mut is_above_test) = (0.0, false, false);
+    for (at, Piece { facts: Facts { signs, .. }, .. }) in
+        log.excerpt.pieces.iter().enumerate().rev()
+    {
         let share = match signs {
             _ if !log.excerpt.follows(at + 1) => 0.0,
-            _ if signs.is_routine => p(15, 0.5),
-            _ if signs.continues || signs.is_blank => p(18, 0.9),
-            _ => p(19, 0.75),
+            _ if signs.is_routine => 0.5,
+            _ if is_above_test => 0.95,
+            _ if is_continued || signs.continues || signs.is_blank => 0.9,
+            _ => 0.75,
         };
-        carried = fade(carried, share).max(alarm[at]);
+        carried = fade(carried, share);
+        if alarm[at] > carried {
+            (carried, is_above_test) = (alarm[at], signs.fails_test);
+        }
+        is_continued = signs.continues;
         scores[at] = scores[at].max(carried);
     }
     scores

@@ -73,7 +73,11 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
 pub fn looks_logged(line: &str) -> bool {
     let line = &line[..line.floor_char_boundary(400)];
     let signs = Signs::of(line, false);
-    signs.has_time || signs.is_routine || signs.is_verdict || signs.level >= Level::Error && !line.ends_with([';', '{']) || line.contains('\r')
+    signs.has_time
+        || signs.is_routine
+        || signs.is_verdict
+        || signs.level >= Level::Error && !line.ends_with([';', '{'])
+        || line.contains('\r')
 }
 
 /// Whether a text with no line feed has lines that end in carriage returns, as some old programs

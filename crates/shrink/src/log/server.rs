@@ -42,7 +42,7 @@ fn first_of_kind(log: &Log, Facts { signs, seen, .. }: &Facts) -> f32 {
     }
     let total = u32::try_from(log.templates.total(seen)).unwrap_or(u32::MAX);
     let novelty = 0.3 / doublings(total) + 0.06 * f32::from(seen.new_words.min(5));
-    (0.5 + severity + novelty) / (1.0 + 0.4 * doublings(seen.relatives.into()))
+    (0.5 + severity + novelty) / (1.0 + 1.5 * doublings(seen.relatives.into()))
 }
 
 /// Puts under the first line of each kind how many there are.

@@ -22,10 +22,14 @@ pub struct Signs {
     pub level: Level,
     /// It says that a command or a whole build failed, so the cause is above it.
     pub is_verdict: bool,
+    /// It says that one test failed. Many runners print the reason above that.
+    pub fails_test: bool,
     /// It tells of a test that passed, or of a download or the like.
     pub is_routine: bool,
     /// It looks like more of a message, a stack trace or a comparison.
     pub continues: bool,
+    /// It is a frame of a stack trace.
+    pub is_frame: bool,
     pub is_blank: bool,
     pub has_time: bool,
 }
@@ -64,7 +68,7 @@ const PHRASES: [(Role, &str); 8] = [
     (Role::Says(Level::Warning), "warn|warning|warnings|deprecated"),
     (
         Role::Verdict,
-        "build failed|build failure|test result: failed|: *** |as failure|job failed|\
+        "build failed|build failure|test result: failed|make: ***|]: *** |as failure|job failed|\
          error: could not compile|short test summary",
     ),
     (Role::Exit, "exited with|exit code|exit status|non-zero code|error code|exited with code"),
@@ -72,10 +76,32 @@ const PHRASES: [(Role, &str); 8] = [
 ];
 
 const ROUTINE_STARTS: [&str; 26] = [
-    "✓", "✔", "√", "ok ", "ok\t", "PASS", "--- PASS", "=== RUN", "[       OK ]", "[ RUN ", "Download",
-    "Compiling ", "Installing ", "Fetching ", "Collecting ", "Unpacking ", "Setting up ", "Get:",
-    "Selecting ", "Preparing ", "Requirement already", "Progress", "remote: ", "Using ",
-    "[INFO] Download", "Checking ",
+    "✓",
+    "✔",
+    "√",
+    "ok ",
+    "ok\t",
+    "PASS",
+    "--- PASS",
+    "=== RUN",
+    "[       OK ]",
+    "[ RUN ",
+    "Download",
+    "Compiling ",
+    "Installing ",
+    "Fetching ",
+    "Collecting ",
+    "Unpacking ",
+    "Setting up ",
+    "Get:",
+    "Selecting ",
+    "Preparing ",
+    "Requirement already",
+    "Progress",
+    "remote: ",
+    "Using ",
+    "[INFO] Download",
+    "Checking ",
 ];
 const ROUTINE_ENDS: [&str; 5] = [" ok", " OK", " PASSED", " passed", " SKIPPED"];
 
@@ -97,7 +123,10 @@ impl Signs {
         if bare.is_empty() {
             return Self { is_blank: true, ..Self::default() };
         }
-        let mut signs = Self { continues: continues(text), has_time: has_time(text), ..Self::default() };
+        let mut signs =
+            Self { continues: continues(text), has_time: has_time(text), ..Self::default() };
+        signs.is_frame =
+            signs.continues && ["at ", "from ", "File \""].iter().any(|it| bare.starts_with(it));
         signs.read_phrases(bare.as_bytes());
         if signs.level == Level::Plain && names_a_place(bare) || is_red || is_numbered(bare) {
             signs.level = signs.level.max(Level::Trouble);
@@ -128,16 +157,22 @@ impl Signs {
                 }
                 _ if is_in_a_name(before, word, after) => Level::Plain,
                 Role::Label if counts_none(before, after) => Level::Plain,
-                Role::Label if is_label(before, word, after) => Level::Error,
+                Role::Label if is_label(before, word, after) => {
+                    self.fails_test |= word == b"FAIL" || word == b"FAILED";
+                    Level::Error
+                }
                 Role::Label => Level::Trouble,
                 Role::Says(level) => level,
             };
             is_warning |= level == Level::Warning && self.level == Level::Plain;
             self.level = self.level.max(level);
         }
-        if is_warning && self.level == Level::Trouble {
-            self.level = Level::Warning;
-        }
+        // A warning that speaks of an error is still a warning.
+        self.level = match self.level {
+            Level::Trouble if is_warning => Level::Warning,
+            Level::Error if is_warning => Level::Trouble,
+            level => level,
+        };
     }
 }
 
@@ -162,17 +197,25 @@ fn is_in_a_name(before: &[u8], word: &[u8], after: &[u8]) -> bool {
 
 /// As in `0 failed`, `no errors` and `Failures: 0`.
 fn counts_none(before: &[u8], after: &[u8]) -> bool {
-    let last = before.trim_ascii_end().rsplit(|it| !it.is_ascii_alphanumeric()).next().unwrap_or(b"");
-    let value = after.iter().position(|it| !b":= \"".contains(it)).map_or(&b""[..], |at| &after[at..]);
-    let is_zero = value.starts_with(b"0") && !value.get(1).is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'.');
+    let last =
+        before.trim_ascii_end().rsplit(|it| !it.is_ascii_alphanumeric()).next().unwrap_or(b"");
+    let value =
+        after.iter().position(|it| !b":= \"".contains(it)).map_or(&b""[..], |at| &after[at..]);
+    let is_zero = value.starts_with(b"0")
+        && !value.get(1).is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'.');
     let follows_none = last == b"0" || last.eq_ignore_ascii_case(b"no") || last == b"without";
-    follows_none && before.ends_with(b" ") || is_zero || [b"null", b"fals"].iter().any(|it| value.starts_with(*it))
+    follows_none && before.ends_with(b" ")
+        || is_zero
+        || [b"null", b"fals"].iter().any(|it| value.starts_with(*it))
 }
 
 fn is_label(before: &[u8], word: &[u8], after: &[u8]) -> bool {
     !word.iter().any(u8::is_ascii_lowercase)
         || matches!(after, [b':' | b'[' | b']' | b'!', ..] | [b' ', b' ', ..])
-        || matches!(before, [] | [.., b':', b' '] | [.., b'='] | [.., b':', b'"'] | [.., b'0'..=b'9' | b')', b' '])
+        || matches!(
+            before,
+            [] | [.., b':', b' '] | [.., b'='] | [.., b':', b'"'] | [.., b'0'..=b'9', b' ']
+        )
         || before.last().is_some_and(u8::is_ascii_alphabetic) && after.is_empty()
 }
 
@@ -200,7 +243,9 @@ fn names_a_place(line: &str) -> bool {
     let (file, rest) = (&word[..colon], line[colon + 1..].trim_ascii_start().as_bytes());
     let digits = rest.iter().take_while(|it| it.is_ascii_digit()).count();
     let extension = memchr::memrchr(b'.', file).and_then(|dot| file.get(dot + 1));
-    digits > 0 && rest.get(digits).is_none_or(|it| *it == b':') && extension.is_some_and(u8::is_ascii_alphabetic)
+    digits > 0
+        && rest.get(digits).is_none_or(|it| *it == b':')
+        && extension.is_some_and(u8::is_ascii_alphabetic)
 }
 
 /// As many test runners head a failure: `1) adds numbers`.
@@ -211,26 +256,36 @@ fn is_numbered(line: &str) -> bool {
 
 fn continues(text: &str) -> bool {
     match text.as_bytes() {
-        [b' ' | b'\t' | b'+' | b'-' | b'>' | b'|' | b'@' | b'#' | b'/' | b'^' | b'}', ..] => true,
-        [b'E', b' ', ..] => true,
+        [b' ' | b'\t' | b'+' | b'-' | b'>' | b'|' | b'@' | b'/' | b'^' | b'}', ..] => true,
+        [b'E', b' ', ..] | [b'#', b'0'..=b'9', ..] => true,
         // The margin of a compiler's quotation: `12 | let x`.
-        [b'0'..=b'9', ..] => text.trim_start_matches(|it: char| it.is_ascii_digit()).starts_with(" |"),
-        _ => ["Caused by", "note:", "help:", "at "].iter().any(|it| text.starts_with(it)),
+        [b'0'..=b'9', ..] => {
+            text.trim_start_matches(|it: char| it.is_ascii_digit()).starts_with(" |")
+        }
+        _ => {
+            ["Caused by", "note:", "help:", "Reason:", "at "].iter().any(|it| text.starts_with(it))
+        }
     }
 }
 
 fn is_routine(line: &str) -> bool {
-    ROUTINE_STARTS.iter().any(|it| line.starts_with(it)) || ROUTINE_ENDS.iter().any(|it| line.ends_with(it))
+    ROUTINE_STARTS.iter().any(|it| line.starts_with(it))
+        || ROUTINE_ENDS.iter().any(|it| line.ends_with(it))
 }
 
 fn has_passed(line: &str) -> bool {
-    line.starts_with(['✓', '✔', '√']) || line.ends_with("... ok") || line.ends_with("%]") && line.contains(" PASSED ")
+    line.starts_with(['✓', '✔', '√'])
+        || line.ends_with("... ok")
+        || line.ends_with("%]") && line.contains(" PASSED ")
 }
 
 /// Whether `00:00:00` is near the start.
 pub fn has_time(line: &str) -> bool {
     let start = &line.as_bytes()[..line.len().min(80)];
     memchr::memchr_iter(b':', start).any(|at| {
-        matches!(start[at.saturating_sub(1)..], [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'6', b'0'..=b'9', ..])
+        matches!(
+            start[at.saturating_sub(1)..],
+            [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'6', b'0'..=b'9', ..]
+        )
     })
 }

@@ -2,17 +2,19 @@
 //! those that look like numbers, times or identifiers.
 
 use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
 
 use super::signs::{Level, Signs};
 
 /// Past this many, only lines that look like trouble get a template, up to twice as many.
 const MOST: usize = 100_000;
-const FAMILY_BITS: u32 = 14;
+/// A family with more templates has a name where they differ.
+const LARGE_FAMILY: u16 = 50;
 const WORD_BITS: u32 = 20;
 
 #[derive(Clone, Copy)]
 pub struct Seen {
-    /// Past the end of `totals` for a line that found no room.
+    /// Past the end of `templates` for a line that found no room.
     template: u32,
     /// How many earlier lines had its template.
     pub before: u32,
@@ -23,20 +25,34 @@ pub struct Seen {
 }
 
 pub struct Templates {
-    /// A template's index in `totals`, and its relatives.
-    known: HashMap<u64, (u32, u16)>,
-    totals: Vec<u64>,
-    /// These two are indexed by hash. A clash only moves a score a little.
-    families: Vec<u16>,
+    /// By hash, indexes into the two lists.
+    known: HashMap<u64, u32>,
+    known_families: HashMap<u64, u32>,
+    templates: Vec<Template>,
+    families: Vec<Family>,
+    /// A bit for each hash of a word. A clash only moves a score a little.
     words: Vec<u64>,
+}
+
+struct Template {
+    lines: u64,
+    family: u32,
+    relatives: u16,
+}
+
+#[derive(Default)]
+struct Family {
+    lines: u64,
+    templates: u16,
 }
 
 impl Default for Templates {
     fn default() -> Self {
         Self {
             known: HashMap::new(),
-            totals: Vec::new(),
-            families: vec![0; 1 << FAMILY_BITS],
+            known_families: HashMap::new(),
+            templates: Vec::new(),
+            families: Vec::new(),
             words: vec![0; (1 << WORD_BITS) / 64],
         }
     }
@@ -50,28 +66,46 @@ impl Templates {
             family = if count < 3 { hash } else { family };
             count += 1;
         });
-        if let Some(&(template, relatives)) = self.known.get(&hash) {
-            let total = &mut self.totals[template as usize];
-            let before = u32::try_from(*total).unwrap_or(u32::MAX);
-            *total += times;
-            return Seen { template, before, relatives, new_words: 0 };
+        if let Some(&template) = self.known.get(&hash) {
+            let Template { lines, family, relatives } = &mut self.templates[template as usize];
+            let before = u32::try_from(*lines).unwrap_or(u32::MAX);
+            *lines += times;
+            self.families[*family as usize].lines += times;
+            return Seen { template, before, relatives: *relatives, new_words: 0 };
         }
 
-        let size = &mut self.families[(mix(family, count) >> (64 - FAMILY_BITS)) as usize];
-        let relatives = std::mem::replace(size, size.saturating_add(1));
         let new_words = if signs.has_time { self.learn_words(text) } else { 0 };
-        let mut template = u32::MAX;
-        if self.totals.len() < if signs.level >= Level::Trouble { 2 * MOST } else { MOST } {
-            template = self.totals.len() as u32;
-            self.totals.push(times);
-            self.known.insert(hash, (template, relatives));
+        let mut seen = Seen { template: u32::MAX, before: 0, relatives: 0, new_words };
+        let has_room =
+            self.templates.len() < if signs.level >= Level::Trouble { 2 * MOST } else { MOST };
+        let family = match self.known_families.entry(mix(family, count)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(_) if !has_room => return seen,
+            Entry::Vacant(new) => {
+                self.families.push(Family::default());
+                *new.insert(self.families.len() as u32 - 1)
+            }
+        };
+        let Family { lines, templates } = &mut self.families[family as usize];
+        *lines += times;
+        seen.relatives = std::mem::replace(templates, templates.saturating_add(1));
+        if has_room {
+            seen.template = self.templates.len() as u32;
+            self.templates.push(Template { lines: times, family, relatives: seen.relatives });
+            self.known.insert(hash, seen.template);
         }
-        Seen { template, before: 0, relatives, new_words }
+        seen
     }
 
-    /// How many lines so far had the same template.
+    /// How many lines so far were like this one. The first of a large family stands for all of it.
     pub fn total(&self, seen: &Seen) -> u64 {
-        self.totals.get(seen.template as usize).copied().unwrap_or(1)
+        let Some(template) = self.templates.get(seen.template as usize) else { return 1 };
+        let family = &self.families[template.family as usize];
+        if seen.relatives == 0 && family.templates > LARGE_FAMILY {
+            family.lines
+        } else {
+            template.lines
+        }
     }
 
     fn learn_words(&mut self, text: &str) -> u8 {

@@ -6,7 +6,8 @@ use super::Row;
 pub fn take_erased_marker(row: &mut Row) {
     const MARKERS: [&str; 4] = ["travis_time:", "travis_fold:", "section_start:", "section_end:"];
     if MARKERS.iter().any(|marker| row.text.starts_with(marker)) {
-        row.starts_step |= ["travis_time:start", "section_start"].iter().any(|it| row.text.starts_with(it));
+        row.starts_step |=
+            ["travis_time:start", "section_start"].iter().any(|it| row.text.starts_with(it));
         row.had_marker = true;
         row.text.clear();
     }
@@ -37,10 +38,17 @@ impl Actions {
         if !text.starts_with(['#', ':']) {
             return;
         }
-        const MARKERS: [&str; 6] =
-            ["##[group]", "##[endgroup]", "##[section]", "##[command]", "::group::", "::endgroup::"];
+        const MARKERS: [&str; 6] = [
+            "##[group]",
+            "##[endgroup]",
+            "##[section]",
+            "##[command]",
+            "::group::",
+            "::endgroup::",
+        ];
         if let Some(marker) = MARKERS.iter().find(|marker| text.starts_with(**marker)) {
-            row.starts_step |= text.starts_with("##[group]Run ") || text.starts_with("##[section]Starting");
+            row.starts_step |=
+                text.starts_with("##[group]Run ") || text.starts_with("##[section]Starting");
             row.had_marker = true;
             row.text.drain(start..start + marker.len());
         }
@@ -53,7 +61,8 @@ fn stamp_length(text: &str) -> Option<usize> {
     // Each part of a downloaded log starts with a byte order mark.
     let bare = text.strip_prefix('\u{feff}').unwrap_or(text).as_bytes();
     let (stamp, rest) = bare.split_at_checked(FORM.len())?;
-    let matches = |(byte, form): (&u8, &u8)| if *form == b'0' { byte.is_ascii_digit() } else { byte == form };
+    let matches =
+        |(byte, form): (&u8, &u8)| if *form == b'0' { byte.is_ascii_digit() } else { byte == form };
     let is_stamp = stamp.iter().zip(FORM).rev().all(matches);
     is_stamp.then(|| text.len() - rest.len() + usize::from(rest.starts_with(b" ")))
 }

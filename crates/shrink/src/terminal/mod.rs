@@ -111,7 +111,8 @@ impl Terminal {
 
     /// Returns how many lines the input had.
     pub fn finish(mut self, show: &mut Show) -> u64 {
-        let last_written = self.rows.iter().filter(|row| !row.text.is_empty()).map(|row| row.line).max();
+        let last_written =
+            self.rows.iter().filter(|row| !row.text.is_empty()).map(|row| row.line).max();
         while self.rows.back().is_some_and(|row| row.text.is_empty()) {
             self.rows.pop_back();
         }
@@ -153,7 +154,9 @@ impl Terminal {
         }
         // The row that scrolls away gives its memory to the new one.
         let mut text = String::new();
-        if self.rows.len() == ROWS && let Some(mut row) = self.rows.pop_front() {
+        if self.rows.len() == ROWS
+            && let Some(mut row) = self.rows.pop_front()
+        {
             self.fold.row(&mut row, show);
             self.cursor -= 1;
             text = row.text;
@@ -207,8 +210,10 @@ impl Terminal {
             b'G' if first <= 1 => self.has_returned = true,
             b'D' if steps >= row.text.len() => self.has_returned = true,
             b'D' if !self.has_returned => (0..steps).for_each(|_| _ = row.text.pop()),
-            b'C' | b'G' if !self.has_returned => row.text.push(' '),
-            b'A' | b'F' => (self.cursor, self.has_returned) = (self.cursor.saturating_sub(steps), true),
+            b'C' | b'G' if !self.has_returned && !row.text.ends_with(' ') => row.text.push(' '),
+            b'A' | b'F' => {
+                (self.cursor, self.has_returned) = (self.cursor.saturating_sub(steps), true)
+            }
             b'B' | b'E' => self.cursor = (self.cursor + steps).min(self.rows.len() - 1),
             _ => {}
         }
@@ -219,7 +224,10 @@ impl Terminal {
             match self.numbers[at] {
                 31 | 41 | 91 | 101 => self.is_red = true,
                 // The numbers that follow give a colour, and are no commands.
-                38 => return self.is_red = matches!(self.numbers[at + 1..], [5, 1 | 9 | 160 | 196, ..]),
+                38 => {
+                    return self.is_red =
+                        matches!(self.numbers[at + 1..], [5, 1 | 9 | 160 | 196, ..]);
+                }
                 48 => return,
                 0 | 30..=37 | 39 | 49 | 90..=97 => self.is_red = false,
                 _ => {}
