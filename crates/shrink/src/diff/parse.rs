@@ -87,8 +87,8 @@ pub fn sections(text: &str) -> Result<Vec<Section<'_>>, String> {
                 section.added += u64::from(!is_header && line.bytes().take(2).any(|it| it == b'+'));
                 section.removed +=
                     u64::from(!is_header && line.bytes().take(2).any(|it| it == b'-'));
-            } else if !HEADERS.iter().any(|it| line.starts_with(it))
-                && !(section.is_binary && is_binary_data(line))
+            } else if !(HEADERS.iter().any(|it| line.starts_with(it))
+                || section.is_binary && is_binary_data(line))
             {
                 opened = Some(None);
             }

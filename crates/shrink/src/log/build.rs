@@ -1,23 +1,38 @@
 //! Scores for the log of a build or of tests: errors, what surrounds them, and what comes just
 //! before the failure is announced.
 
-use super::signs::Level;
+use super::signs::{Level, Signs};
 use super::{Facts, Log};
 use crate::excerpt::Piece;
 use crate::query::Query;
 
-// The shares in this file were set on half the repositories of the benchmark in docs/shrink.md.
+// The shares in this file were set on the benchmark in docs/shrink.md.
 
 /// How many bytes above a verdict its pull has fallen to a half.
 const REACH: f32 = 2500.0;
+/// In lines.
+const LONGEST_RAISED: usize = 50;
 
 pub fn scores(log: &Log, query: &Query) -> Vec<f32> {
     let pieces = &log.excerpt.pieces;
     let nearness = nearness(log);
     let has_few_times = log.timed < 2 * log.untimed;
-    let alarm = |(piece, near): (_, &f32)| alarm(piece, has_few_times) * (0.5 + 0.5 * near.sqrt());
+    let alarm =
+        |(piece, near): (_, &f32)| alarm(piece, has_few_times) * (1.0 - 0.3 * (1.0 - near.sqrt()));
     let mut alarm: Vec<f32> = pieces.iter().zip(&nearness).map(alarm).collect();
+    share_with_reasons(pieces, &mut alarm);
     let first_error = weigh_by_step(log, &mut alarm);
+    // Where tests failed, the errors before the first report were only logged on the way.
+    let first_report = first_error.and_then(|first| {
+        let step =
+            pieces[first..].iter().take_while(|it| it.facts.step == pieces[first].facts.step);
+        let find = |is: fn(&Signs) -> bool| step.clone().position(|it| is(&it.facts.signs));
+        Some(
+            first
+                + find(|it| it.heads_failure)
+                    .or_else(|| find(|it| it.fails_test && !it.is_verdict))?,
+        )
+    });
     for (alarm, piece) in alarm.iter_mut().zip(pieces).filter(|(_, it)| it.facts.words != 0) {
         *alarm += 1.2 * query.weight(piece.facts.words);
     }
@@ -30,10 +45,42 @@ pub fn scores(log: &Log, query: &Query) -> Vec<f32> {
     if let Some(first) = first_error {
         scores[first] += 0.6;
     }
+    if let Some(first) = first_report.or(first_error) {
+        raise_message(log, &mut scores, first);
+    }
     if let Some(last) = scores.last_mut() {
         *last += 0.5;
     }
     scores
+}
+
+/// The first errors in the report of a failed test are its reason, and worth more than its heading,
+/// however much source code is quoted between them.
+fn share_with_reasons(pieces: &[Piece<Facts>], alarm: &mut [f32]) {
+    for head in (0..pieces.len()).filter(|&at| pieces[at].facts.signs.heads_failure) {
+        let signs = |at: &usize| pieces[*at].facts.signs;
+        let report = (head + 1..pieces.len())
+            .take(100)
+            .take_while(|at| !signs(at).heads_failure && !signs(at).is_routine);
+        for at in report.filter(|at| signs(at).level >= Level::Error).take(2) {
+            alarm[at] = alarm[at].max(1.05 * alarm[head]);
+        }
+    }
+}
+
+/// Raises the whole of the message that starts at `first`. One failure in full tells more than the
+/// first lines of many.
+fn raise_message(log: &Log, scores: &mut [f32], first: usize) {
+    let mut floor: f32 = 1.2;
+    for (at, piece) in log.excerpt.pieces.iter().enumerate().skip(first).take(LONGEST_RAISED) {
+        let signs = piece.facts.signs;
+        let goes_on = signs.continues || signs.is_blank || piece.offset > 0;
+        if at > first && (signs.heads_failure || signs.is_routine || !log.excerpt.follows(at)) {
+            break;
+        }
+        floor *= if goes_on || signs.level >= Level::Trouble { 0.998 } else { 0.9 };
+        scores[at] = scores[at].max(floor);
+    }
 }
 
 /// Dims routine lines, and messages that say what earlier ones said. A message is dimmed as one,
@@ -41,8 +88,10 @@ pub fn scores(log: &Log, query: &Query) -> Vec<f32> {
 fn dim_repeats(log: &Log, scores: &mut [f32]) {
     let goes_on =
         |before: &Piece<Facts>, Piece { facts: Facts { signs, .. }, offset, .. }: &Piece<Facts>| {
-            let is_more =
-                signs.continues && signs.level < Level::Error || signs.is_blank || *offset > 0;
+            let is_quoted = before.facts.signs.level >= Level::Error;
+            let is_more = (signs.continues || is_quoted) && signs.level < Level::Error
+                || signs.is_blank
+                || *offset > 0;
             is_more && signs.is_routine == before.facts.signs.is_routine
         };
     let mut scores = scores.iter_mut();
@@ -96,8 +145,9 @@ fn alarm(piece: &Piece<Facts>, has_few_times: bool) -> f32 {
     let alarm = match signs.level {
         Level::Plain => return 0.0,
         Level::Warning => 0.15,
-        Level::Trouble => 0.55,
-        Level::Error | Level::Fatal if signs.fails_test && !signs.is_verdict => 1.5,
+        Level::Trouble => 0.5,
+        Level::Error | Level::Fatal if signs.fails_test && !signs.is_verdict => 1.8,
+        Level::Error | Level::Fatal if signs.heads_failure => 1.5,
         Level::Error | Level::Fatal => 1.0,
     };
     // Programs under test log errors that their tests expect, and those lines have a time.
@@ -157,6 +207,8 @@ fn spread(log: &Log, alarm: &[f32]) -> Vec<f32> {
     // Cut off, since arithmetic on ever smaller numbers gets slow.
     let fade = |score: f32, share: f32| if score > 0.01 { score * share } else { 0.0 };
     let (mut scores, mut carried) = (alarm.to_vec(), 0.0);
+    // An error is most often followed by the line that it is about, indented or not.
+    let mut is_after_error = false;
     for (at, Piece { facts: Facts { signs, .. }, .. }) in log.excerpt.pieces.iter().enumerate() {
         let share = match signs {
             _ if !log.excerpt.follows(at) => 0.0,
@@ -164,10 +216,12 @@ fn spread(log: &Log, alarm: &[f32]) -> Vec<f32> {
             _ if signs.is_frame => 0.995,
             _ if signs.level == Level::Warning && !signs.continues => 0.6,
             _ if signs.continues || signs.is_blank => 0.97,
+            _ if is_after_error => 0.99,
             _ => 0.85,
         };
         carried = fade(carried, share);
         scores[at] = scores[at].max(carried);
+        is_after_error = signs.level >= Level::Error || signs.is_blank && is_after_error;
         if !signs.is_verdict {
             carried = scores[at];
         }
@@ -180,13 +234,13 @@ fn spread(log: &Log, alarm: &[f32]) -> Vec<f32> {
         let share = match signs {
             _ if !log.excerpt.follows(at + 1) => 0.0,
             _ if signs.is_routine => 0.5,
-            _ if is_above_test => 0.95,
+            _ if is_above_test => 0.9,
             _ if is_continued || signs.continues || signs.is_blank => 0.9,
             _ => 0.75,
         };
         carried = fade(carried, share);
         if alarm[at] > carried {
-            (carried, is_above_test) = (alarm[at], signs.fails_test);
+            (carried, is_above_test) = (alarm[at], signs.fails_test && !is_continued);
         }
         is_continued = signs.continues;
         scores[at] = scores[at].max(carried);

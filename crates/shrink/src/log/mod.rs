@@ -5,6 +5,7 @@
 
 mod build;
 mod server;
+mod shape;
 mod signs;
 mod template;
 

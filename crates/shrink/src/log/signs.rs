@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
+use super::shape::{self, continues, has_passed, has_time, is_routine, names_a_place};
+
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     #[default]
@@ -24,6 +26,8 @@ pub struct Signs {
     pub is_verdict: bool,
     /// It says that one test failed. Many runners print the reason above that.
     pub fails_test: bool,
+    /// The report of one failed test follows.
+    pub heads_failure: bool,
     /// It tells of a test that passed, or of a download or the like.
     pub is_routine: bool,
     /// It looks like more of a message, a stack trace or a comparison.
@@ -75,36 +79,6 @@ const PHRASES: [(Role, &str); 8] = [
     (Role::Status, "\" 4|\" 5|status=|status\":|status:"),
 ];
 
-const ROUTINE_STARTS: [&str; 26] = [
-    "✓",
-    "✔",
-    "√",
-    "ok ",
-    "ok\t",
-    "PASS",
-    "--- PASS",
-    "=== RUN",
-    "[       OK ]",
-    "[ RUN ",
-    "Download",
-    "Compiling ",
-    "Installing ",
-    "Fetching ",
-    "Collecting ",
-    "Unpacking ",
-    "Setting up ",
-    "Get:",
-    "Selecting ",
-    "Preparing ",
-    "Requirement already",
-    "Progress",
-    "remote: ",
-    "Using ",
-    "[INFO] Download",
-    "Checking ",
-];
-const ROUTINE_ENDS: [&str; 5] = [" ok", " OK", " PASSED", " passed", " SKIPPED"];
-
 static FINDER: LazyLock<(AhoCorasick, Vec<Role>)> = LazyLock::new(|| {
     let all = PHRASES.iter().flat_map(|(role, phrases)| phrases.split('|').map(|it| (it, *role)));
     let (phrases, roles): (Vec<&str>, Vec<Role>) = all.unzip();
@@ -123,16 +97,24 @@ impl Signs {
         if bare.is_empty() {
             return Self { is_blank: true, ..Self::default() };
         }
-        let mut signs =
-            Self { continues: continues(text), has_time: has_time(text), ..Self::default() };
+        let own = shape::untagged(text);
+        // After a tag, a dash starts an item of a list, and no line of a comparison.
+        let is_item = own.len() < text.len() && own.starts_with("- ");
+        let mut signs = Self {
+            continues: continues(own) && !is_item,
+            has_time: has_time(text),
+            ..Self::default()
+        };
+        signs.read_phrases(bare.as_bytes());
+        let bare = own.trim_ascii();
         signs.is_frame =
             signs.continues && ["at ", "from ", "File \""].iter().any(|it| bare.starts_with(it));
-        signs.read_phrases(bare.as_bytes());
-        if signs.level == Level::Plain && names_a_place(bare) || is_red || is_numbered(bare) {
+        if signs.level == Level::Plain && names_a_place(bare) || is_red {
             signs.level = signs.level.max(Level::Trouble);
         }
-        // pytest marks the lines of an error so, and heads each failure with a rule.
-        if text.starts_with("E  ") || text.starts_with("___") && bare.contains(' ') {
+        signs.heads_failure = shape::heads_failure(bare);
+        // pytest starts the lines of an error so.
+        if signs.heads_failure || own.starts_with("E  ") {
             signs.level = signs.level.max(Level::Error);
         }
         // The name of a test that passed may well hold the word "error".
@@ -234,58 +216,4 @@ fn status_level(phrase: &[u8], after: &[u8]) -> Level {
         (b'4', 2) => Level::Warning,
         _ => Level::Plain,
     }
-}
-
-/// As compilers and linters start a message: `src/a.c:12:`, or `12:5 ` under a file's name.
-fn names_a_place(line: &str) -> bool {
-    let word = line.as_bytes().split(|it| *it == b' ').next().unwrap_or(b"");
-    let Some(colon) = memchr::memchr(b':', word) else { return false };
-    let (file, rest) = (&word[..colon], line[colon + 1..].trim_ascii_start().as_bytes());
-    let digits = rest.iter().take_while(|it| it.is_ascii_digit()).count();
-    let extension = memchr::memrchr(b'.', file).and_then(|dot| file.get(dot + 1));
-    digits > 0
-        && rest.get(digits).is_none_or(|it| *it == b':')
-        && extension.is_some_and(u8::is_ascii_alphabetic)
-}
-
-/// As many test runners head a failure: `1) adds numbers`.
-fn is_numbered(line: &str) -> bool {
-    let digits = line.bytes().take_while(u8::is_ascii_digit).count();
-    digits > 0 && line[digits..].starts_with(") ")
-}
-
-fn continues(text: &str) -> bool {
-    match text.as_bytes() {
-        [b' ' | b'\t' | b'+' | b'-' | b'>' | b'|' | b'@' | b'/' | b'^' | b'}', ..] => true,
-        [b'E', b' ', ..] | [b'#', b'0'..=b'9', ..] => true,
-        // The margin of a compiler's quotation: `12 | let x`.
-        [b'0'..=b'9', ..] => {
-            text.trim_start_matches(|it: char| it.is_ascii_digit()).starts_with(" |")
-        }
-        _ => {
-            ["Caused by", "note:", "help:", "Reason:", "at "].iter().any(|it| text.starts_with(it))
-        }
-    }
-}
-
-fn is_routine(line: &str) -> bool {
-    ROUTINE_STARTS.iter().any(|it| line.starts_with(it))
-        || ROUTINE_ENDS.iter().any(|it| line.ends_with(it))
-}
-
-fn has_passed(line: &str) -> bool {
-    line.starts_with(['✓', '✔', '√'])
-        || line.ends_with("... ok")
-        || line.ends_with("%]") && line.contains(" PASSED ")
-}
-
-/// Whether `00:00:00` is near the start.
-pub fn has_time(line: &str) -> bool {
-    let start = &line.as_bytes()[..line.len().min(80)];
-    memchr::memchr_iter(b':', start).any(|at| {
-        matches!(
-            start[at.saturating_sub(1)..],
-            [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'6', b'0'..=b'9', ..]
-        )
-    })
 }
