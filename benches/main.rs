@@ -1,5 +1,7 @@
 //! Each tool beside its peer, as whole processes. `cargo bench -- WORD` runs the matching groups.
 
+#![allow(clippy::print_stdout, clippy::print_stderr)]
+
 mod handoff;
 mod pack;
 mod race;

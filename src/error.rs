@@ -25,6 +25,7 @@ pub enum ErrorKind {
 }
 
 impl Error {
+    #[allow(dead_code, reason = "with no feature, nothing can fail")]
     pub(crate) fn new(error: base::Error) -> Self {
         Self(error)
     }

@@ -1,13 +1,29 @@
-//! The code behind the ctxpipe command-line tools.
+//! Gets context of any size to a language-model command line.
 //!
-//! The tools are the product. Nothing in this library is a stable interface.
+//! This is the library under the ctxpipe programs. Each module is behind the feature of its name,
+//! so with `default-features = false` you build only what you ask for.
+//!
+//! | Module | Does |
+//! |---|---|
+//! | `toon` | JSON to TOON and back |
+//! | `tokens` | counts tokens |
+//! | `pack` | merges files and texts into one document, within a budget |
+//! | `launch` | gives a [`std::process::Command`] that has the context in it |
+//!
+//! Nothing here prints, exits, leaks memory or sets a signal handler. What is documented keeps
+//! working in later releases. The crates named `ctxpipe-…` are internal.
 
+#[cfg(feature = "launcher")]
 #[doc(hidden)]
 pub mod cli;
 mod error;
+#[cfg(feature = "launch")]
 pub mod launch;
+#[cfg(feature = "pack")]
 pub mod pack;
+#[cfg(feature = "tokens")]
 pub mod tokens;
+#[cfg(feature = "toon")]
 pub mod toon;
 
 pub use error::{Error, ErrorKind};

@@ -33,7 +33,7 @@ fn build(sandbox: &Sandbox, dir: &Path, script: &str) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// The nine programs in `bin` do the README's main job, with no checkout in reach.
+/// The programs in `bin` do the README's main job, with no checkout in reach.
 #[track_caller]
 fn assert_works(sandbox: &Sandbox, bin: &str) {
     let path = format!("PATH={}:/usr/bin:/bin", sandbox.path(bin).display());
@@ -44,29 +44,46 @@ fn assert_works(sandbox: &Sandbox, bin: &str) {
     assert!(sandbox.sh(&format!("{path}; {job}")).line().starts_with("1288895 "));
 }
 
+const USER_OF_THE_LIBRARY: &str = r#"
+fn main() {
+    println!("{}", ctxpipe::toon::encode("[1, 2]").unwrap());
+}
+"#;
+
 /// One test, as each step builds in the same directory.
 #[test]
 #[ignore = "needs git, GNU make and the crates' registry, and builds everything again"]
 fn every_way_to_install() {
     let sandbox = Sandbox::new();
-    let (unpacked, version) = (sandbox.path("crate"), env!("CARGO_PKG_VERSION"));
-    let package = format!(
-        "cargo package --locked --allow-dirty --no-verify; mkdir {0}
-         tar -xzf $CARGO_TARGET_DIR/package/ctxpipe-{version}.crate -m --strip-components 1 -C {0}",
-        unpacked.display()
+    let checkout = sandbox.path("checkout");
+    let copy = format!(
+        "mkdir {0}; git -c 'safe.directory=*' ls-files -z | xargs -0 cp --parents -t {0}; cd {0}
+         git init -q; git add .; git -c user.name=test -c user.email=test@example.com commit -qm test",
+        checkout.display()
     );
-    build(&sandbox, project(), &package);
+    build(&sandbox, project(), &copy);
 
-    let pages = ["README.md", "docs/install.md"].map(|page| blocks(&unpacked.join(page)));
-    let commands = pages.iter().flatten().filter(|block| block.info == "sh checkout");
-    let printed: String = commands.map(|block| build(&sandbox, &unpacked, &block.text)).collect();
+    let commands = |kind: &'static str| {
+        let pages = ["README.md", "docs/install.md"].map(|page| blocks(&checkout.join(page)));
+        let wanted = pages.into_iter().flatten().filter(|block| block.info == kind);
+        wanted.map(|block| build(&sandbox, &checkout, &block.text)).collect::<String>()
+    };
+    let printed = commands("sh checkout");
     assert!(printed.contains(" 1288895 /"), "{printed}");
     assert_works(&sandbox, "root/bin");
     assert_eq!(sandbox.sh("find ../home/.local -type f").ok(), "");
 
+    let manifest = &blocks(&checkout.join("docs/library.md"))[0].text;
+    sandbox.sh("ln -s checkout ctxpipe").ok();
+    let package = "[package]\nname = 'user'\nedition = '2024'\n";
+    sandbox.write("user/Cargo.toml", format!("{package}{manifest}"));
+    sandbox.write("user/src/main.rs", USER_OF_THE_LIBRARY);
+    let printed = build(&sandbox, &sandbox.path("user"), "cp ../checkout/Cargo.lock .; cargo run");
+    assert_eq!(printed.trim(), "[2]: 1,2");
+
     let make = |goal: &str| {
         let stage = sandbox.path("a stage");
-        build(&sandbox, &unpacked, &format!("make {goal} DESTDIR='{}'", stage.display()));
+        build(&sandbox, &checkout, &format!("make {goal} DESTDIR='{}'", stage.display()));
         sandbox.sh("cd 'a stage/usr/local' && find * -type f -printf '%m %p\\n'").ok()
     };
     let placed = make("install");
@@ -85,14 +102,13 @@ fn every_way_to_install() {
     assert_works(&sandbox, "staged");
     assert_eq!(make("uninstall"), "");
 
-    let from_git = format!(
-        "mkdir {0}; git -c 'safe.directory=*' ls-files -z | xargs -0 cp --parents -t {0}; cd {0}; git init -q; git add .
-         git -c user.name=test -c user.email=test@example.com commit -qm test
-         cargo install --locked --root ../from-git --git file://{0} ctxpipe",
-        sandbox.path("repository").display()
-    );
-    build(&sandbox, project(), &from_git);
+    let from_git = "cargo install --locked --root ../from-git --git file://$PWD ctxpipe";
+    build(&sandbox, &checkout, from_git);
     assert_works(&sandbox, "from-git/bin");
+
+    sandbox.sh("rm -r root").ok();
+    commands("sh packages");
+    assert_works(&sandbox, "root/bin");
 }
 
 #[test]

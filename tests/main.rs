@@ -3,6 +3,7 @@
 //! Those that need `../shared` or a program beyond POSIX are ignored; `.ci/run` runs them.
 
 mod agents;
+mod architecture;
 mod argfit;
 mod cache;
 mod common;

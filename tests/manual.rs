@@ -6,7 +6,7 @@
 //! | `console needs WHAT` | the same, but only among the ignored tests |
 //! | `console agents` | with the real agent programs, which must be handed the whole text |
 //! | `toml` | as the user's profiles |
-//! | `sh checkout` | by `install.rs` |
+//! | `toml manifest`, `sh checkout`, `sh packages` | by `install.rs` |
 //! | `sh develop` | not here: these run the tests, the benchmarks and the fuzzers |
 
 use std::fs;
@@ -75,7 +75,7 @@ fn run_transcripts(shell: &str, takes: fn(&str) -> bool) {
 #[test]
 fn every_block_is_of_a_kind_that_is_run() {
     for Block { info, .. } in pages().iter().flat_map(blocks) {
-        let kinds = ["console", "console agents", "toml", "sh checkout", "sh develop"];
+        let kinds = ["console", "console agents", "toml", "toml manifest", "sh checkout", "sh packages", "sh develop"];
         assert!(kinds.contains(&&*info) || info.starts_with("console needs "), "```{info}");
     }
 }

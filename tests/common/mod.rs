@@ -5,10 +5,9 @@ pub mod terminal;
 
 use std::ffi::OsStr;
 use std::fs;
-use std::io::Write;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
@@ -33,7 +32,7 @@ pub fn peers(name: &str) -> PathBuf {
 }
 
 pub fn binaries() -> &'static Path {
-    Path::new(env!("CARGO_BIN_EXE_argfit")).parent().unwrap()
+    assert_cmd::cargo_bin!("argfit").parent().unwrap()
 }
 
 pub struct Sandbox {
@@ -104,22 +103,24 @@ impl Sandbox {
         command
     }
 
+    /// Runs a command with `/dev/null` as its stdin.
     pub fn run(&self, words: &[impl AsRef<OsStr>]) -> Run {
-        finish(self.command(words).spawn().unwrap())
+        let (mut command, null) = (self.command(words), fs::File::open("/dev/null").unwrap());
+        // assert_cmd always gives a pipe, and the tools tell the two apart.
+        // SAFETY: dup2 is async-signal-safe.
+        unsafe { command.pre_exec(move || Ok(nix::unistd::dup2_stdin(&null)?)) };
+        assert_cmd::Command::from_std(command).timeout(PATIENCE).output().unwrap().into()
     }
 
     /// Runs a command with `input` on a pipe.
     pub fn pipe(&self, input: impl AsRef<[u8]>, words: &[impl AsRef<OsStr>]) -> Run {
-        let mut child = self.command(words).stdin(Stdio::piped()).spawn().unwrap();
-        let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
-        std::thread::scope(|scope| {
-            scope.spawn(move || stdin.write_all(input));
-            finish(child)
-        })
+        let mut command = assert_cmd::Command::from_std(self.command(words));
+        command.write_stdin(input.as_ref()).timeout(PATIENCE).output().unwrap().into()
     }
 
+    /// Runs a script. If it hangs, all that it has started is killed.
     pub fn sh(&self, script: &str) -> Run {
-        self.run(&["sh", "-c", script])
+        finish(self.spawn(script))
     }
 
     pub fn spawn(&self, script: &str) -> Child {
@@ -153,11 +154,7 @@ pub fn finish(child: Child) -> Run {
     });
     let output = child.wait_with_output().unwrap();
     drop(done);
-    Run {
-        status: output.status.code().unwrap_or_else(|| -output.status.signal().unwrap()),
-        stdout: output.stdout,
-        stderr: String::from_utf8_lossy(&output.stderr).into(),
-    }
+    output.into()
 }
 
 pub fn signal(pid: u32, signal: Signal) {
@@ -178,6 +175,16 @@ pub struct Run {
     pub status: i32,
     pub stdout: Vec<u8>,
     pub stderr: String,
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Self {
+        Self {
+            status: output.status.code().unwrap_or_else(|| -output.status.signal().unwrap()),
+            stdout: output.stdout,
+            stderr: String::from_utf8_lossy(&output.stderr).into(),
+        }
+    }
 }
 
 impl Run {
