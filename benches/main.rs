@@ -5,6 +5,9 @@
 mod handoff;
 mod pack;
 mod race;
+mod rank;
+mod remote;
+mod shrink;
 mod store;
 mod toon;
 
@@ -25,6 +28,9 @@ const GROUPS: &[Group] = &[
     ("store-large", store::large),
     ("store-many", store::many),
     ("store-growth", store::growth),
+    ("rank", rank::rank),
+    ("shrink", shrink::shrink),
+    ("remote", remote::remote),
 ];
 
 fn main() {

@@ -51,7 +51,9 @@ fn each_feature_builds_only_what_it_needs() {
         let output = cargo.output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         let tree = String::from_utf8(output.stdout).unwrap();
-        tree.lines().map(|line| line.split(' ').next().unwrap().into()).collect::<BTreeSet<String>>()
+        tree.lines()
+            .map(|line| line.split(' ').next().unwrap().into())
+            .collect::<BTreeSet<String>>()
     };
     for (feature, ours) in [
         ("toon", &["base", "toon"][..]),
@@ -115,8 +117,10 @@ fn resolve(modules: &BTreeMap<Module, String>, from: &Module, path: &[String]) -
             _ if modules.contains_key(&child) => at = child,
             _ if index == 0 => return None,
             _ => {
-                let mut exported =
-                    RE_EXPORT.find_iter(&modules[&at]).flat_map(|it| paths(it.as_str())).collect::<Vec<_>>();
+                let mut exported = RE_EXPORT
+                    .find_iter(&modules[&at])
+                    .flat_map(|it| paths(it.as_str()))
+                    .collect::<Vec<_>>();
                 exported.retain(|it| it.last() == Some(part));
                 return exported.first().map_or(Some(at.clone()), |it| resolve(modules, &at, it));
             }

@@ -75,7 +75,15 @@ fn run_transcripts(shell: &str, takes: fn(&str) -> bool) {
 #[test]
 fn every_block_is_of_a_kind_that_is_run() {
     for Block { info, .. } in pages().iter().flat_map(blocks) {
-        let kinds = ["console", "console agents", "toml", "toml manifest", "sh checkout", "sh packages", "sh develop"];
+        let kinds = [
+            "console",
+            "console agents",
+            "toml",
+            "toml manifest",
+            "sh checkout",
+            "sh packages",
+            "sh develop",
+        ];
         assert!(kinds.contains(&&*info) || info.starts_with("console needs "), "```{info}");
     }
 }

@@ -17,13 +17,19 @@ mod generate;
 pub mod hash;
 mod inputs;
 pub mod launch;
+#[cfg(feature = "programs")]
+pub mod mcp;
 pub(crate) mod message;
 #[cfg(feature = "programs")]
 pub mod pack;
 pub(crate) mod process;
 pub(crate) mod program;
 pub(crate) mod progress;
+#[cfg(feature = "programs")]
+pub mod rank;
 mod routing;
+#[cfg(feature = "programs")]
+pub mod shrink;
 pub(crate) mod status;
 #[cfg(feature = "programs")]
 pub mod store;
@@ -31,6 +37,8 @@ pub mod store;
 pub mod tokens;
 mod tool;
 pub(crate) mod units;
+#[cfg(feature = "programs")]
+pub mod unpack;
 
 pub use process::memory::Allocator;
 pub use tool::{Tool, start};
@@ -46,6 +54,10 @@ pub fn commands() -> Vec<clap::Command> {
         command::<launch::Launch>(),
         command::<tokens::Tokens>(),
         command::<pack::Pack>(),
+        command::<rank::Rank>(),
+        command::<shrink::Shrink>(),
+        command::<unpack::Unpack>(),
+        command::<mcp::Mcp>(),
         command::<store::Store>(),
         command::<decode::Decode>(),
         command::<encode::Encode>(),

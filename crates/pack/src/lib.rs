@@ -20,6 +20,7 @@ mod render;
 pub mod report;
 mod secrets;
 mod section;
+pub mod survey;
 mod text;
 mod transform;
 pub mod unpack;

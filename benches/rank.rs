@@ -1,0 +1,5 @@
+//! `rank`.
+
+use crate::race::Bench;
+
+pub fn rank(_: &Bench) {}

@@ -1,0 +1,5 @@
+//! `remote`.
+
+use crate::race::Bench;
+
+pub fn remote(_: &Bench) {}

@@ -1,0 +1,5 @@
+//! `shrink`.
+
+use crate::race::Bench;
+
+pub fn shrink(_: &Bench) {}

@@ -1,0 +1,1 @@
+//! This crate is internal. Only what the `ctxpipe` crate exports is promised.

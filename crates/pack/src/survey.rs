@@ -1,0 +1,1 @@
+//! The files that match a question, without packing them.

@@ -1,0 +1,1 @@
+//! The profiles of programs that are slow to install.

@@ -1,0 +1,1 @@
+//! `ctx-pack --query`, `--rank`, `--outline` and `--shrink`.

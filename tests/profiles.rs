@@ -1,0 +1,1 @@
+//! Profiles, against stand-ins for the programs.

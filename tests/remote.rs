@@ -1,0 +1,1 @@
+//! `ctx-store` with a remote.
