@@ -2,6 +2,8 @@
 //!
 //! Those that need `../shared` or a program beyond POSIX are ignored; `.ci/run` runs them.
 
+#![allow(clippy::print_stdout, reason = "a failing test shows which case it was at")]
+
 mod agents;
 mod architecture;
 mod argfit;
