@@ -9,6 +9,7 @@ mod rank;
 mod remote;
 mod shrink;
 mod store;
+mod tokens;
 mod toon;
 
 use race::Bench;
@@ -23,7 +24,8 @@ const GROUPS: &[Group] = &[
     ("toon", toon::both_ways),
     ("pack", pack::pack),
     ("pack-library", pack::library),
-    ("tokens", pack::tokens),
+    ("tokens", tokens::count),
+    ("tokens-budget", tokens::budget),
     ("store-small", store::small),
     ("store-large", store::large),
     ("store-many", store::many),

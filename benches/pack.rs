@@ -1,12 +1,12 @@
-//! `ctx-pack` and `ctx-tokens`, on the Rust files of the crates that Cargo has unpacked.
+//! `ctx-pack`, on the Rust files of the crates that Cargo has unpacked.
 
 use std::fs;
 use std::path::PathBuf;
 
-use crate::race::{Bench, shared};
+use crate::race::Bench;
 
 /// Files of ordinary size, in a fixed order.
-fn rust_files() -> Vec<PathBuf> {
+pub fn rust_files() -> Vec<PathBuf> {
     let home = std::env::var_os("CARGO_HOME")
         .map_or_else(|| std::env::home_dir().unwrap().join(".cargo"), PathBuf::from);
     let walk = ignore::WalkBuilder::new(home.join("registry/src"))
@@ -60,21 +60,4 @@ pub fn repeat_if_asked() -> bool {
         std::hint::black_box(builder.build().unwrap());
     }
     count.is_some()
-}
-
-pub fn tokens(bench: &Bench) {
-    let mut code: String =
-        rust_files().iter().filter_map(|file| fs::read_to_string(file).ok()).collect();
-    code.truncate(code.floor_char_boundary(10_000_000));
-    bench.write("code", code);
-    fs::copy(shared("samples/instructions.md"), bench.path("prose")).unwrap();
-    for (job, file) in [("`ctx-tokens`, 95 kB", "prose"), ("`ctx-tokens`, 10 MB of code", "code")] {
-        bench.race(
-            (job, &format!("ctx-tokens {file}")),
-            &[
-                ("bpe-openai", &format!("count-bpe-openai {file}")),
-                ("tiktoken", &format!("count-tiktoken {file}")),
-            ],
-        );
-    }
 }

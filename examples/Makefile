@@ -3,10 +3,11 @@
 SOURCES = src
 RULES = AGENTS.md
 BUDGET = 100000
+ENCODING = claude
 AGENT = claude --append-system-prompt {rules} -p 'Review this project: {}'
 
 review.md: context.md .rules.sha256 .AGENT.sha256
-	ctx-tokens --max $(BUDGET) context.md $(RULES)
+	ctx-tokens --encoding $(ENCODING) --max $(BUDGET) context.md $(RULES)
 	ctx-launch -c context.md -c rules=$(RULES) -- $(AGENT) </dev/null >$@
 
 # context.d lists the files and directories. Each output below keeps its time stamp while its bytes

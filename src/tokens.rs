@@ -23,8 +23,8 @@ pub enum Encoding {
 }
 
 impl Encoding {
-    pub(crate) fn counter(self) -> ::tokens::Counter {
-        ::tokens::Counter::new(match self {
+    pub(crate) fn counter(self) -> ::tokens::BuiltIn {
+        ::tokens::BuiltIn::new(match self {
             Self::O200k => ::tokens::Encoding::O200k,
             Self::Cl100k => ::tokens::Encoding::Cl100k,
             Self::Claude => ::tokens::Encoding::Claude,
@@ -34,7 +34,7 @@ impl Encoding {
 }
 
 /// Counts tokens. It remembers recent words, so keep one for many texts.
-pub struct Counter(::tokens::Counter);
+pub struct Counter(::tokens::BuiltIn);
 
 impl Counter {
     /// A counter for `encoding`.

@@ -19,7 +19,7 @@ pub fn count(encoding: &str, text: &[u8]) -> usize {
 }
 
 /// Text that keeps crossing the borders between the patterns of both encodings.
-fn awkward(rng: &mut fastrand::Rng, pieces: usize) -> String {
+pub fn awkward(rng: &mut fastrand::Rng, pieces: usize) -> String {
     const PIECES: &[&str] = &[
         "a",
         "word",
@@ -261,11 +261,11 @@ fn counts_of_tokens_take_thousands_and_millions() {
     run("ctx-tokens --max 1k").says(1, &["1001 tokens, and --max is 1000"]);
     assert_eq!(run("ctx-tokens --head 1K").ok().len(), 4000);
     assert_eq!(run("ctx-tokens --tail 1M").ok().len(), 4004);
-    run("ctx-pack --budget 1k").says(0, &["no room", "budget of 1000"]);
+    run("ctx-pack --budget 1k").says(0, &["left out", "budget of 1000"]);
     run("ctx-tokens --max 1G").fails(2, &["k or M"]);
     run("ctx-tokens --max 99999999999999999M").fails(2, &["too large"]);
     run("ctx-tokens --split 0k").fails(2, &["room for a token"]);
-    sandbox.sh("ctx-tokens .").fails(2, &["Is a directory", "ctx-pack"]);
+    sandbox.sh("ctx-tokens --head 1 .").fails(2, &["Is a directory", "ctx-pack"]);
 }
 
 #[test]
@@ -275,7 +275,7 @@ fn toon_enc_says_so_when_nothing_counts_for_it() {
     sandbox.sh("cp \"$(command -v toon-enc)\" ../bin").ok();
     let alone = |flag: &str| sandbox.sh(&format!("PATH=../bin; toon-enc data.json {flag}"));
     assert_eq!(alone("").ok(), "[1]: 1\n");
-    alone("--cheapest").fails(2, &["ctx-tokens: No such file", "counting tokens"]);
+    alone("--cheapest").fails(2, &["counting tokens needs the program ctx-tokens"]);
     sandbox.program("ctx-tokens", "#!/bin/sh\n");
-    alone("--cheapest").fails(2, &["ctx-tokens: ended before"]);
+    alone("--cheapest").fails(2, &["not the ctx-tokens of this version"]);
 }

@@ -168,7 +168,7 @@ impl Encode {
         framing: Framing,
         output: &mut Output,
     ) -> Result<()> {
-        let mut counter = SiblingCounter::start(self.encoding.get())?;
+        let mut counter = SiblingCounter::new(self.encoding.get());
         let json = framing.json(&document, &mut counter)?;
         let mut baselines: Vec<(&str, usize, u64)> = Vec::new();
         if self.stats {

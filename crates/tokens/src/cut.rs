@@ -1,25 +1,18 @@
-//! Cutting text to a number of tokens. Every cut is counted again, since the start of a word can
-//! have more tokens than the word.
+//! Cutting text to a number of tokens, with any way to count them.
 
-use base::{Error, MaxBytes, Result, Source};
-use bstr::ByteSlice;
-use vocab::{UNIT, words};
+use base::{Count, MaxBytes, Result, Source};
 
-use crate::Counter;
-use crate::encoding::{BYTES_PER_ESTIMATED_TOKEN, LONGEST_TOKEN};
-
-/// The remedy when a piece has no room for one character.
-pub struct LargerPieces;
+use crate::encoding::LONGEST_TOKEN;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum End {
+pub enum End {
     Head,
     Tail,
 }
 
 impl End {
     /// At most `size` bytes from this end of `text`, never cut inside a character.
-    fn take(self, text: &[u8], size: u64) -> &[u8] {
+    pub(crate) fn take(self, text: &[u8], size: u64) -> &[u8] {
         let size = size.min(text.len() as u64) as usize;
         let is_whole = |at: &usize| text.get(*at).is_none_or(|byte| byte & 0xc0 != 0x80);
         match self {
@@ -31,101 +24,129 @@ impl End {
             }
         }
     }
-}
 
-impl Counter {
-    /// How many bytes from `end` of `text` have at most `most` tokens. `None` if that depends on
-    /// more text, unless `is_all` says that there is none.
-    fn fit(&mut self, end: End, text: &[u8], most: u64, is_all: bool) -> Option<usize> {
-        if self.cores.is_empty() {
-            let size = most.saturating_mul(BYTES_PER_ESTIMATED_TOKEN);
-            return (is_all || text.len() as u64 > size).then(|| end.take(text, size).len());
-        }
-        // Only a window is looked at, so that cutting up one huge word takes linear time.
-        let mut reach = most.saturating_mul(6).saturating_add(2 * LONGEST_TOKEN);
-        loop {
-            let (window, is_short) = (end.take(text, reach), text.len() as u64 <= reach);
-            let mut words: Vec<&[u8]> = words::parts(window, 1).collect();
-            if end == End::Tail {
-                words.reverse();
-            }
-            if is_short && !is_all {
-                words.pop(); // it may go on
-            }
-            let (mut size, mut left) = (0, most.saturating_mul(UNIT));
-            for word in words {
-                match left.checked_sub(self.weigh(word)) {
-                    Some(rest) => (size, left) = (size + word.len(), rest),
-                    None => return Some(size + self.fit_in_word(end, word, left)),
-                }
-            }
-            if is_short {
-                return is_all.then_some(size);
-            }
-            reach = reach.saturating_mul(2);
-        }
-    }
-
-    /// Cuts between two of the word's own tokens where it can. `most` is a weight.
-    fn fit_in_word(&mut self, end: End, word: &[u8], most: u64) -> usize {
-        let mut tokens = self.cores[0].tokens(word);
-        if end == End::Tail {
-            tokens.reverse();
-        }
-        let (mut sizes, mut weight): (Vec<u64>, u64) = (vec![0], 0);
-        for token in tokens {
-            weight += token.weight;
-            if weight > most {
-                break;
-            }
-            sizes.push(sizes[sizes.len() - 1] + token.length as u64);
-        }
+    /// The longest of `sizes` from this end of `text` that `fits`, or one near it. The sizes rise
+    /// from 0. A cut must be counted again, since the start of a word can have more tokens than
+    /// the word.
+    pub(crate) fn back_off<E>(
+        self,
+        text: &[u8],
+        sizes: &[u64],
+        mut fits: impl FnMut(&[u8]) -> Result<bool, E>,
+    ) -> Result<usize, E> {
         let (mut kept, mut step) = (sizes.len() - 1, 1);
-        while self.weigh(end.take(word, sizes[kept])) > most {
+        while kept > 0 && !fits(self.take(text, sizes[kept]))? {
             (kept, step) = (kept.saturating_sub(step), step + 1 + step / 4);
         }
-        end.take(word, sizes[kept]).len()
+        Ok(self.take(text, sizes[kept]).len())
     }
+}
 
+/// How many bytes to look at first for `most` tokens. Looking only at a window keeps the time
+/// linear when one huge word is cut up.
+pub(crate) fn first_window(most: u64) -> u64 {
+    most.saturating_mul(6).saturating_add(2 * LONGEST_TOKEN)
+}
+
+/// A counter that also knows where its tokens lie.
+pub trait Cut: Count {
+    /// How many bytes from `end` of `text` have at most `most` tokens. `None` if that depends on
+    /// more text, unless `is_all` says that there is none.
+    fn fit(&mut self, end: End, text: &[u8], most: u64, is_all: bool) -> Result<Option<usize>>;
+
+    /// The count of `start` and the rest of `source`. `limit` is for what must be held at once.
+    fn count_source(&mut self, start: &[u8], source: &mut Source, limit: MaxBytes) -> Result<u64>;
+}
+
+/// The two ends of a text.
+pub struct Ends {
+    pub head: Vec<u8>,
+    /// How many bytes lie between them.
+    pub left_out: u64,
+    pub tail: Vec<u8>,
+}
+
+/// Takes the ends of a source. Each number of tokens is a budget, of which an estimate keeps back
+/// its margin.
+pub struct Cutter<'a> {
+    pub counter: &'a mut dyn Cut,
+    pub limit: MaxBytes,
+}
+
+impl Cutter<'_> {
     /// The start of `source` within `most` tokens. It reads little more than that.
-    pub fn head(&mut self, source: &mut Source, most: u64, limit: MaxBytes) -> Result<Vec<u8>> {
-        let (most, mut pending) = (self.encoding.allowance(most), Pending::default());
-        loop {
-            pending.read_more(source, most, limit)?;
-            if let Some(size) = self.fit(End::Head, &pending.text, most, pending.is_all) {
-                pending.text.truncate(size);
-                return Ok(pending.text);
-            }
-        }
+    pub fn head(&mut self, source: &mut Source, most: u64) -> Result<Vec<u8>> {
+        let (mut pending, size) = self.read_head(source, most)?;
+        pending.text.truncate(size);
+        Ok(pending.text)
     }
 
     /// The end of `source` within `most` tokens.
-    pub fn tail(&mut self, source: &mut Source, most: u64, limit: MaxBytes) -> Result<Vec<u8>> {
-        let most = self.encoding.allowance(most);
-        let enough = most.saturating_add(2).saturating_mul(2 * LONGEST_TOKEN);
-        let (name, mut text) = (source.name().to_owned(), Vec::new());
-        source.for_each_block(|block| {
+    pub fn tail(&mut self, source: &mut Source, most: u64) -> Result<Vec<u8>> {
+        Ok(self.read_tail(Pending::default(), source, most)?.1)
+    }
+
+    /// The head, and the tail of what follows it.
+    pub fn ends(&mut self, source: &mut Source, head: u64, tail: u64) -> Result<Ends> {
+        let (mut pending, size) = self.read_head(source, head)?;
+        let head: Vec<u8> = pending.text.drain(..size).collect();
+        let (left_out, tail) = self.read_tail(pending, source, tail)?;
+        Ok(Ends { head, left_out, tail })
+    }
+
+    /// What has been read, and how much of it is the head.
+    fn read_head(&mut self, source: &mut Source, most: u64) -> Result<(Pending, usize)> {
+        let (most, mut pending) = (self.counter.allowance(most), Pending::default());
+        loop {
+            pending.read_more(source, most, self.limit)?;
+            if let Some(size) = self.counter.fit(End::Head, &pending.text, most, pending.is_all)? {
+                return Ok((pending, size));
+            }
+        }
+    }
+
+    /// How many bytes come before the tail, and the tail.
+    fn read_tail(
+        &mut self,
+        Pending { mut text, is_all }: Pending,
+        source: &mut Source,
+        most: u64,
+    ) -> Result<(u64, Vec<u8>)> {
+        let (most, name) = (self.counter.allowance(most), source.name().to_owned());
+        let mut enough = most.saturating_add(2).saturating_mul(2 * LONGEST_TOKEN);
+        let mut dropped = 0;
+        let add = |block: &[u8]| {
             text.extend_from_slice(block);
             if text.len() as u64 / 2 > enough {
-                text.drain(..text.len() - End::Tail.take(&text, enough).len());
+                // Some tokenizers give white space no tokens, so no number of bytes is sure to do.
+                let kept = End::Tail.take(&text, enough);
+                match self.counter.fit(End::Tail, kept, most, false)? {
+                    Some(size) if size <= kept.len() / 2 => {
+                        dropped += text.drain(..text.len() - kept.len()).len();
+                    }
+                    _ => enough *= 2,
+                }
             }
-            limit.check(&name, text.len() as u64)
-        })?;
-        let size = self.fit(End::Tail, &text, most, true).unwrap_or(0);
-        Ok(text.split_off(text.len() - size))
+            self.limit.check(&name, text.len() as u64)
+        };
+        if !is_all {
+            source.for_each_block(add)?;
+        }
+        let start = text.len() - self.counter.fit(End::Tail, &text, most, true)?.unwrap_or(0);
+        Ok(((dropped + start) as u64, text.split_off(start)))
     }
 }
 
 /// Text that has been read and not yet cut.
 #[derive(Default)]
-struct Pending {
-    text: Vec<u8>,
-    is_all: bool,
+pub(crate) struct Pending {
+    pub text: Vec<u8>,
+    pub is_all: bool,
 }
 
 impl Pending {
     /// Reads at least once, and on until there may be more than `most` tokens.
-    fn read_more(&mut self, source: &mut Source, most: u64, limit: MaxBytes) -> Result<()> {
+    pub fn read_more(&mut self, source: &mut Source, most: u64, limit: MaxBytes) -> Result<()> {
         // Each try at a cut looks at all that is here, so large text grows by a share of itself.
         let least =
             most.max(self.text.len() as u64 + self.text.len() as u64 / (1 << 16) * (1 << 14));
@@ -139,61 +160,5 @@ impl Pending {
                 return Ok(());
             }
         }
-    }
-}
-
-/// Cuts a source into pieces as it reads. Where it cuts does not depend on how the reads fall.
-pub struct Splitter<'a> {
-    pub counter: &'a mut Counter,
-    pub most: u64,
-    pub limit: MaxBytes,
-}
-
-impl Splitter<'_> {
-    /// Hands `each` every piece and its count, and `None` before a read that may wait.
-    pub fn run(
-        &mut self,
-        source: &mut Source,
-        mut each: impl FnMut(Option<(&str, u64)>) -> Result<()>,
-    ) -> Result<()> {
-        let (mut pending, mut offset) = (Pending::default(), 0);
-        self.most = self.counter.encoding.allowance(self.most);
-        while !pending.is_all {
-            each(None)?;
-            pending.read_more(source, self.most, self.limit)?;
-            let mut rest = &pending.text[..];
-            while !rest.is_empty()
-                && let Some(size) = self.counter.fit(End::Head, rest, self.most, pending.is_all)
-            {
-                let refuse = |at: usize, cause: &str| {
-                    Error::at(source.name(), format_args!("at byte {}: {cause}", offset + at))
-                };
-                let size = if size < rest.len() { self.better_cut(rest, size) } else { size };
-                if size == 0 {
-                    return Err(refuse(0, "one character has more tokens than a piece may")
-                        .suggest(LargerPieces));
-                }
-                let text = rest[..size].to_str().map_err(|error| {
-                    refuse(error.valid_up_to(), "invalid UTF-8, which JSON cannot hold")
-                })?;
-                each(Some((text, self.counter.count(text.as_bytes()))))?;
-                (rest, offset) = (&rest[size..], offset + size);
-            }
-            pending.text.drain(..pending.text.len() - rest.len());
-        }
-        each(None)
-    }
-
-    /// At the last paragraph's end within `size` bytes, or else a line's.
-    fn better_cut(&mut self, text: &[u8], size: usize) -> usize {
-        let behind = |ending: &str| text[..size].rfind(ending).map(|at| at + ending.len());
-        // A character that shares its first token with the next may still fit alone.
-        let one_character = bstr::decode_utf8(text).1;
-        let cuts =
-            [behind("\n\n").max(behind("\n\r\n")), behind("\n"), Some(size), Some(one_character)];
-        cuts.into_iter()
-            .flatten()
-            .find(|&cut| cut > 0 && self.counter.count(&text[..cut]) <= self.most)
-            .unwrap_or(0)
     }
 }

@@ -1,14 +1,23 @@
-//! Counting and cutting text by tokens, with the counts of OpenAI's tiktoken.
+//! Counting and cutting text by tokens, with a built-in encoding or a `tokenizer.json`.
 //!
 //! Bytes that are not UTF-8 count as U+FFFD, which is what a client would send for them.
 //!
 //! This crate is internal. Only what the `ctxpipe` crate exports is promised.
 
-mod count;
+mod built_in;
+mod choice;
+mod counter;
 mod cut;
 mod encoding;
+mod file;
+mod fit;
 pub mod sibling;
+mod split;
+mod stream;
 
-pub use count::Counter;
-pub use cut::{LargerPieces, Splitter};
+pub use built_in::BuiltIn;
+pub use choice::Choice;
+pub use counter::Counter;
+pub use cut::{Cut, Cutter, End, Ends};
 pub use encoding::Encoding;
+pub use split::{LargerPieces, Piece, Splitter};

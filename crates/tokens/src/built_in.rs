@@ -1,25 +1,25 @@
-//! Counting.
+//! Counting with a built-in encoding.
 //!
 //! An estimate gives a word a fraction of a token. So what is added up here is weight, of which a
 //! token has [`UNIT`], and it is rounded once.
 
-use base::{Count, MaxBytes, Result, Source, parallel};
+use base::{Count, Result, parallel};
 use vocab::{UNIT, words};
 
 use crate::encoding::{BYTES_PER_ESTIMATED_TOKEN, Encoding};
 
 /// A core's share of the work at a time.
-const PART: usize = 128 * 1024;
-/// How much of a stream is counted at once.
-const BATCH: usize = 16 << 20;
+pub(crate) const PART: usize = 128 * 1024;
+/// Each core starts with an empty cache, so one more pays only when it gets this much to count.
+const BYTES_PER_CORE: usize = 512 * 1024;
 
-pub struct Counter {
+pub struct BuiltIn {
     pub(crate) encoding: Encoding,
     /// One for each core in use, or none if the encoding has no vocabulary.
     pub(crate) cores: Vec<vocab::Counter>,
 }
 
-impl Counter {
+impl BuiltIn {
     pub fn new(encoding: Encoding) -> Self {
         Self { encoding, cores: Vec::from_iter(encoding.vocabulary().map(vocab::Counter::new)) }
     }
@@ -43,20 +43,27 @@ impl Counter {
 
     fn weigh_each(&mut self, texts: &[&[u8]]) -> Vec<u64> {
         let size = texts.iter().map(|text| text.len()).sum::<usize>();
-        let Some(vocabulary) = self.encoding.vocabulary().filter(|_| size >= 2 * PART) else {
+        if self.cores.is_empty() || size < 2 * PART {
             return texts.iter().map(|text| self.weigh(text)).collect();
-        };
-        self.cores.resize_with(parallel::cores(), || vocab::Counter::new(vocabulary));
+        }
         let parts_of =
             |index: usize| words::parts(texts[index], PART).map(move |part| (index, part));
         let jobs: Vec<(usize, &[u8])> = (0..texts.len()).flat_map(parts_of).collect();
         let mut weights = vec![0; texts.len()];
         for (index, weight) in
-            parallel::map(&jobs, &mut self.cores, |job, core| (job.0, core.weigh(job.1)))
+            parallel::map(&jobs, self.cores_for(size), |job, core| (job.0, core.weigh(job.1)))
         {
             weights[index] += weight;
         }
         weights
+    }
+
+    /// The cores to use for `size` bytes, if the encoding has a vocabulary.
+    pub(crate) fn cores_for(&mut self, size: usize) -> &mut [vocab::Counter] {
+        let wanted = parallel::cores().min(size / BYTES_PER_CORE + 1);
+        let vocabulary = self.cores[0].encoding();
+        self.cores.resize_with(wanted.max(self.cores.len()), || vocab::Counter::new(vocabulary));
+        &mut self.cores[..wanted]
     }
 
     /// The count of `before`, `text` and `after` together, where `text` alone has `count`. Since
@@ -74,40 +81,11 @@ impl Counter {
         let ends = self.weigh(&[before, first].concat()) + self.weigh(&[last, after].concat());
         (middle + ends).div_ceil(UNIT)
     }
-
-    /// Of `start` and the rest of `source`. Only a single word is ever held to `limit`.
-    pub fn count_source(
-        &mut self,
-        start: &[u8],
-        source: &mut Source,
-        limit: MaxBytes,
-    ) -> Result<u64> {
-        source.expect_bulk();
-        let batch = source.size_hint().map_or(BATCH, |size| BATCH.min(size as usize + PART));
-        let mut buffer = vec![0; start.len() + batch];
-        buffer[..start.len()].copy_from_slice(start);
-        let (mut total, mut kept) = (0, start.len());
-        loop {
-            let filled = kept + source.fill(&mut buffer[kept..])?;
-            if filled < buffer.len() {
-                return Ok((total + self.weigh(&buffer[..filled])).div_ceil(UNIT));
-            }
-            let done = match self.encoding {
-                Encoding::Estimate => filled,
-                _ => words::last_boundary(&buffer, kept),
-            };
-            total += self.weigh(&buffer[..done]);
-            buffer.copy_within(done.., 0);
-            kept = filled - done;
-            limit.check(source.name(), kept as u64)?;
-            buffer.resize(buffer.len().max(kept + batch / 2), 0);
-        }
-    }
 }
 
-impl Count for Counter {
+impl Count for BuiltIn {
     fn count(&mut self, text: &[u8]) -> Result<u64> {
-        Ok(Counter::count(self, text))
+        Ok(BuiltIn::count(self, text))
     }
 
     fn adds_up(&self) -> bool {
@@ -115,7 +93,7 @@ impl Count for Counter {
     }
 
     fn count_each(&mut self, texts: &[&[u8]]) -> Result<Vec<u64>> {
-        Ok(Counter::count_each(self, texts))
+        Ok(BuiltIn::count_each(self, texts))
     }
 
     fn count_around(
@@ -125,7 +103,7 @@ impl Count for Counter {
         count: u64,
         after: &[u8],
     ) -> Result<u64> {
-        Ok(Counter::count_around(self, before, text, count, after))
+        Ok(BuiltIn::count_around(self, before, text, count, after))
     }
 
     fn fewest_in(&self, size: u64) -> u64 {
