@@ -63,7 +63,9 @@ fn by_processor_time(bench: &Bench) {
         let before = children_ms();
         bench.run("ctx-tokens code");
         ours.push(children_ms() - before);
-        bench.run("peers/venv/bin/python peers/time_gigatoken.py peers/o200k_base.tiktoken code >took");
+        bench.run(
+            "peers/venv/bin/python peers/time_gigatoken.py peers/o200k_base.tiktoken code >took",
+        );
         let seconds: f64 = fs::read_to_string(bench.path("took")).unwrap().trim().parse().unwrap();
         theirs.push(seconds * 1e3);
     }

@@ -74,9 +74,11 @@ fn pieces_overlap_and_know_their_lines() {
         for (index, line) in lines.split_terminator('\n').enumerate() {
             let piece = parse(line.as_bytes());
             let own = piece["text"].as_str().unwrap();
-            let start = (0..=covered).rfind(|&at| text.as_bytes()[at..].starts_with(own.as_bytes()));
+            let start =
+                (0..=covered).rfind(|&at| text.as_bytes()[at..].starts_with(own.as_bytes()));
             let (start, end) = (start.unwrap(), start.unwrap() + own.len());
-            let line_of = |at: usize| 1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count();
+            let line_of =
+                |at: usize| 1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count();
             assert!(piece["index"] == index && end > covered, "{line}");
             assert!(piece["first_line"] == line_of(start), "{line}");
             assert!(piece["last_line"] == line_of(end - 1), "{line}");
@@ -110,7 +112,8 @@ fn estimates_keep_their_margin_and_do_not_depend_on_the_blocks() {
     let sandbox = Sandbox::new();
     sandbox.write("long", prose(1_500_000));
     for encoding in ["claude", "claude-3"] {
-        let run = |script: &str| number(&sandbox, &format!("export CTX_ENCODING={encoding}; {script}"));
+        let run =
+            |script: &str| number(&sandbox, &format!("export CTX_ENCODING={encoding}; {script}"));
         for cut in ["--head 1k", "--tail 1k"] {
             assert!((925..=930).contains(&run(&format!("ctx-tokens {cut} long | ctx-tokens"))));
         }
@@ -147,7 +150,8 @@ fn a_file_that_is_no_tokenizer_is_refused() {
     let sandbox = Sandbox::new();
     let normalizer = r#"{"normalizer": {"type": "Precompiled", "precompiled_charsmap": null},"#;
     let broken = WORDS.replacen('{', normalizer, 1);
-    for content in ["", "text", "[]", r#"{"model": "gpt2"}"#, r#"{"a": 1}"#, &WORDS[..99], &broken] {
+    for content in ["", "text", "[]", r#"{"model": "gpt2"}"#, r#"{"a": 1}"#, &WORDS[..99], &broken]
+    {
         sandbox.write("t.json", content);
         for tool in ["ctx-tokens", "ctx-pack --budget 99", "toon-enc --cheapest"] {
             let run = sandbox.sh(&format!("echo 1 | {tool} --encoding t.json"));

@@ -52,7 +52,9 @@ fn cuts(sandbox: &Sandbox, most: u64) -> Vec<String> {
     let run = |command: &str| sandbox.sh(&format!("cat d/* >all; {command} {most}")).ok();
     let mut cuts = vec![run("ctx-tokens all --head"), run("ctx-tokens all --tail")];
     for format in ["markdown", "xml", "json"] {
-        cuts.push(run(&format!("split -C 400 all part.; ctx-pack -q part.* --format {format} --budget")));
+        cuts.push(run(&format!(
+            "split -C 400 all part.; ctx-pack -q part.* --format {format} --budget"
+        )));
     }
     let pieces = run("ctx-tokens all --split");
     let text_of = |line: &str| parse(line.as_bytes())["text"].as_str().unwrap().to_owned();
@@ -102,7 +104,8 @@ fn claude_estimates_are_close_and_their_budgets_hold() {
     for (encoding, version) in [("claude", "4.8"), ("claude-3", "3.0")] {
         let (mut sandbox, texts) = (Sandbox::new(), excerpts(4));
         sandbox.env.push(("CTX_ENCODING", encoding.into()));
-        let counts = our_counts(&sandbox, &texts).into_iter().zip(python_counts(CTOK, version, &texts));
+        let counts =
+            our_counts(&sandbox, &texts).into_iter().zip(python_counts(CTOK, version, &texts));
         let mut errors: Vec<f64> =
             counts.map(|(ours, theirs)| ours.abs_diff(theirs) as f64 / theirs as f64).collect();
         errors.sort_by(f64::total_cmp);

@@ -48,9 +48,7 @@ impl Encoding {
     /// No text of `size` bytes has fewer tokens.
     pub fn fewest_in(self, size: u64) -> u64 {
         size.div_ceil(match self {
-            Self::O200k | Self::Cl100k => LONGEST_TOKEN,
-            // Each of o200k's tokens weighs at least 1.
-            Self::Claude | Self::Claude3 => LONGEST_TOKEN * vocab::UNIT,
+            Self::O200k | Self::Cl100k | Self::Claude | Self::Claude3 => LONGEST_TOKEN,
             Self::Estimate => BYTES_PER_ESTIMATED_TOKEN,
         })
     }

@@ -55,10 +55,11 @@ impl FileCounter {
         let tokens = self.tokenizer.encode(&*valid, false);
         let tokens = tokens.map_err(|cause| Error::at(&self.path, cause))?;
         // Tokens may share a character, or have white space between them that is in neither.
-        let joins = tokens.get_offsets().array_windows().map(|&[(_, before), (after, _)]| match end {
-            End::Head => before.min(after),
-            End::Tail => before.max(after),
-        });
+        let joins =
+            tokens.get_offsets().array_windows().map(|&[(_, before), (after, _)]| match end {
+                End::Head => before.min(after),
+                End::Tail => before.max(after),
+            });
         let places = (valid.as_bytes() != text).then(|| places_before_repair(text));
         let joins = joins.map(|at| places.as_ref().map_or(at, |places| places[at]));
         let none = (!tokens.is_empty()).then_some(0).into_iter();
@@ -130,9 +131,8 @@ impl Count for FileCounter {
     }
 
     fn count_each(&mut self, texts: &[&[u8]]) -> Result<Vec<u64>> {
-        let count_short = |text: &&[u8], _: &mut ()| {
-            (text.len() <= LONGEST_SHARED).then(|| self.count_one(text))
-        };
+        let count_short =
+            |text: &&[u8], _: &mut ()| (text.len() <= LONGEST_SHARED).then(|| self.count_one(text));
         let counts = parallel::map(texts, &mut vec![(); parallel::cores()], count_short);
         let counts = counts.into_iter().zip(texts);
         counts.map(|(count, text)| count.unwrap_or_else(|| self.count_one(text))).collect()

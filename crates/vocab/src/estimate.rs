@@ -4,6 +4,10 @@
 
 use crate::features;
 use crate::groups::FEATURES;
+use crate::layout::LONGEST_TOKEN;
+
+/// The weight of one token. An estimate gives a word a fraction of a token.
+pub const UNIT: u64 = 64;
 
 /// In `UNIT`s to the token.
 pub type Weights = [i16; FEATURES];
@@ -24,6 +28,7 @@ pub fn allowance(budget: u64) -> u64 {
 pub fn weigh(weights: &Weights, piece: &str, lengths: &[u8]) -> u64 {
     let mut sum = 0;
     features::of_piece(piece, lengths, &mut |feature| sum += i64::from(weights[feature]));
-    // No text is free, so that a budget bounds the length of what fits in it.
-    sum.max(lengths.len() as i64) as u64
+    // No token is free or longer than o200k's longest, so a text's size can rule it out of a budget.
+    let least = (piece.len() as u64 * UNIT).div_ceil(LONGEST_TOKEN as u64);
+    (sum.max(lengths.len() as i64) as u64).max(least)
 }

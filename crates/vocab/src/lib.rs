@@ -24,14 +24,12 @@ mod tables;
 pub mod words;
 
 pub use counter::{Counter, Token};
+pub use estimate::UNIT;
 #[doc(hidden)]
 pub use features::features_of;
 #[doc(hidden)]
 pub use groups::FEATURES;
 pub use layout::LONGEST_TOKEN;
-
-/// The weight of one token. An estimate gives a word a fraction of a token.
-pub const UNIT: u64 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {

@@ -114,12 +114,15 @@ impl Tool for Tokens {
                 let ends = Cutter { counter, limit }.ends(&mut open()?, head, tail)?;
                 cut::write_ends(&ends, &mut output)?
             }
-            (Some(most), ..) => output.write(&Cutter { counter, limit }.head(&mut open()?, most)?)?,
+            (Some(most), ..) => {
+                output.write(&Cutter { counter, limit }.head(&mut open()?, most)?)?
+            }
             (_, Some(most), _) => {
                 output.write(&Cutter { counter, limit }.tail(&mut open()?, most)?)?
             }
             (.., Some(most)) => {
-                let splitter = Splitter { counter, most, overlap: self.overlap.unwrap_or(0), limit };
+                let splitter =
+                    Splitter { counter, most, overlap: self.overlap.unwrap_or(0), limit };
                 cut::write_pieces(splitter, &mut open()?, self.json, &mut output)?
             }
             _ => return self.count(&operands, counter, output),

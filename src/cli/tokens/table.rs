@@ -43,8 +43,9 @@ struct File<'a> {
 }
 
 pub fn json(rows: &[Row], encoding: &OsStr) -> serde_json::Result<Vec<u8>> {
-    let files =
-        rows.iter().map(|row| File { name: String::from_utf8_lossy(&row.name), tokens: row.tokens });
+    let files = rows
+        .iter()
+        .map(|row| File { name: String::from_utf8_lossy(&row.name), tokens: row.tokens });
     let counts =
         Counts { encoding: encoding.to_string_lossy(), files: files.collect(), total: total(rows) };
     Ok((serde_json::to_string(&counts)? + "\n").into())
