@@ -23,14 +23,14 @@ _ctx__tokens() {
 
     case "${cmd}" in
         ctx__tokens)
-            opts="-o -h -V --encoding --max --head --tail --split --max-bytes --output --generate --help --version"
+            opts="-o -h -V --encoding --max --head --tail --split --overlap --json --max-bytes --output --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --encoding)
-                    COMPREPLY=($(compgen -W "o200k cl100k estimate" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "o200k cl100k claude claude-3 estimate" -- "${cur}"))
                     return 0
                     ;;
                 --max)
@@ -46,6 +46,10 @@ _ctx__tokens() {
                     return 0
                     ;;
                 --split)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --overlap)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
