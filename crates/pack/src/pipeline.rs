@@ -56,7 +56,7 @@ pub fn pack(
 }
 
 /// Fails if a source was refused for a secret. The error names the last, and `notices` the others.
-fn refuse_secrets(items: &mut [Item], notices: &mut Vec<Notice>) -> Result<()> {
+pub(crate) fn refuse_secrets(items: &mut [Item], notices: &mut Vec<Notice>) -> Result<()> {
     let is_refusal = |notice: &mut Notice| matches!(notice.event, Event::SecretRefused(_));
     let mut refusals: Vec<Notice> =
         items.iter_mut().flat_map(|item| item.notices.extract_if(.., is_refusal)).collect();

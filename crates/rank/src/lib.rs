@@ -48,7 +48,7 @@ mod words;
 
 pub use overview::overview;
 pub use query::{MAX_QUERY_BYTES, Query, QueryTooLong};
-pub use rank::rank;
+pub use rank::{Ranking, rank};
 pub use ranked::{Ranked, Reason, Span};
 pub use related::related;
 pub use role::Role;

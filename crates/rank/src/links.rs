@@ -19,20 +19,20 @@ pub(crate) struct Definer {
 }
 
 pub(crate) struct Links<'a> {
-    files: &'a [&'a Summary],
+    files: Vec<&'a Summary>,
     /// For each file, the files that it imports, in order.
     pub imports: Vec<Vec<usize>>,
     definers: HashMap<u64, Vec<Definer>>,
 }
 
 impl<'a> Links<'a> {
-    pub fn new(files: &'a [&'a Summary], modules: &Modules) -> Self {
+    pub fn new(files: &[&'a Summary], modules: &Modules) -> Self {
         Self::following(files, modules, |file| files[file].role == Role::Source)
     }
 
     /// Follows the names that the files chosen by `is_target` define.
     pub fn following(
-        files: &'a [&'a Summary],
+        files: &[&'a Summary],
         modules: &Modules,
         is_target: impl Fn(usize) -> bool,
     ) -> Self {
@@ -52,7 +52,7 @@ impl<'a> Links<'a> {
         }
         definers.retain(|_, known| known.len() <= MOST_DEFINERS);
         Self {
-            files,
+            files: files.to_vec(),
             imports: (0..files.len()).map(|file| modules.imported_by(file)).collect(),
             definers,
         }
@@ -113,7 +113,7 @@ impl<'a> Links<'a> {
     pub fn importers(&self) -> Vec<usize> {
         let mut counts = vec![0; self.files.len()];
         let from_source =
-            self.imports.iter().zip(self.files).filter(|(_, file)| file.role == Role::Source);
+            self.imports.iter().zip(&self.files).filter(|(_, file)| file.role == Role::Source);
         from_source.flat_map(|(targets, _)| targets).for_each(|&target| counts[target] += 1);
         counts
     }

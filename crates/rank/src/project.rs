@@ -11,7 +11,7 @@ use crate::scan::Summary;
 pub(crate) struct Project<'a> {
     pub query: &'a Query,
     /// In path order. Everything else refers to a file by its index here.
-    pub files: &'a [&'a Summary],
+    pub files: Vec<&'a Summary>,
     pub text: Bm25,
     pub chunks: Bm25,
     pub paths: Bm25,
@@ -25,7 +25,7 @@ pub(crate) struct Project<'a> {
 }
 
 impl<'a> Project<'a> {
-    pub fn new(query: &'a Query, files: &'a [&'a Summary]) -> Self {
+    pub fn new(query: &'a Query, files: Vec<&'a Summary>) -> Self {
         // Translations and generated files would make every word look rare, unless they are all there is.
         let last = if files.iter().any(|file| file.role <= Role::Test) {
             Role::Test
@@ -39,11 +39,10 @@ impl<'a> Project<'a> {
         let mut sources_with = vec![0.0; query.terms.len()];
         let sources = files.iter().filter(|file| file.role == Role::Source);
         sources.flat_map(|file| file.text_hits()).for_each(|hit| sources_with[hit.term()] += 1.0);
-        let modules = Modules::new(files);
-        let links = Links::new(files, &modules);
+        let modules = Modules::new(&files);
+        let links = Links::new(&files, &modules);
         Self {
             query,
-            files,
             text: Bm25::new(query, written().map(|file| (file.text_hits(), file.bytes)), 1.5, 0.65),
             chunks: Bm25::new(query, chunks, 1.0, 0.4),
             paths: Bm25::new(
@@ -53,10 +52,11 @@ impl<'a> Project<'a> {
                 0.5,
             ),
             sources_with,
-            symbols: Symbols::new(query, files),
-            pointed: named::pointed(query, files, &modules),
+            symbols: Symbols::new(query, &files),
+            pointed: named::pointed(query, &files, &modules),
             importers: links.importers(),
             links,
+            files,
         }
     }
 

@@ -3,7 +3,7 @@
 use crate::bm25::{PARTS, Scale, greater};
 use crate::project::Project;
 use crate::query::Query;
-use crate::ranked::{Ranked, in_path_order, softmax};
+use crate::ranked::{Ranked, Reason, in_path_order, softmax};
 use crate::reasons::reasons;
 use crate::role::Role;
 use crate::scan::Summary;
@@ -16,44 +16,70 @@ use crate::spread::spread;
 /// # Panics
 /// It may if the summaries were scanned for another question.
 pub fn rank(query: &Query, summaries: &[Summary]) -> Vec<Ranked> {
-    let (files, indexes) = in_path_order(summaries);
-    let project = Project::new(query, &files);
-    let best_chunk = |file| {
-        chunk_scores(&project, file).fold([0.0; PARTS], |best, scores| greater(best, &scores))
-    };
-    let best_chunks: Vec<_> = (0..files.len()).map(best_chunk).collect();
-    let scale = Scale::new(&project, best_chunks.iter(), 8.0);
+    Ranking::new(query, summaries).explained().collect()
+}
 
-    let weigh = |(file, summary): (usize, &&Summary)| {
-        let name = |definition| project.symbols.named(summary, definition, &project.text);
-        let named: Vec<_> = summary.definitions.iter().map(name).collect();
-        let chunks = ChunkOdds::of(&project, file, &named, &scale);
-        (Signals::of(&project, file, &named, &chunks), chunks)
-    };
-    let (signals, mut chunks): (Vec<_>, Vec<_>) = files.iter().enumerate().map(weigh).unzip();
-    let mut odds = signals::odds(&project, &signals);
-    let mut received = spread(&project, &odds, &mut chunks);
-    odds.iter_mut().zip(&received).for_each(|(odds, received)| *odds += received.odds());
+/// The order that [`rank`] gives, with the reasons and spans left until they are asked for.
+pub struct Ranking<'a> {
+    project: Project<'a>,
+    /// The files that match, best first, with their scores.
+    order: Vec<(usize, f32)>,
+    /// For each file, its index among the summaries, its chunks' odds and its strongest link.
+    indexes: Vec<usize>,
+    chunks: Vec<ChunkOdds>,
+    links: Vec<Option<Reason>>,
+}
 
-    let matches = |&file: &usize| {
-        // Settings seldom use the words that people have for them.
-        let is_asked_config = files[file].role == Role::Config && project.is_wanted(file);
-        let has_terms = !files[file].text_hits().is_empty() || !files[file].path_hits().is_empty();
-        has_terms || project.pointed[file].path > 0.0 || is_asked_config
-    };
-    let mut order: Vec<_> = (0..files.len()).filter(matches).collect();
-    order.sort_by(|&a, &b| odds[b].total_cmp(&odds[a]));
-    let scores = softmax(order.iter().map(|&file| odds[file]));
-    let ranked = order.iter().zip(scores).map(|(&file, score)| {
-        let reasons =
-            reasons(&project, file, received[file].reason.take().map(|(_, reason)| reason));
-        Ranked::new(
-            indexes[file],
-            files[file],
-            score,
-            reasons,
-            &softmax(chunks[file].odds.iter().copied()),
-        )
-    });
-    ranked.collect()
+impl<'a> Ranking<'a> {
+    /// # Panics
+    /// It may if the summaries were scanned for another question.
+    pub fn new(query: &'a Query, summaries: &'a [Summary]) -> Self {
+        let (files, indexes) = in_path_order(summaries);
+        let project = Project::new(query, files);
+        let files = &project.files;
+        let best_chunk = |file| {
+            chunk_scores(&project, file).fold([0.0; PARTS], |best, scores| greater(best, &scores))
+        };
+        let best_chunks: Vec<_> = (0..files.len()).map(best_chunk).collect();
+        let scale = Scale::new(&project, best_chunks.iter(), 8.0);
+
+        let weigh = |(file, summary): (usize, &&Summary)| {
+            let name = |definition| project.symbols.named(summary, definition, &project.text);
+            let named: Vec<_> = summary.definitions.iter().map(name).collect();
+            let chunks = ChunkOdds::of(&project, file, &named, &scale);
+            (Signals::of(&project, file, &named, &chunks), chunks)
+        };
+        let (signals, mut chunks): (Vec<_>, Vec<_>) = files.iter().enumerate().map(weigh).unzip();
+        let mut odds = signals::odds(&project, &signals);
+        let received = spread(&project, &odds, &mut chunks);
+        odds.iter_mut().zip(&received).for_each(|(odds, received)| *odds += received.odds());
+
+        let mut order: Vec<_> = (0..files.len()).filter(|&file| matches(&project, file)).collect();
+        order.sort_by(|&a, &b| odds[b].total_cmp(&odds[a]));
+        let scores = softmax(order.iter().map(|&file| odds[file]));
+        let links = received.into_iter().map(|it| it.reason.map(|(_, reason)| reason)).collect();
+        Self { project, order: order.into_iter().zip(scores).collect(), indexes, chunks, links }
+    }
+
+    /// The index of each matching file among the summaries, best first.
+    pub fn files(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.order.iter().map(|&(file, _)| self.indexes[file])
+    }
+
+    /// The same files, with all that is known of each.
+    pub fn explained(&self) -> impl ExactSizeIterator<Item = Ranked> {
+        self.order.iter().map(|&(file, score)| {
+            let reasons = reasons(&self.project, file, self.links[file].clone());
+            let shares = softmax(self.chunks[file].odds.iter().copied());
+            Ranked::new(self.indexes[file], self.project.files[file], score, reasons, &shares)
+        })
+    }
+}
+
+fn matches(project: &Project, file: usize) -> bool {
+    let summary = project.files[file];
+    // Settings seldom use the words that people have for them.
+    let is_asked_config = summary.role == Role::Config && project.is_wanted(file);
+    let has_terms = !summary.text_hits().is_empty() || !summary.path_hits().is_empty();
+    has_terms || project.pointed[file].path > 0.0 || is_asked_config
 }

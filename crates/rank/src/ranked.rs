@@ -82,7 +82,17 @@ impl fmt::Display for Reason {
     }
 }
 
+const MOST_BEST_SPANS: usize = 5;
+
 impl Ranked {
+    /// The few spans to read first, best first. None has under a fifth of the best one's score.
+    pub fn best_spans(&self) -> Vec<&Span> {
+        let mut best: Vec<_> = self.spans.iter().collect();
+        best.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let least = best.first().map_or(0.0, |span| span.score / 5.0);
+        best.into_iter().take(MOST_BEST_SPANS).take_while(|span| span.score >= least).collect()
+    }
+
     /// Divides `score` among the file's chunks by their `shares`, which add up to 1.
     pub(crate) fn new(
         file: usize,

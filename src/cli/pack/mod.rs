@@ -1,8 +1,8 @@
 //! `ctx-pack`.
 
-mod flags;
+pub(super) mod flags;
 mod stats;
-mod warnings;
+pub(super) mod warnings;
 
 use std::any::Any;
 use std::ffi::{OsStr, OsString};
