@@ -1,6 +1,9 @@
 //! Source code: the bodies of functions go, the longest first, and then the outline's inner levels.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
+use std::path::Path;
+
+use outline::{Lines, Outliner};
 
 use crate::excerpt::{Excerpt, Numbering, Unit};
 use crate::input::Input;
@@ -28,9 +31,20 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
             ["//", "/*", "* ", "*/", "# ", "-- "].iter().any(|it| bare.starts_with(it));
         excerpt.push_next(line, |piece| Facts { indent, is_comment, words: job.query.see(piece) });
     }
-    let bodies = match job.services.bodies(job.name, text) {
-        Some(lines) => outermost(&excerpt, lines),
-        None => indented(&excerpt),
+    let outline = Outliner::new().outline(job.name.unwrap_or(Path::new("")), text.as_bytes());
+    // Outlines count lines from 0.
+    let pieces_of = |lines: &Lines| {
+        let first_after = |line| excerpt.pieces.partition_point(|it| it.line <= line as u64);
+        first_after(lines.start)..first_after(lines.end)
+    };
+    let mut declares = vec![outline.is_err(); excerpt.pieces.len()];
+    let bodies = match outline {
+        Ok(outline) => {
+            outline.lines.iter().for_each(|lines| declares[pieces_of(lines)].fill(true));
+            let bodies = outline.definitions.iter().map(|it| pieces_of(&it.body));
+            bodies.filter(|body| !body.is_empty()).collect()
+        }
+        Err(_) => indented(&excerpt),
     };
 
     // Each unit has a place: the lower, the sooner it is kept.
@@ -47,7 +61,7 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
             let piece = &excerpt.pieces[at];
             // A blank line goes with the line above it.
             if let Some(indent) = piece.facts.indent {
-                let is_minor = piece.facts.is_comment || piece.offset > 0;
+                let is_minor = piece.facts.is_comment || piece.offset > 0 || !declares[at];
                 place = indent.min(40) as f32 + if is_minor { 50.0 } else { 0.0 };
             }
             let asked = weight(at..at + 1);
@@ -63,22 +77,8 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     }
     units.sort_by(|a, b| a.0.total_cmp(&b.0));
     let units: Vec<Unit> = units.into_iter().map(|(_, pieces)| pieces.into()).collect();
-    excerpt.write_best(job, &units, Numbering::Input);
+    excerpt.write_best(job, &units, Numbering::Input)?;
     Ok(())
-}
-
-/// The pieces of the bodies that are in no other, in order.
-fn outermost(excerpt: &Excerpt<Facts>, mut lines: Vec<RangeInclusive<usize>>) -> Vec<Range<usize>> {
-    lines.sort_by_key(|body| (*body.start(), std::cmp::Reverse(*body.end())));
-    let mut bodies: Vec<Range<usize>> = Vec::new();
-    for body in lines {
-        let start = excerpt.pieces.partition_point(|piece| piece.line < *body.start() as u64);
-        let end = excerpt.pieces.partition_point(|piece| piece.line <= *body.end() as u64);
-        if start < end && bodies.last().is_none_or(|last| last.end <= start) {
-            bodies.push(start..end);
-        }
-    }
-    bodies
 }
 
 /// For a language with no grammar: what is indented under a line with parentheses, as signatures

@@ -2,7 +2,8 @@
 
 use std::io::Read;
 
-use crate::Error;
+use base::{At, Error, Reader};
+
 use crate::job::Stop;
 
 /// An input up to this size is always held whole.
@@ -12,7 +13,7 @@ const BLOCK: usize = 128 << 10;
 const MOST_MEBIBYTES: usize = 64;
 
 pub struct Input<'a> {
-    reader: &'a mut dyn Read,
+    reader: Reader<'a>,
     /// Between reads, the first bytes of a character whose last have not come.
     raw: Vec<u8>,
     text: String,
@@ -25,7 +26,7 @@ pub struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    pub fn new(reader: &'a mut dyn Read) -> Result<Self, Error> {
+    pub fn new(reader: Reader<'a>) -> Result<Self, Error> {
         let mut input = Self {
             reader,
             raw: Vec::with_capacity(BLOCK),
@@ -95,8 +96,8 @@ impl<'a> Input<'a> {
 
     fn read_block(&mut self) -> Result<(), Error> {
         let wanted = BLOCK - self.raw.len();
-        let read =
-            self.reader.take(wanted as u64).read_to_end(&mut self.raw).map_err(Error::Read)?;
+        let read = self.reader.by_ref().take(wanted as u64).read_to_end(&mut self.raw);
+        let read = read.at(self.reader.name())?;
         self.bytes += read as u64;
         self.has_ended = read < wanted;
 

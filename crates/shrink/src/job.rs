@@ -1,37 +1,40 @@
 //! One call's budget and output, and the promises that hold for every kind.
 
-use std::io::Write;
+use std::cell::{RefCell, RefMut};
 use std::path::Path;
+
+use base::{Count, Drain, Result};
 
 use crate::input::Input;
 use crate::query::Query;
-use crate::{Error, Kind, Options, Report, Services, Warning, marks};
+use crate::{Kind, Options, Report, Warning, marks};
 
 /// Why a kind did not finish.
 pub enum Stop {
-    Failed(Error),
+    Failed(base::Error),
     NotOfKind(String),
 }
 
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
+impl From<base::Error> for Stop {
+    fn from(error: base::Error) -> Self {
         Self::Failed(error)
     }
 }
 
-/// A first guess. Only `Services::count` decides what fits.
+/// A first guess. Only the counter decides what fits.
 const USUAL_BYTES_PER_TOKEN: usize = 4;
 const WRITE_SIZE: usize = 64 << 10;
 
 pub struct Job<'a> {
-    pub services: &'a dyn Services,
+    /// In a cell, so that a text can be counted while it is made from the other fields.
+    counter: RefCell<&'a mut dyn Count>,
     pub name: Option<&'a Path>,
     pub budget: Option<u64>,
     pub query: Query,
     pub warnings: Vec<Warning>,
     /// Whether output is written as it comes, rather than held for a last check.
     pub streams: bool,
-    output: &'a mut dyn Write,
+    output: &'a mut Drain<'a>,
     unwritten: String,
     written: u64,
     is_cut: bool,
@@ -41,11 +44,11 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn new(
         options: &Options<'a>,
-        services: &'a dyn Services,
-        output: &'a mut dyn Write,
+        counter: &'a mut dyn Count,
+        output: &'a mut Drain<'a>,
     ) -> Self {
         Self {
-            services,
+            counter: RefCell::new(counter),
             name: options.name,
             budget: options.budget,
             query: Query::new(options.budget.and(options.query).unwrap_or("")),
@@ -66,22 +69,30 @@ impl<'a> Job<'a> {
         tokens.min(usize::MAX >> 10) * USUAL_BYTES_PER_TOKEN
     }
 
-    pub fn fits(&self, text: &str) -> bool {
-        self.budget.is_none_or(|budget| self.has_at_most(text, budget))
+    pub fn counter(&self) -> RefMut<'_, &'a mut dyn Count> {
+        self.counter.borrow_mut()
+    }
+
+    pub fn count(&self, text: &str) -> Result<u64> {
+        self.counter().count(text.as_bytes())
+    }
+
+    pub fn fits(&self, text: &str) -> Result<bool> {
+        self.budget.map_or(Ok(true), |budget| self.has_at_most(text, budget))
     }
 
     /// Counts no more of a long text than it takes to tell.
-    fn has_at_most(&self, text: &str, tokens: u64) -> bool {
+    pub fn has_at_most(&self, text: &str, tokens: u64) -> Result<bool> {
         // A word that is cut short can have a few more tokens than it has whole.
         let clearly_over = tokens.saturating_add(64);
         let mut length = usize::try_from(clearly_over).unwrap_or(usize::MAX).saturating_mul(6);
         while length < text.len() / 2 {
-            if self.services.count(&text[..text.floor_char_boundary(length)]) > clearly_over {
-                return false;
+            if self.count(&text[..text.floor_char_boundary(length)])? > clearly_over {
+                return Ok(false);
             }
             length *= 2;
         }
-        self.services.count(text) <= tokens
+        Ok(self.count(text)? <= tokens)
     }
 
     /// The fullest text that fits, of those that `render` makes for sizes up to `most`.
@@ -91,8 +102,8 @@ impl<'a> Job<'a> {
         guess: usize,
         most: usize,
         render: impl FnMut(usize) -> String,
-    ) -> Option<String> {
-        self.fullest_and_size(guess, most, render).map(|(text, _)| text)
+    ) -> Result<Option<String>> {
+        Ok(self.fullest_and_size(guess, most, render)?.map(|(text, _)| text))
     }
 
     pub fn fullest_and_size(
@@ -100,14 +111,14 @@ impl<'a> Job<'a> {
         guess: usize,
         most: usize,
         mut render: impl FnMut(usize) -> String,
-    ) -> Option<(String, usize)> {
+    ) -> Result<Option<(String, usize)>> {
         let budget = self.budget.unwrap_or(u64::MAX);
         // The sizes that are still in question.
         let (mut low, mut high) = (0, most);
         let (mut size, mut best) = (guess.min(most), None);
         for round in 0.. {
             let text = render(size);
-            let tokens = self.services.count(&text);
+            let tokens = self.count(&text)?;
             if tokens <= budget {
                 best = Some((text, size));
                 if size == high || budget - tokens <= budget / 200 {
@@ -130,27 +141,34 @@ impl<'a> Job<'a> {
             };
             size = next.clamp(low, high);
         }
-        best
+        Ok(best)
     }
 
-    pub fn write(&mut self, text: &str) -> Result<(), Error> {
+    pub fn write(&mut self, text: &str) -> Result<()> {
         self.unwritten.push_str(text);
         if self.streams && self.unwritten.len() >= WRITE_SIZE { self.flush() } else { Ok(()) }
     }
 
     /// Writes what `fullest` found, or else says that all the input's `lines` went.
-    pub fn write_cut(&mut self, text: Option<String>, lines: u64) {
+    pub fn write_cut(&mut self, text: Option<String>, lines: u64) -> Result<()> {
         self.is_cut = true;
-        self.unwritten = text.unwrap_or_else(|| {
-            self.warnings.push(Warning::NothingFits);
-            let marks = [marks::count(lines, "line") + "\n", "[cut]\n".to_owned()];
-            marks.into_iter().find(|mark| self.fits(mark)).unwrap_or_default()
-        });
+        if let Some(text) = text {
+            self.unwritten = text;
+            return Ok(());
+        }
+        self.warnings.push(Warning::NothingFits);
+        for mark in [marks::count(lines, "line") + "\n", "[cut]\n".to_owned(), String::new()] {
+            self.unwritten = mark;
+            if self.fits(&self.unwritten)? {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Writes the input as it is, if the budget allows. Says whether it did.
-    pub fn copy_if_it_fits(&mut self, input: &mut Input) -> Result<bool, Error> {
-        self.is_copy = self.budget.is_none() || input.whole().is_some_and(|text| self.fits(text));
+    pub fn copy_if_it_fits(&mut self, input: &mut Input) -> Result<bool> {
+        self.is_copy = input.whole().map_or(Ok(self.budget.is_none()), |text| self.fits(text))?;
         while self.is_copy
             && let Some(block) = input.next_block()?
         {
@@ -159,23 +177,25 @@ impl<'a> Job<'a> {
         Ok(self.is_copy)
     }
 
-    fn flush(&mut self) -> Result<(), Error> {
-        self.output.write_all(self.unwritten.as_bytes()).map_err(Error::Write)?;
+    fn flush(&mut self) -> Result<()> {
+        (self.output)(self.unwritten.as_bytes())?;
         self.written += self.unwritten.len() as u64;
         self.unwritten.clear();
         Ok(())
     }
 
-    pub fn finish(mut self, kind: Kind, input: &Input) -> Result<Report, Error> {
+    pub fn finish(mut self, kind: Kind, input: &Input) -> Result<Report> {
         let is_held = self.written == 0;
-        let mut output_tokens = is_held.then(|| self.services.count(&self.unwritten));
+        let mut output_tokens = is_held.then(|| self.count(&self.unwritten)).transpose()?;
         if let (Some(tokens), Some(original), false) = (output_tokens, input.whole(), self.is_copy)
         {
             // The input itself is better if it is cheaper, or if it fits and the output is cut.
             let bound = if self.is_cut { self.budget } else { tokens.checked_sub(1) };
-            if bound.is_some_and(|bound| self.has_at_most(original, bound)) {
+            if let Some(bound) = bound
+                && self.has_at_most(original, bound)?
+            {
                 original.clone_into(&mut self.unwritten);
-                output_tokens = Some(self.services.count(original));
+                output_tokens = Some(self.count(original)?);
                 self.is_cut = false;
                 self.warnings.retain(|warning| *warning != Warning::NothingFits);
             }

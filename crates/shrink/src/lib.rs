@@ -23,50 +23,41 @@ mod sample;
 mod terminal;
 mod text;
 
-use std::io::{Read, Write};
-use std::ops::RangeInclusive;
 use std::path::Path;
 
+use base::{Count, Drain, Reader, Result};
 use input::Input;
 use job::{Job, Stop};
 pub use kind::Kind;
-pub use report::{Error, Report, Warning};
+pub use report::{Report, Warning};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {
     /// `None` takes the kind from the name, else from the start of the content.
     pub kind: Option<Kind>,
     pub name: Option<&'a Path>,
-    /// The most tokens that the output may have.
+    /// The most tokens that the output may have, by the counter. [`Count::allowance`] is left to
+    /// the caller.
     pub budget: Option<u64>,
     /// A question. Under a budget, parts that hold its words are kept first.
     pub query: Option<&'a str>,
 }
 
-/// What the caller knows and this crate does not.
-pub trait Services {
-    /// The tokens of a text. The counts of its parts need not add up to this.
-    fn count(&self, text: &str) -> u64;
-
-    /// The form of a valid JSON text that has the fewest tokens. `None` has it minified.
-    fn cheapest_json(&self, json: &str) -> Option<String>;
-
-    /// The lines, from 1, that can go from each function while its signature stays. They may nest
-    /// and come in any order. With `None`, the most indented lines go first.
-    fn bodies(&self, name: Option<&Path>, code: &str) -> Option<Vec<RangeInclusive<usize>>>;
-}
-
-/// `input` is UTF-8 without a byte order mark. Each byte that is not valid becomes `?`.
+/// Writes the shorter form of `input`, in UTF-8. A byte order mark is dropped, UTF-16 that has one
+/// is decoded, and each byte that is not valid becomes `?`. For bytes that are at hand, there is
+/// [`Reader::of_bytes`].
+///
+/// It fails only if `input`, `output` or `counter` does.
 pub fn shrink(
     options: &Options,
-    input: &mut dyn Read,
-    output: &mut dyn Write,
-    services: &dyn Services,
-) -> Result<Report, Error> {
-    let mut input = Input::new(input)?;
-    let mut job = Job::new(options, services, output);
+    input: Reader,
+    output: &mut Drain,
+    counter: &mut dyn Count,
+) -> Result<Report> {
+    let mut input = Input::new(input.text())?;
+    let mut job = Job::new(options, counter, output);
     // So an input that is not held whole is known to be over the budget.
-    while options.budget.is_some() && input.whole().is_none() && job.fits(input.held()) {
+    while options.budget.is_some() && input.whole().is_none() && job.fits(input.held())? {
         input.hold(2 * input.held().len())?;
     }
     job.streams = options.budget.is_none() && input.whole().is_none();

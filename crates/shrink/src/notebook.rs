@@ -57,7 +57,7 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     if !excerpt.write_if_it_fits(job)? {
         let score = |(score, words)| score + 3.0 * job.query.weight(words);
         let scores: Vec<f32> = excerpt.pieces.iter().map(|piece| score(piece.facts)).collect();
-        excerpt.write_best(job, &by_score(&scores), Numbering::Counts);
+        excerpt.write_best(job, &by_score(&scores), Numbering::Counts)?;
     }
     Ok(())
 }

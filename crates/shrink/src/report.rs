@@ -1,6 +1,6 @@
 //! What a call returns.
 
-use std::{fmt, io};
+use std::fmt;
 
 use crate::Kind;
 
@@ -8,6 +8,7 @@ use crate::Kind;
 pub struct Report {
     /// What the input was read as in the end: `Text` if it did not parse as its kind.
     pub kind: Kind,
+    /// As UTF-8, without a byte order mark.
     pub input_bytes: u64,
     pub output_bytes: u64,
     /// `None` for a long input without a budget, whose output is not held to be counted.
@@ -61,20 +62,3 @@ impl fmt::Display for Warning {
         }
     }
 }
-
-#[derive(Debug)]
-pub enum Error {
-    Read(io::Error),
-    Write(io::Error),
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Read(error) => write!(f, "cannot read the input: {error}"),
-            Self::Write(error) => write!(f, "cannot write the output: {error}"),
-        }
-    }
-}
-
-impl std::error::Error for Error {}

@@ -26,7 +26,7 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
             excerpt.thin(&scores(&excerpt, bytes, job));
         }
     }
-    excerpt.write_best(job, &by_score(&scores(&excerpt, bytes, job)), Numbering::Input);
+    excerpt.write_best(job, &by_score(&scores(&excerpt, bytes, job)), Numbering::Input)?;
     Ok(())
 }
 

@@ -62,8 +62,8 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
         }
         out.extend(gaps.at_end().map(|mark| mark + "\n"));
         out
-    });
-    job.write_cut(text, header_rows as u64 + sample.count);
+    })?;
+    job.write_cut(text, header_rows as u64 + sample.count)?;
     Ok(())
 }
 

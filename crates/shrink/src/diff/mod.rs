@@ -45,10 +45,10 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     };
     // A line for each file that goes, unless those lines would leave little room for the others.
     let names = render(0, true);
-    let names_files = job.fits(&names.repeat(2))
-        || groups.iter().all(|it| it.bytes > job.room()) && job.fits(&names);
-    let cut = job.fullest(job.room(), text.len(), |bytes| render(bytes, names_files));
-    job.write_cut(cut, sections.iter().map(|section| section.lines).sum());
+    let names_files = job.fits(&names.repeat(2))?
+        || groups.iter().all(|it| it.bytes > job.room()) && job.fits(&names)?;
+    let cut = job.fullest(job.room(), text.len(), |bytes| render(bytes, names_files))?;
+    job.write_cut(cut, sections.iter().map(|section| section.lines).sum())?;
     Ok(())
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use base::Result;
+
 use super::{Excerpt, Note, Piece};
 use crate::job::Job;
 use crate::marks;
@@ -44,12 +46,12 @@ pub fn by_score(scores: &[f32]) -> Vec<Unit> {
 
 impl<T: Copy> Excerpt<T> {
     /// Writes everything, if nothing was forgotten and it fits. Says whether it did.
-    pub fn write_if_it_fits(&self, job: &mut Job) -> Result<bool, crate::Error> {
-        if self.pieces.len() as u64 != self.serial || !job.fits(&self.text) {
+    pub fn write_if_it_fits(&self, job: &mut Job) -> Result<bool> {
+        if self.pieces.len() as u64 != self.serial || !job.fits(&self.text)? {
             return Ok(false);
         }
         let text = self.render(&vec![true; self.pieces.len()], Numbering::Input);
-        let fits = text.len() == self.text.len() || job.fits(&text);
+        let fits = text.len() == self.text.len() || job.fits(&text)?;
         if fits {
             job.write(&text)?;
         }
@@ -57,11 +59,12 @@ impl<T: Copy> Excerpt<T> {
     }
 
     /// Writes as many of `units` as fit, preferring the first.
-    pub fn write_best(&self, job: &mut Job, units: &[Unit], numbering: Numbering) {
+    pub fn write_best(&self, job: &mut Job, units: &[Unit], numbering: Numbering) -> Result<()> {
         let most = self.text.len() + 2 * MARK * (self.pieces.len() + 1);
-        let text = job
-            .fullest(job.room(), most, |bytes| self.render(&self.choose(units, bytes), numbering));
-        job.write_cut(text.filter(|text| *text != self.render(&[], numbering)), self.lines);
+        let text = job.fullest(job.room(), most, |bytes| {
+            self.render(&self.choose(units, bytes), numbering)
+        })?;
+        job.write_cut(text.filter(|text| *text != self.render(&[], numbering)), self.lines)
     }
 
     fn choose(&self, units: &[Unit], bytes: usize) -> Vec<bool> {

@@ -53,13 +53,18 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
         ends.push(excerpt.pieces.len());
     }
     if !excerpt.write_if_it_fits(job)? {
-        let units = ranked(job, &excerpt, &blocks, &ends);
-        excerpt.write_best(job, &units, Numbering::Counts);
+        let units = ranked(job, &excerpt, &blocks, &ends)?;
+        excerpt.write_best(job, &units, Numbering::Counts)?;
     }
     Ok(())
 }
 
-fn ranked(job: &Job, excerpt: &Excerpt<Words>, blocks: &[Block], ends: &[usize]) -> Vec<Unit> {
+fn ranked(
+    job: &Job,
+    excerpt: &Excerpt<Words>,
+    blocks: &[Block],
+    ends: &[usize],
+) -> base::Result<Vec<Unit>> {
     let weight = |pieces: std::ops::Range<usize>| {
         job.query.weight(excerpt.pieces[pieces].iter().fold(0, |all, it| all | it.facts))
     };
@@ -109,9 +114,9 @@ fn ranked(job: &Job, excerpt: &Excerpt<Words>, blocks: &[Block], ends: &[usize])
     // Navigation is no use in the gaps that content leaves, so it is offered only if all content fits.
     let content: String =
         blocks.iter().filter(|it| !it.is_navigation).map(|it| it.text.as_str()).collect();
-    if !job.fits(&content) {
+    if !job.fits(&content)? {
         units.retain(|unit| unit.0 < NAVIGATION);
     }
     units.sort_by(|a, b| a.0.total_cmp(&b.0));
-    units.into_iter().map(|(_, unit)| unit).collect()
+    Ok(units.into_iter().map(|(_, unit)| unit).collect())
 }

@@ -1,15 +1,17 @@
 //! JSON Lines: as one array in its cheapest form, or under a budget a sample of the records.
 
+use base::Error;
+
 use super::abridge::{Abridger, Limits, STAGES};
 use super::fields::Fields;
 use super::tree::{self, Node};
 use super::{cheapest, could_fit};
+use crate::Warning;
 use crate::input::Input;
 use crate::job::{Job, Stop};
 use crate::marks::Gaps;
 use crate::query::Query;
 use crate::sample::{self, Sample, Value};
-use crate::{Error, Warning};
 
 /// An input that is longer is written as several arrays.
 const BATCH: usize = 8 << 20;
@@ -29,8 +31,8 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
         tree::check(line).map_err(|cause| Stop::NotOfKind(place(cause)))?;
     }
     if let Some(text) = input.whole().filter(|text| could_fit(job, text)) {
-        let cheapest = cheapest(job, &array(text));
-        if job.fits(&cheapest) {
+        let (cheapest, tokens) = cheapest(job, array(text))?;
+        if job.budget.is_none_or(|budget| tokens <= budget) {
             job.streams = false;
             return Ok(job.write(&cheapest)?);
         }
@@ -101,8 +103,8 @@ fn write_batches(job: &mut Job, input: &mut Input, bad: &mut BadLines) -> Result
         if batch.is_empty() {
             return Ok(());
         }
-        let cheapest = cheapest(job, &array(batch));
-        let is_cheaper = job.services.count(&cheapest) < job.services.count(batch);
+        let (cheapest, tokens) = cheapest(job, array(batch))?;
+        let is_cheaper = !job.has_at_most(batch, tokens)?;
         job.write(if is_cheaper { &cheapest } else { batch })?;
         batch.clear();
         Ok(())
@@ -159,9 +161,8 @@ fn write_sample(job: &mut Job, input: &mut Input, bad: &mut BadLines) -> Result<
         }
         out.extend(gaps.at_end().map(|mark| format!("\"{mark}\"\n")));
         out
-    });
-    job.write_cut(text, sample.count);
-    Ok(())
+    })?;
+    job.write_cut(text, sample.count)
 }
 
 /// A record in about `bytes`. It loses keys only if it would not fit in all the `room`.

@@ -5,7 +5,11 @@ mod fields;
 pub mod lines;
 mod tree;
 
+use std::ffi::OsStr;
+
 use abridge::{Abridger, STAGES};
+use base::Error;
+use toon::{Document, Framing, Indentation, ParseOptions};
 use tree::Node;
 
 use crate::input::Input;
@@ -16,8 +20,8 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     let text = input.hold_whole()?;
     tree::check(text).map_err(Stop::NotOfKind)?;
     if could_fit(job, text) {
-        let cheapest = cheapest(job, text);
-        if job.fits(&cheapest) {
+        let (cheapest, tokens) = cheapest(job, text.to_owned())?;
+        if job.budget.is_none_or(|budget| tokens <= budget) {
             job.streams = false;
             return Ok(job.write(&cheapest)?);
         }
@@ -26,15 +30,17 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     let root = Node::parse(text).map_err(Stop::NotOfKind)?;
     let mut query = std::mem::replace(&mut job.query, Query::new(""));
     let mut abridger = Abridger::new(&mut query, job.room());
-    let abridged = STAGES.iter().find_map(|limits| {
-        let most = text.len().min(4 * job.room());
+    let (most, mut abridged) = (text.len().min(4 * job.room()), None);
+    for limits in STAGES {
         let mut render = |limits| abridger.text(&root, limits) + "\n";
-        let (_, size) = job.fullest_and_size(4, most, |size| render(limits(size)))?;
-        // What is too little for one more item goes to the strings.
-        job.fullest(64, 4 * most, |bytes| render(limits(size).with_longer_strings(bytes)))
-    });
-    job.write_cut(abridged, text.lines().count() as u64);
-    Ok(())
+        if let Some((text, size)) = job.fullest_and_size(4, most, |size| render(limits(size)))? {
+            // What is too little for one more item goes to the strings.
+            let longer = |bytes| render(limits(size).with_longer_strings(bytes));
+            abridged = job.fullest(64, 4 * most, longer)?.or(Some(text));
+            break;
+        }
+    }
+    Ok(job.write_cut(abridged, text.lines().count() as u64)?)
 }
 
 /// Spares the work of finding the cheapest form of a text that is far too long. In any form,
@@ -46,10 +52,23 @@ fn could_fit(job: &Job, json: &str) -> bool {
     })
 }
 
-fn cheapest(job: &Job, json: &str) -> String {
-    let mut text = job.services.cheapest_json(json).unwrap_or_else(|| tree::minified(json));
-    if !text.ends_with('\n') {
-        text.push('\n');
-    }
-    text
+/// The form of a valid JSON text that has the fewest tokens, and their number.
+fn cheapest(job: &Job, json: String) -> base::Result<(String, u64)> {
+    let (name, options) = (OsStr::new("JSON"), ParseOptions::default());
+    let document = match Document::parse(name, json.clone().into(), &options) {
+        Ok(document) if !document.is_empty_object() => document,
+        // TOON has no form for half a surrogate pair or for very deep nesting, and an empty one
+        // for `{}`.
+        _ => {
+            let text = tree::minified(&json) + "\n";
+            return job.count(&text).map(|tokens| (text, tokens));
+        }
+    };
+    drop(json);
+    let framing = Framing { indentation: Indentation::default(), before_toon: b"", after: b"\n" };
+    let counter = &mut **job.counter();
+    let minified = framing.json(&document, counter)?;
+    let form = framing.cheapest(name, document, &options, minified, counter)?;
+    let text = String::from_utf8(form.text).map_err(|error| Error::at(name, error))?;
+    Ok((text, form.tokens))
 }

@@ -65,7 +65,7 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
         if log.is_a_servers() {
             server::note_counts(&mut log);
         }
-        log.excerpt.write_best(job, &by_score(&log.scores(&job.query)), Numbering::Input);
+        log.excerpt.write_best(job, &by_score(&log.scores(&job.query)), Numbering::Input)?;
     }
     Ok(())
 }

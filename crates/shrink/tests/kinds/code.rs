@@ -15,10 +15,9 @@ pub fn source() -> String {
 
 #[test]
 fn long_bodies_go_first_and_whole() {
-    // Out of order, nested, and past the end, as a caller may give them.
-    let bodies = Some(vec![69..=108, 4..=6, 8..=67, 10..=12, 500..=600]);
-    for services in [Fake { bodies, ..Fake::default() }, Fake::default()] {
-        let output = run(options(Kind::Code, 120), source().as_bytes(), &services).0;
+    // With a grammar, and by indentation.
+    for name in [Some("shop.py".as_ref()), None] {
+        let output = run(Options { name, ..options(Kind::Code, 120) }, source().as_bytes()).0;
         assert_has(
             &output,
             &[
@@ -30,14 +29,14 @@ fn long_bodies_go_first_and_whole() {
 }
 
 #[test]
-fn the_callers_ranges_decide() {
-    let output = run(
-        options(Kind::Code, 450),
-        source().as_bytes(),
-        &Fake { bodies: Some(vec![9..=66, 70..=107]), ..Fake::default() },
-    )
-    .0;
-    assert_has(&output, &["count_step(0)\n[lines 9-66 cut]\n        count_step(59)"]);
+fn a_grammar_finds_bodies_that_are_not_indented() {
+    let steps = lines(60, |at| format!("step({at});"));
+    let source = format!("fn first() {{\n{steps}}}\nfn second() {{\n{steps}}}\n");
+    let options = Options { name: Some("a.rs".as_ref()), ..options(Kind::Code, 60) };
+    assert_eq!(
+        run(options, source.as_bytes()).0,
+        "fn first() {\n[lines 2-62 cut]\nfn second() {\n[lines 64-124 cut]\n"
+    );
 }
 
 #[test]

@@ -2,7 +2,7 @@ use crate::*;
 
 fn kind(name: Option<&str>, input: &str) -> Kind {
     let options = Options { name: name.map(Path::new), ..Options::default() };
-    run(options, input.as_bytes(), &Fake::default()).1.kind
+    run(options, input.as_bytes()).1.kind
 }
 
 #[test]

@@ -34,15 +34,17 @@ fn counted<'a>(items: impl Iterator<Item = &'a Value>) -> usize {
 }
 
 #[test]
-fn without_a_budget_the_callers_cheapest_form_is_written() {
-    let services =
-        Fake { cheapest: Some(|json| json.matches("id").count().to_string()), ..Fake::default() };
-    assert_eq!(run(options(Kind::Json, None), document().as_bytes(), &services).0, "1000\n");
-    assert_eq!(run(options(Kind::Jsonl, None), records(7).as_bytes(), &services).0, "7\n");
-    assert_eq!(
-        shrunk(Kind::Json, None, "{\r\n  \"a \\\" b\": [ 1.0 ,\r\n 2 ]\r\n}"),
-        "{\"a \\\" b\":[1.0,2]}\n"
-    );
+fn without_a_budget_the_cheapest_form_is_written() {
+    let table = "[3]{id,state,size}:\n  0,ok,1.5\n  1,ok,1.5\n  2,ok,1.5\n";
+    assert_eq!(shrunk(Kind::Jsonl, None, &records(3)), table);
+    let array = format!("[{}]", records(3).trim_end().replace('\n', ",\r\n"));
+    assert_eq!(shrunk(Kind::Json, None, &array), table);
+}
+
+#[test]
+fn what_toon_cannot_say_is_minified() {
+    assert_eq!(shrunk(Kind::Json, None, "{\n       \n}\n"), "{}\n");
+    assert_eq!(shrunk(Kind::Json, None, "[\n  \"\\ud800 a\" ,\n  1\n]"), "[\"\\ud800 a\",1]\n");
 }
 
 #[test]
@@ -88,8 +90,7 @@ fn a_bad_line_late_in_a_stream_is_kept_and_warned_of() {
         lines(900, |at| format!("{{\"id\": {at}, \"text\": \"{}\"}}", "words ".repeat(1700)))
             + "{\"id\": broken\n";
     for budget in [None, Some(500)] {
-        let (output, report) =
-            run(options(Kind::Jsonl, budget), input.as_bytes(), &Fake::default());
+        let (output, report) = run(options(Kind::Jsonl, budget), input.as_bytes());
         assert!(output.ends_with("\n{\"id\": broken\n") && output.contains("899,"));
         assert_eq!(report.warnings, [Warning::BadRecords { count: 1, first_line: 901 }]);
     }

@@ -47,11 +47,8 @@ fn real_failures_keep_their_cause() {
         ),
     ];
     for (log, cause) in cases {
-        let (output, report) = run(
-            Options { budget: Some(700), ..Options::default() },
-            log.as_bytes(),
-            &Fake::default(),
-        );
+        let (output, report) =
+            run(Options { budget: Some(700), ..Options::default() }, log.as_bytes());
         assert!(report.kind == Kind::Log && report.cut);
         assert_has(&output, cause);
     }
@@ -164,10 +161,7 @@ fn a_question_steers() {
 
 #[test]
 fn what_fits_once_it_is_clean_is_not_cut() {
-    let (output, report) = run(
-        options(Kind::Log, 30),
-        ("\x1b[1m\x1b[0m".repeat(500) + "done\n").as_bytes(),
-        &Fake::default(),
-    );
+    let (output, report) =
+        run(options(Kind::Log, 30), ("\x1b[1m\x1b[0m".repeat(500) + "done\n").as_bytes());
     assert_eq!((&*output, report.changed, report.cut), ("done\n", true, false));
 }

@@ -12,16 +12,12 @@ mod notebook;
 mod terminal;
 mod text;
 
-use std::ops::RangeInclusive;
 use std::path::Path;
 
-use ctxpipe_shrink::{Kind, Options, Report, Services};
+use base::{Count, Reader};
+use ctxpipe_shrink::{Kind, Options, Report};
 
-#[derive(Default)]
-struct Fake {
-    cheapest: Option<fn(&str) -> String>,
-    bodies: Option<Vec<RangeInclusive<usize>>>,
-}
+struct ByWords;
 
 /// Like a real tokenizer, it charges by the word, and more for digits and punctuation.
 fn tokens(text: &str) -> u64 {
@@ -30,24 +26,24 @@ fn tokens(text: &str) -> u64 {
     runs.map(|run| run.len().div_ceil(if class(&run[0]).0 { 7 } else { 3 }) as u64).sum()
 }
 
-impl Services for Fake {
-    fn count(&self, text: &str) -> u64 {
-        tokens(text)
+impl Count for ByWords {
+    fn count(&mut self, text: &[u8]) -> base::Result<u64> {
+        Ok(tokens(&String::from_utf8_lossy(text)))
     }
 
-    fn cheapest_json(&self, json: &str) -> Option<String> {
-        self.cheapest.map(|cheapest| cheapest(json))
-    }
-
-    fn bodies(&self, _: Option<&Path>, _: &str) -> Option<Vec<RangeInclusive<usize>>> {
-        self.bodies.clone()
+    fn adds_up(&self) -> bool {
+        false
     }
 }
 
 /// Checks what is promised of every call.
-fn run(options: Options, input: &[u8], services: &Fake) -> (String, Report) {
-    let mut output = Vec::new();
-    let report = ctxpipe_shrink::shrink(&options, &mut &*input, &mut output, services).unwrap();
+fn run(options: Options, input: &[u8]) -> (String, Report) {
+    let (reader, mut output) = (Reader::of_bytes("input".as_ref(), input), Vec::new());
+    let mut drain = |more: &[u8]| {
+        output.extend(more);
+        Ok(())
+    };
+    let report = ctxpipe_shrink::shrink(&options, reader, &mut drain, &mut ByWords).unwrap();
     let output = String::from_utf8(output).unwrap();
     let count = tokens(&output);
     assert!(options.budget.is_none_or(|budget| count <= budget), "{count} tokens for {options:?}");
@@ -69,20 +65,19 @@ fn options(kind: Kind, budget: impl Into<Option<u64>>) -> Options<'static> {
 }
 
 fn shrunk(kind: Kind, budget: impl Into<Option<u64>>, input: &str) -> String {
-    let (output, report) = run(options(kind, budget), input.as_bytes(), &Fake::default());
+    let (output, report) = run(options(kind, budget), input.as_bytes());
     assert_eq!((report.kind, report.warnings), (kind, vec![]));
     output
 }
 
 fn asked(kind: Kind, budget: u64, query: &str, input: &str) -> String {
-    run(Options { query: Some(query), ..options(kind, budget) }, input.as_bytes(), &Fake::default())
-        .0
+    run(Options { query: Some(query), ..options(kind, budget) }, input.as_bytes()).0
 }
 
 /// The warning for an input that is not of its kind, and so comes out as text.
 fn refusal(kind: Kind, budget: impl Into<Option<u64>>, input: &str) -> String {
     let budget = budget.into();
-    let (output, report) = run(options(kind, budget), input.as_bytes(), &Fake::default());
+    let (output, report) = run(options(kind, budget), input.as_bytes());
     assert_eq!((report.kind, output), (Kind::Text, shrunk(Kind::Text, budget, input)));
     report.warnings[0].to_string()
 }

@@ -91,13 +91,10 @@ fn the_promises_hold_for_damaged_input() {
                 Some(random.u64(..2000)),
             ][random.usize(..4)],
             query: random.bool().then_some("é error step 12"),
-            name: None,
+            name: random.bool().then_some("a.py".as_ref()),
         };
-        let bodies = random
-            .bool()
-            .then(|| (0..4).map(|_| random.usize(..60)..=random.usize(..120)).collect());
         let check = || {
-            let (output, report) = run(options, &input, &Fake { bodies, ..Fake::default() });
+            let (output, report) = run(options, &input);
             if report.kind == Kind::Json && report.cut && report.warnings.is_empty() {
                 serde_json::from_str::<serde::de::IgnoredAny>(&output).unwrap();
             }

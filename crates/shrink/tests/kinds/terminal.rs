@@ -61,10 +61,7 @@ fn runs_fold_when_the_count_is_cheaper() {
 #[test]
 fn a_long_log_streams_and_loses_nothing() {
     let plain = lines(60_000, |at| format!("é line {at}")) + &"long ".repeat(100_000) + "end\n";
-    let (output, report) = run(
-        options(Kind::Log, None),
-        plain.replace('é', "\x1b[32mé\x1b[m").as_bytes(),
-        &Fake::default(),
-    );
+    let (output, report) =
+        run(options(Kind::Log, None), plain.replace('é', "\x1b[32mé\x1b[m").as_bytes());
     assert!(output == plain && report.output_tokens.is_none());
 }

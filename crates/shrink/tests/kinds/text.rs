@@ -1,6 +1,6 @@
 use std::io::{self, Read};
 
-use ctxpipe_shrink::{Error, Warning};
+use ctxpipe_shrink::Warning;
 
 use crate::*;
 
@@ -11,8 +11,7 @@ fn text() -> String {
 #[test]
 fn what_fits_is_as_it_was() {
     for budget in [None, Some(100), Some(u64::MAX)] {
-        let (output, report) =
-            run(options(Kind::Text, budget), b"a  \r\n\n\n\x1b[1mb", &Fake::default());
+        let (output, report) = run(options(Kind::Text, budget), b"a  \r\n\n\n\x1b[1mb");
         assert_eq!((&*output, report.changed), ("a  \r\n\n\n\x1b[1mb", false));
     }
 }
@@ -49,8 +48,7 @@ fn a_question_steers() {
 #[test]
 fn a_budget_that_holds_nothing_is_warned_of() {
     for (budget, expected) in [(8, "[1000 lines cut]\n"), (0, "")] {
-        let (output, report) =
-            run(options(Kind::Text, budget), text().as_bytes(), &Fake::default());
+        let (output, report) = run(options(Kind::Text, budget), text().as_bytes());
         assert_eq!(
             (&*output, report.cut, report.warnings),
             (expected, true, vec![Warning::NothingFits])
@@ -61,11 +59,8 @@ fn a_budget_that_holds_nothing_is_warned_of() {
 #[test]
 fn invalid_bytes_are_replaced_and_characters_across_blocks_are_not() {
     let valid = "€".repeat(500_000);
-    let (output, report) = run(
-        options(Kind::Text, None),
-        &[valid.as_bytes(), b"\xff-\xe2\x82"].concat(),
-        &Fake::default(),
-    );
+    let (output, report) =
+        run(options(Kind::Text, None), &[valid.as_bytes(), b"\xff-\xe2\x82"].concat());
     assert!(output == valid + "?-??");
     assert_eq!(report.warnings, [Warning::InvalidUtf8 { bytes: 3 }]);
 }
@@ -78,9 +73,11 @@ fn errors_say_which_side_failed() {
             Err(io::ErrorKind::InvalidData.into())
         }
     }
-    let shrink = |input: &mut dyn Read| {
-        ctxpipe_shrink::shrink(&Options::default(), input, &mut &mut [0u8; 1][..], &Fake::default())
+    let failure = |input| {
+        let mut full = |_: &[u8]| Err(base::Error::at("output", "full"));
+        let result = ctxpipe_shrink::shrink(&Options::default(), input, &mut full, &mut ByWords);
+        result.unwrap_err().to_string()
     };
-    assert!(matches!(shrink(&mut Broken), Err(Error::Read(_))));
-    assert!(matches!(shrink(&mut &b"words\n"[..]), Err(Error::Write(_))));
+    assert_eq!(failure(Reader::new("input".as_ref(), Broken, None)), "input: invalid data");
+    assert_eq!(failure(Reader::of_bytes("input".as_ref(), b"words\n")), "output: full");
 }
