@@ -10,7 +10,7 @@ mod fit;
 mod format;
 mod gather;
 mod item;
-mod names;
+pub mod names;
 mod notice;
 mod options;
 mod pipeline;
@@ -26,7 +26,7 @@ mod transform;
 pub mod unpack;
 mod walk;
 
-pub use format::Format;
+pub use format::{Format, NO_FINAL_NEWLINE, Record};
 pub use gather::Inputs;
 pub use notice::{Event, Notice, Remedy, Unmatched};
 pub use options::{JsonOptions, Options, Screen, Wanted};

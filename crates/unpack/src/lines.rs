@@ -1,0 +1,85 @@
+//! A place in a reply, which moves a line at a time.
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+
+use base::Error;
+use bstr::ByteSlice;
+
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    /// Without the white space around it.
+    pub text: &'a [u8],
+    /// From 1.
+    pub number: usize,
+    /// The offset of its first byte in the reply.
+    pub start: usize,
+    pub indent: usize,
+    pub is_crlf: bool,
+}
+
+#[derive(Clone)]
+pub struct Lines<'a> {
+    pub all: &'a [u8],
+    /// The offset of the next line.
+    pub at: usize,
+    number: usize,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(all: &'a [u8]) -> Self {
+        Self { all, at: 0, number: 0 }
+    }
+
+    pub fn next_filled(&mut self) -> Option<Line<'a>> {
+        self.find(|line| !line.text.is_empty())
+    }
+
+    pub fn peek_filled(&self) -> Option<Line<'a>> {
+        self.clone().next_filled()
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = Line<'a>;
+
+    fn next(&mut self) -> Option<Line<'a>> {
+        let (start, whole) = (self.at, self.all[self.at..].lines_with_terminator().next()?);
+        (self.at, self.number) = (start + whole.len(), self.number + 1);
+        let unindented = whole.trim_ascii_start();
+        Some(Line {
+            text: unindented.trim_ascii_end(),
+            number: self.number,
+            start,
+            indent: whole.len() - unindented.len(),
+            is_crlf: whole.ends_with(b"\r\n"),
+        })
+    }
+}
+
+impl Line<'_> {
+    /// `text`, which this line opens, with LF if this line shows that the reply was made CRLF.
+    pub fn restore<'a>(&self, text: Cow<'a, [u8]>) -> Cow<'a, [u8]> {
+        if self.is_crlf { text.replace("\r\n", "\n").into() } else { text }
+    }
+
+    pub fn fault(&self, cause: impl Into<String>) -> Fault {
+        Fault { line: self.number, cause: cause.into() }
+    }
+
+    pub fn unclosed(&self, what: &str) -> Fault {
+        self.fault(format!("{what} has no end, so the reply seems to be cut off"))
+    }
+}
+
+/// Why a reply cannot be read.
+pub struct Fault {
+    pub line: usize,
+    pub cause: String,
+}
+
+impl Fault {
+    pub fn located(self, place: &OsStr) -> Error {
+        Error::in_text(place, self.line, 1, self.cause)
+    }
+}

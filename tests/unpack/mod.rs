@@ -1,0 +1,5 @@
+//! `ctx-unpack`.
+
+mod guards;
+mod reading;
+mod round_trip;

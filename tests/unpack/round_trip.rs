@@ -1,0 +1,135 @@
+//! Random trees, through a pack and back.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use crate::common::{Sandbox, pick};
+
+const NAMES: &[&[u8]] = &[
+    b"a",
+    b"b.py",
+    b"c.md",
+    b"d.diff",
+    b" ",
+    b"%41",
+    b"-->",
+    b"\"",
+    b"&amp;",
+    b"\n",
+    b"\t",
+    b"\xff",
+    b"\\",
+    b" SKIPPED: ",
+    b"=",
+    b"'",
+    b"<!",
+    b":1-2",
+    b"#",
+    b"\xc3\xa9",
+    b"`",
+    b".toon",
+];
+const PIECES: &[&[u8]] = &[
+    b"\n",
+    b"\n",
+    b"\n",
+    b"\r\n",
+    b"\r",
+    b"text",
+    b" ",
+    b"\xe9",
+    b"\xef\xbb\xbf",
+    b"```",
+    b"```sh\n",
+    b"````\n",
+    b"~~~\n",
+    b"## b.py\n",
+    b"<!-- SECTION: a -->\n",
+    b"<!-- /SECTION: a -->\n",
+    b"<!-- NO EOL -->\n",
+    b"<document path=\"a\">\n",
+    b"</document>",
+    b"</file>\n",
+    b"<![CDATA[",
+    b"]]>",
+    b"{\"name\":\"a\",\"text\":\"\"}\n",
+    b"--- a/x\n",
+];
+/// These may be in a new file, but must not come into one that is there.
+const SIGNS: &[&[u8]] = &[b"[TOON]\n", b"[REDACTED: key]", b"12|", b"[lines 1-2 cut]\n"];
+
+type Files = BTreeMap<PathBuf, Vec<u8>>;
+
+fn text(rng: &mut fastrand::Rng, pieces: &[&[u8]]) -> Vec<u8> {
+    (0..rng.usize(..8)).flat_map(|_| pick(rng, pieces)).copied().collect()
+}
+
+fn tree(rng: &mut fastrand::Rng, pieces: &[&[u8]]) -> Files {
+    let file = |index: usize| {
+        let mut path = format!("{}{index}_", pick(rng, &["", "d/", "d/e f/"])).into_bytes();
+        path.extend((0..rng.usize(..4)).flat_map(|_| pick(rng, NAMES)));
+        (OsStr::from_bytes(&path).into(), text(rng, pieces))
+    };
+    (0..40).map(file).collect()
+}
+
+fn write(sandbox: &Sandbox, dir: &str, files: &Files) {
+    files.iter().for_each(|(path, text)| sandbox.write(Path::new(dir).join(path), text));
+}
+
+fn read(sandbox: &Sandbox, dir: &str) -> Files {
+    let root = sandbox.path(dir);
+    let paths = ignore::WalkBuilder::new(&root).standard_filters(false).build();
+    let files = paths.map(|it| it.unwrap().into_path()).filter(|path| path.is_file());
+    files.map(|path| (path.strip_prefix(&root).unwrap().into(), sandbox.read(&path))).collect()
+}
+
+#[test]
+fn a_pack_unpacks_to_the_same_bytes() {
+    for seed in 0..12 {
+        let sandbox = Sandbox::new();
+        let files = tree(&mut fastrand::Rng::with_seed(seed), &[PIECES, SIGNS].concat());
+        write(&sandbox, "dir", &files);
+        for format in ["sections", "xml", "markdown", "json"] {
+            let dedup = if seed % 2 == 0 { "--dedup" } else { "" };
+            let pack = format!("ctx-pack -q dir --format {format} {dedup}");
+            let run = sandbox.sh(&format!("{pack} | ctx-unpack --into {format}"));
+            assert_eq!(run.status, 0, "seed {seed}, {format}: {}", run.stderr);
+            assert!(read(&sandbox, &format!("{format}/dir")) == files, "seed {seed}, {format}");
+            assert_eq!(sandbox.sh(&format!("{pack} | ctx-unpack --diff")).ok(), "");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn git_makes_of_the_patch_what_into_writes() {
+    for seed in 0..8 {
+        let (sandbox, rng) = (Sandbox::new(), &mut fastrand::Rng::with_seed(seed));
+        let new = tree(rng, &PIECES[..9]);
+        let mut old = new.clone();
+        old.retain(|_, _| rng.bool());
+        old.values_mut().for_each(|old| *old = text(rng, &PIECES[..9]));
+        write(&sandbox, "new", &new);
+        ["repo/sub", "written"].iter().for_each(|dir| write(&sandbox, dir, &old));
+        let script = "set -e; ctx-pack -q new >pack; git init -q repo; unpack='ctx-unpack --strip-prefix new'
+            $unpack --into written <pack
+            $unpack --into repo/sub --diff <pack | git -C repo apply --directory sub";
+        let run = sandbox.sh(script);
+        assert_eq!(run.status, 0, "seed {seed}: {}", run.stderr);
+        assert!(
+            read(&sandbox, "written") == new && read(&sandbox, "repo/sub") == new,
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_patch_applies_in_a_subdirectory_of_a_repository() {
+    let script = "git init -q; mkdir sub; cd sub; echo old >a.py
+        printf '## a.py\\n```\\nnew\\n```\\n' | ctx-unpack --diff | git apply; cat a.py";
+    assert_eq!(Sandbox::new().sh(script).text(), "new\n");
+}
