@@ -1,35 +1,66 @@
 //! Counting in a program other than `ctx-tokens`.
 
-use base::{Count, Result};
+use base::{Count, MaxBytes, Result, Source};
 
 use crate::built_in::BuiltIn;
 use crate::choice::Choice;
 use crate::sibling::SiblingCounter;
+use crate::{file, stream};
 
 /// It costs nothing until it counts. A `tokenizer.json` goes to `ctx-tokens`, so that the program
 /// need not link its library.
-pub struct Counter(Box<dyn Count + Send>);
+pub enum Counter {
+    BuiltIn(BuiltIn),
+    File(SiblingCounter),
+}
 
 impl Counter {
     pub fn new(choice: impl Into<Choice>) -> Self {
-        Self(match choice.into() {
-            Choice::BuiltIn(encoding) => Box::new(BuiltIn::new(encoding)),
-            file => Box::new(SiblingCounter::new(file)),
-        })
+        match choice.into() {
+            Choice::BuiltIn(encoding) => Self::BuiltIn(BuiltIn::new(encoding)),
+            file => Self::File(SiblingCounter::new(file)),
+        }
+    }
+
+    /// The count of `start` and the rest of `source`. `limit` is for what must be held at once.
+    pub fn count_source(
+        &mut self,
+        start: &[u8],
+        source: &mut Source,
+        limit: MaxBytes,
+    ) -> Result<u64> {
+        match self {
+            Self::BuiltIn(counter) => stream::count(counter, start, source, limit),
+            Self::File(counter) => counter.count(&file::read_text(start, source, limit)?),
+        }
+    }
+
+    fn get(&self) -> &dyn Count {
+        match self {
+            Self::BuiltIn(counter) => counter,
+            Self::File(counter) => counter,
+        }
+    }
+
+    fn get_mut(&mut self) -> &mut dyn Count {
+        match self {
+            Self::BuiltIn(counter) => counter,
+            Self::File(counter) => counter,
+        }
     }
 }
 
 impl Count for Counter {
     fn count(&mut self, text: &[u8]) -> Result<u64> {
-        self.0.count(text)
+        self.get_mut().count(text)
     }
 
     fn adds_up(&self) -> bool {
-        self.0.adds_up()
+        self.get().adds_up()
     }
 
     fn count_each(&mut self, texts: &[&[u8]]) -> Result<Vec<u64>> {
-        self.0.count_each(texts)
+        self.get_mut().count_each(texts)
     }
 
     fn count_around(
@@ -39,14 +70,14 @@ impl Count for Counter {
         count: u64,
         after: &[u8],
     ) -> Result<u64> {
-        self.0.count_around(before, text, count, after)
+        self.get_mut().count_around(before, text, count, after)
     }
 
     fn fewest_in(&self, size: u64) -> u64 {
-        self.0.fewest_in(size)
+        self.get().fewest_in(size)
     }
 
     fn allowance(&self, budget: u64) -> u64 {
-        self.0.allowance(budget)
+        self.get().allowance(budget)
     }
 }

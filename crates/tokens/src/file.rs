@@ -100,6 +100,17 @@ fn check_normalizer(normalizer: &Value) -> serde_json::Result<()> {
     normalizer["normalizers"].as_array().into_iter().flatten().try_for_each(check_normalizer)
 }
 
+/// `start` and the rest of `source`, unless that is too long to count.
+pub fn read_text(start: &[u8], source: &mut Source, limit: MaxBytes) -> Result<Vec<u8>> {
+    let (name, mut text) = (source.name().to_owned(), start.to_vec());
+    source.for_each_block(|block| {
+        text.extend_from_slice(block);
+        limit.check(&name, text.len() as u64)?;
+        check_size(text.len()).map_err(|cause| Error::at(&name, cause))
+    })?;
+    Ok(text)
+}
+
 fn check_size(size: usize) -> Result<()> {
     match size <= LONGEST_TEXT {
         true => Ok(()),
@@ -162,12 +173,6 @@ impl Cut for FileCounter {
     }
 
     fn count_source(&mut self, start: &[u8], source: &mut Source, limit: MaxBytes) -> Result<u64> {
-        let (name, mut text) = (source.name().to_owned(), start.to_vec());
-        source.for_each_block(|block| {
-            text.extend_from_slice(block);
-            limit.check(&name, text.len() as u64)?;
-            check_size(text.len()).map_err(|cause| Error::at(&name, cause))
-        })?;
-        self.count_one(&text)
+        self.count_one(&read_text(start, source, limit)?)
     }
 }
