@@ -103,6 +103,21 @@ impl Builder {
         self
     }
 
+    /// Fills the budget with what matters to `question`: whole files, excerpts, outlines and a tree
+    /// of the rest. Texts and named files come first, and are cut to fit rather than left out. The
+    /// question itself is not added, and may have up to 4 MiB.
+    ///
+    /// ```
+    /// let sources = ctxpipe::pack::Builder::new().path("src").budget(2000);
+    /// let pack = sources.query("Where is parse_duration defined?").build()?;
+    /// assert!(pack.bytes().starts_with(b"<!-- SECTION: src/cli/units.rs -->\n"));
+    /// # Ok::<(), ctxpipe::Error>(())
+    /// ```
+    pub fn query(mut self, question: impl Into<String>) -> Self {
+        self.options.query = Some(question.into());
+        self
+    }
+
     /// Sets how the budget is counted.
     pub fn encoding(mut self, encoding: Encoding) -> Self {
         self.encoding = encoding;

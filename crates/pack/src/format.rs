@@ -9,7 +9,7 @@ use hash::Digest;
 use memchr::memmem;
 
 use crate::names::{self, SAME_AS, SKIPPED};
-use crate::section::{Body, Section};
+use crate::section::{Body, Level, Section};
 use crate::text::{COMMENT, Text};
 
 /// Follows a section whose text got a newline so that its closing delimiter starts a line.
@@ -34,6 +34,9 @@ pub struct Record<'a> {
     /// The bytes of a name that is not UTF-8. Its escaped form in `name` could be another's name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name_base64: Option<String>,
+    /// Of a text that is not the whole source.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sha256: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -178,6 +181,7 @@ fn record(section: &Section) -> String {
     };
     match &section.body {
         Body::Text(text) => {
+            record.level = (section.level != Level::Whole).then(|| section.level.name().into());
             (record.sha256, record.bytes) = (Some(Digest::of(text).to_string()), Some(text.len()));
             match str::from_utf8(text) {
                 Ok(text) => record.text = Some(text.into()),

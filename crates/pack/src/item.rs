@@ -35,9 +35,16 @@ pub enum Gathered {
 }
 
 /// A text that can stand for an item where there is no room for a better one.
+#[derive(Clone)]
 pub struct Rendition {
     pub level: Level,
     pub text: Text,
+}
+
+impl Rendition {
+    pub fn new(level: Level, text: Vec<u8>) -> Self {
+        Self { level, text: Text::new(text) }
+    }
 }
 
 pub struct Item {
@@ -47,6 +54,10 @@ pub struct Item {
     pub shorter: Vec<Rendition>,
     /// The lowest number has the first claim on the budget.
     pub priority: usize,
+    /// It goes in whole before all else, or there is no pack.
+    pub is_required: bool,
+    /// Under a budget it comes after the named sources, and draws in the files that it is tied to.
+    pub is_changed: bool,
     pub origin: Origin,
     /// The file itself, if the origin is a symbolic link to it.
     pub link_target: Option<PathBuf>,
@@ -61,7 +72,22 @@ impl Item {
 
     pub fn of(section: Section, origin: Origin) -> Self {
         let (shorter, notices) = (Vec::new(), Vec::new());
-        Self { section, shorter, priority: 0, origin, link_target: None, notices }
+        Self {
+            section,
+            shorter,
+            priority: 0,
+            is_required: false,
+            is_changed: false,
+            origin,
+            link_target: None,
+            notices,
+        }
+    }
+
+    /// Whether it is a file with its own lines, whose numbers would therefore be of use.
+    pub fn takes_numbers(&self) -> bool {
+        let is_file = self.origin.path().is_some() || self.section.name == b"stdin";
+        is_file && self.section.level == Level::Whole && !self.section.is_toon
     }
 
     /// Unless it is skipped.

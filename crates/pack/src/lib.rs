@@ -1,9 +1,10 @@
 //! Sources to one document within a budget, and back.
 //!
-//! [`pack`] runs the stages `gather`, `transform`, `rank` and `fit`, and [`render`] is the fifth.
+//! [`pack`] runs the stages `gather`, `transform`, `choose` and `fit`, and [`render`] is the fifth.
 //!
 //! This crate is internal. Only what the `ctxpipe` crate exports is promised.
 
+mod choose;
 mod convert;
 pub mod depfile;
 mod fit;
@@ -12,14 +13,15 @@ mod gather;
 mod item;
 pub mod names;
 mod notice;
+mod numbers;
 mod options;
 mod pipeline;
 mod prepare;
-mod rank;
 mod render;
 pub mod report;
 mod secrets;
 mod section;
+mod summaries;
 pub mod survey;
 mod text;
 mod transform;

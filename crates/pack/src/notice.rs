@@ -59,6 +59,28 @@ pub enum Event {
         budget: u64,
         level: Level,
     },
+    /// No part of it had room.
+    NoRoom {
+        budget: u64,
+    },
+    /// So many files of directories and lists went in only in part, or not at all.
+    Chosen {
+        budget: u64,
+        cut: usize,
+        left_out: usize,
+    },
+    /// It was cut to this level for the limit on each source.
+    OverFileLimit {
+        most: u64,
+        level: Level,
+    },
+    /// An outline was asked for, and it goes in without one.
+    NoOutline(outline::NoOutline),
+    /// What shrinking had to say.
+    Shrinking(String),
+    /// No file has anything of the question.
+    NoMatch,
+    UnmatchedOutline(String),
     /// What is wrong with a line of an ignore file.
     BadIgnoreRule(String),
     /// A pattern to exclude looks like several, and matches nothing.
@@ -103,8 +125,24 @@ impl fmt::Display for Notice {
                 format!("left out: it is larger than the whole budget of {budget}")
             }
             Event::Shortened { budget, .. } => format!("shortened to fit the budget of {budget}"),
+            Event::NoRoom { budget } => format!("left out: no room in the budget of {budget}"),
+            Event::Chosen { budget, cut, left_out } => {
+                let cut = text::counted(*cut as u64, "file");
+                return write!(f, "the budget of {budget} cuts {cut} and leaves out {left_out}");
+            }
+            Event::OverFileLimit { most, level: Level::Name } => {
+                format!("left out: no part of it fits the limit of {most} tokens")
+            }
+            Event::OverFileLimit { most, .. } => format!("cut to the limit of {most} tokens"),
+            Event::NoOutline(why) => format!("not outlined, as {why}"),
+            Event::Shrinking(words) => words.clone(),
+            Event::NoMatch => {
+                return f.write_str("no file matches the question, so the central ones come first");
+            }
             Event::BadIgnoreRule(fault) => return f.write_str(fault),
-            Event::UnmatchedExclude(pattern) | Event::UnmatchedInclude(pattern, _) => {
+            Event::UnmatchedExclude(pattern)
+            | Event::UnmatchedInclude(pattern, _)
+            | Event::UnmatchedOutline(pattern) => {
                 let pattern = text::escaped(&text::shell_quoted(pattern.as_bytes()));
                 return write!(f, "{pattern} matches nothing");
             }

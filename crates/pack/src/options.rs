@@ -60,6 +60,33 @@ pub struct Options {
     /// The tokens that the whole pack may have.
     pub budget: Option<u64>,
     pub format: Format,
+    /// Order the files of directories by their relevance to this, and fill the budget by it.
+    pub query: Option<String>,
+    /// The same with no question.
+    pub rank: bool,
+    /// The patterns of the sources that are given as outlines.
+    pub outline: Vec<String>,
+    /// The tokens that the text of one section may have.
+    pub max_file_tokens: Option<u64>,
+    /// Shrink each source, and give a large one a share of the budget.
+    pub shrink: bool,
+    /// Put its number before each line of a file.
+    pub line_numbers: bool,
+}
+
+impl Options {
+    pub(crate) fn ranks(&self) -> bool {
+        self.rank || self.query.is_some()
+    }
+
+    pub(crate) fn shrinks(&self) -> bool {
+        self.shrink || self.ranks()
+    }
+
+    /// Whether a source may go in with only a part of its text.
+    pub(crate) fn cuts(&self) -> bool {
+        self.shrinks() || !self.outline.is_empty() || self.max_file_tokens.is_some()
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -2,21 +2,20 @@
 
 use base::{Count, Error, Kind, Result, Watcher};
 
-use crate::fit::{Fitted, fit};
+use crate::choose::{Criteria, choose};
 use crate::format::Format;
 use crate::gather::{Inputs, gather};
 use crate::item::Item;
 use crate::notice::{Event, Notice, Remedy};
 use crate::options::{Options, Wanted};
 use crate::prepare::Preparer;
-use crate::rank::rank;
 use crate::section::Section;
 use crate::transform::transform;
 
 /// A pack that is ready to be rendered.
 pub struct Pack {
     pub(crate) items: Vec<Item>,
-    /// Those that had no room even for a marker. The last of `items` counts them.
+    /// Those that had no room even for a marker. A tree or a line among `items` counts them.
     pub(crate) unnamed: Vec<Item>,
     pub(crate) format: Format,
     pub inputs: Inputs,
@@ -37,6 +36,7 @@ pub fn pack(
     watcher: &Watcher,
     notices: &mut Vec<Notice>,
 ) -> Result<Pack> {
+    let criteria = Criteria::new(options)?;
     let preparer = Preparer::new(options, counter);
     let found = gather(wanted, options, &preparer, watcher)?;
     let mut items = transform(found.gathered, options, &preparer, counter);
@@ -45,11 +45,7 @@ pub fn pack(
     notices.extend(items.iter_mut().flat_map(|item| item.notices.drain(..)));
     notices.extend(found.of_sources);
 
-    let items = rank(items);
-    let fitted = match options.budget {
-        Some(budget) => fit(items, budget, options.format, counter)?,
-        None => Fitted { items, ..Fitted::default() },
-    };
+    let fitted = choose(items, wanted, options, criteria, counter)?;
     notices.extend(fitted.notices);
     let (format, inputs) = (options.format, found.inputs);
     Ok(Pack { items: fitted.items, unnamed: fitted.unnamed, format, inputs })

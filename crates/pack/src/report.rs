@@ -3,6 +3,7 @@
 use base::{Count, Result};
 
 use crate::fit::costs;
+use crate::item::Origin;
 use crate::names;
 use crate::pipeline::Pack;
 use crate::section::{Body, Level, Section, Size};
@@ -19,6 +20,8 @@ pub struct Row {
     /// At `Level::Name` and for a repeat, `size` is of the text that is not there.
     pub level: Level,
     pub is_repeat: bool,
+    /// Why it has no text, at `Level::Name`.
+    pub reason: Option<String>,
     pub size: Size,
     /// The tokens that rewriting it has saved.
     pub saved: Option<i64>,
@@ -31,14 +34,19 @@ pub fn stats(pack: &Pack, counter: &mut dyn Count) -> Result<Stats> {
         true => costs.iter().map(|cost| cost.written).sum(),
         false => counter.count(&pack.format.join(written.iter().copied()))?,
     };
-    // The last section only counts the unnamed, and each of those gets a row in its place.
-    let named = &written[..written.len() - usize::from(!pack.unnamed.is_empty())];
+    // A last marker only counts the unnamed, and each of those gets a row in its place.
+    let has_count = !pack.unnamed.is_empty()
+        && pack.items.last().is_some_and(|last| {
+            matches!(last.origin, Origin::Overview) && last.section.level == Level::Name
+        });
+    let named = &written[..written.len() - usize::from(has_count)];
     let all = || named.iter().copied().chain(pack.unnamed.iter().map(|item| &item.section));
     let mut rows = Vec::new();
     for (index, (section, name)) in all().zip(names::listed(all())).enumerate() {
         let is_repeat = matches!(section.body, Body::SameAs(_));
-        let mut row =
-            Row { name, level: section.level, is_repeat, size: section.absent, saved: None };
+        let reason = if let Body::Skipped(why) = &section.body { Some(why.clone()) } else { None };
+        let (level, size) = (section.level, section.absent);
+        let mut row = Row { name, level, is_repeat, reason, size, saved: None };
         if let Body::Text(text) = &section.body {
             let tokens = costs[index].text;
             row.size = Size { bytes: Some(text.len() as u64), tokens: Some(tokens) };

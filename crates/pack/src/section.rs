@@ -21,7 +21,29 @@ pub enum Level {
     Name,
 }
 
-#[derive(Debug)]
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Whole => "whole",
+            Self::Shrunk => "shrunk",
+            Self::Excerpt => "excerpt",
+            Self::Outline => "outline",
+            Self::Name => "skipped",
+        }
+    }
+
+    /// What a text that is not the whole source starts with. It is empty at the other levels.
+    pub fn first_line(self) -> &'static str {
+        match self {
+            Self::Shrunk => "[SHRUNK]\n",
+            Self::Excerpt => "[EXCERPT]\n",
+            Self::Outline => "[OUTLINE]\n",
+            Self::Whole | Self::Name => "",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Section {
     pub name: Vec<u8>,
     pub body: Body,
@@ -40,7 +62,7 @@ pub struct Size {
     pub tokens: Option<u64>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Body {
     Text(Text),
     /// Left out, for this reason.

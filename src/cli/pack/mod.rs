@@ -1,6 +1,7 @@
 //! `ctx-pack`.
 
 pub(super) mod flags;
+mod relevance;
 mod stats;
 pub(super) mod warnings;
 
@@ -19,6 +20,7 @@ use pack::{JsonOptions, Options, Remedy, Screen, Wanted, depfile, report, unpack
 use tokens::Counter;
 
 use self::flags::{Format, Secrets, WalkFlags, parse_label};
+use self::relevance::RelevanceFlags;
 use super::Tool;
 use super::inputs::open_or_stdin;
 use crate::cli::encoding::EncodingFlag;
@@ -30,6 +32,7 @@ use crate::cli::{progress, status};
 const MORE: &str = "\
 Examples:
   ctx-pack src rules=AGENTS.md --exec 'diff=git diff' | ctx-launch -- claude -p {}
+  ctx-pack . --query 'Why does URLField raise ValueError?' --budget 32k
   ctx-pack --toon --strip-key _comment config/*.json --stats
   git ls-files -z | ctx-pack -0 --files-from - --budget 100000 --format xml
   ctx-pack docs -o context.md --depfile context.d
@@ -133,9 +136,9 @@ pub struct Pack {
     #[command(flatten)]
     encoding: EncodingFlag,
 
-    /// Print each section's bytes and tokens on stderr
-    #[arg(long)]
-    stats: bool,
+    /// Print each section's bytes, tokens and level on stderr
+    #[arg(long, value_enum, value_name = "LAYOUT", num_args = 0..=1, require_equals = true, default_missing_value = "table")]
+    stats: Option<stats::Layout>,
 
     /// Print no warnings, except that a secret goes in
     #[arg(short, long)]
@@ -165,6 +168,9 @@ pub struct Pack {
 
     #[command(flatten)]
     walk: WalkFlags,
+
+    #[command(flatten)]
+    relevance: RelevanceFlags,
 
     /// The sources of every kind, in the order of the command line.
     #[arg(skip)]
@@ -231,6 +237,10 @@ impl Tool for Pack {
         if self.list || self.extract.is_some() {
             return self.unpack().map(|()| status::SUCCESS);
         }
+        let has_no_source = self.wanted.is_empty() && !self.default;
+        if has_no_source && self.relevance.ranks_here() {
+            self.wanted.push(Wanted::Operand { name: None, operand: Operand::Path(".".into()) });
+        }
         if self.default || self.wanted.is_empty() {
             let takes_default = self.default || std::io::stdin().is_terminal();
             let first = if takes_default {
@@ -244,9 +254,12 @@ impl Tool for Pack {
             );
         }
         let (mut counter, mut notices) = (Counter::new(self.encoding.get()), Vec::new());
-        let pack = pack::pack(&self.wanted, &self.options(), &mut counter, watcher(), &mut notices);
-        warnings::tell(notices, self.quiet);
-        let pack = pack?;
+        let options = self.relevance.add_to(self.options(), &self.wanted)?;
+        let pack = pack::pack(&self.wanted, &options, &mut counter, watcher(), &mut notices);
+        // Warnings would make stderr more than JSON, which gives each reason anyway.
+        warnings::tell(notices, self.quiet || matches!(self.stats, Some(stats::Layout::Json)));
+        let mut pack = pack?;
+        pack.inputs.files.extend(self.relevance.file());
 
         if let (Some(path), Some(target)) = (&self.depfile, &self.output.output) {
             let rules = depfile::rules(Path::new(target), &pack.inputs.files, &pack.inputs.dirs)?;
@@ -255,9 +268,9 @@ impl Tool for Pack {
         let mut output = self.output.open()?;
         let bytes = pack::render(&pack, |parts| output.write_parts(parts))?;
         output.finish()?;
-        if self.stats {
+        if let Some(layout) = self.stats {
             progress::clear();
-            let table = stats::table(&report::stats(&pack, &mut counter)?, bytes);
+            let table = layout.of(&report::stats(&pack, &mut counter)?, bytes);
             let _ = std::io::stderr().write_all(table.as_bytes());
         }
         std::mem::forget(pack); // freeing all of it takes longer than ending the process
@@ -282,11 +295,12 @@ impl Pack {
             input_encoding: self.input_encoding,
             screen: if self.no_secret_check { Screen::Off } else { self.secrets.into() },
             json: (self.toon || self.cheapest).then_some(json),
-            keep_originals: self.stats,
+            keep_originals: self.stats.is_some(),
             tree: self.tree,
             dedup: self.dedup,
             budget: self.budget,
             format: self.format.into(),
+            ..Options::default()
         }
     }
 

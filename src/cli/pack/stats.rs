@@ -1,14 +1,48 @@
-//! The table of `--stats`.
+//! What `--stats` prints.
 
 use std::fmt::Write;
 
 use pack::report::{Row, Stats};
 use pack::{Level, Size};
+use serde_json::json;
 
 const BAR: u64 = 20;
 
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+pub enum Layout {
+    /// A row for each section
+    Table,
+    /// One line of JSON
+    Json,
+}
+
+impl Layout {
+    /// `bytes` is the size of the whole pack.
+    pub fn of(self, stats: &Stats, bytes: u64) -> String {
+        match self {
+            Self::Table => table(stats, bytes),
+            Self::Json => as_json(stats, bytes),
+        }
+    }
+}
+
+fn as_json(stats: &Stats, bytes: u64) -> String {
+    let section = |Row { name, level, is_repeat, reason, size, saved }: &Row| {
+        json!({
+            "name": name,
+            "level": if *is_repeat { "repeat" } else { level.name() },
+            "bytes": size.bytes,
+            "tokens": size.tokens,
+            "saved": saved,
+            "reason": reason,
+        })
+    };
+    let sections: Vec<_> = stats.rows.iter().map(section).collect();
+    json!({ "bytes": bytes, "tokens": stats.tokens, "sections": sections }).to_string() + "\n"
+}
+
 /// The rows of sections that have no text show what they stand for, and are not in the total.
-pub fn table(stats: &Stats, bytes: u64) -> String {
+fn table(stats: &Stats, bytes: u64) -> String {
     let total = stats.tokens;
     let mut table =
         format!("{:>10} {:>9} {:>8}  {:<25}  section\n", "bytes", "tokens", "saved", "share");
@@ -25,13 +59,15 @@ pub fn table(stats: &Stats, bytes: u64) -> String {
     };
     let size = |bytes: u64, tokens: u64| Size { bytes: Some(bytes), tokens: Some(tokens) };
     let (mut other_bytes, mut other_tokens, mut all_saved) = (bytes, total, None);
-    for Row { name, level, is_repeat, size, saved } in &stats.rows {
+    for Row { name, level, is_repeat, size, saved, .. } in &stats.rows {
         if *level == Level::Name {
             row(*size, None, false, &format!("{name} (skipped)"));
         } else if *is_repeat {
             row(*size, None, false, &format!("{name} (a repeat)"));
         } else {
-            row(*size, *saved, true, name);
+            let remark = format!(" ({})", level.name());
+            let remark = if *level == Level::Whole { "" } else { &remark };
+            row(*size, *saved, true, &format!("{name}{remark}"));
             other_bytes -= size.bytes.unwrap_or(0);
             other_tokens = other_tokens.saturating_sub(size.tokens.unwrap_or(0));
             all_saved = saved.map(|saved| saved + all_saved.unwrap_or(0)).or(all_saved);

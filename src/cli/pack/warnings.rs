@@ -61,6 +61,8 @@ fn line(mut notice: Notice) -> String {
         Event::UnmatchedInclude(pattern, why) => {
             format!("--include {notice}: {}", explain(pattern, *why))
         }
+        Event::UnmatchedOutline(_) => format!("--outline {notice}"),
+        Event::Chosen { .. } => format!("{notice}; --stats names them"),
         Event::Empty => format!("{notice}; see --hidden and --no-ignore"),
         _ => notice.to_string(),
     }
@@ -74,6 +76,9 @@ fn summary(event: &Event) -> Option<&'static str> {
         | Event::BadIgnoreRule(_)
         | Event::UnmatchedExclude(_)
         | Event::UnmatchedInclude(..)
+        | Event::UnmatchedOutline(_)
+        | Event::Chosen { .. }
+        | Event::NoMatch
         | Event::Empty => return None,
         Event::Skipped(reason) if reason == BINARY => "skipped as binary; --stats names them",
         Event::Skipped(_) => "skipped; --stats names them",
@@ -84,7 +89,12 @@ fn summary(event: &Event) -> Option<&'static str> {
         Event::NotConverted(_) => "not converted",
         Event::NotStripped(_) => "skipped for --strip-key; --stats names them",
         Event::KeyKept(_) => "with a key that --strip-key does not reach",
-        Event::OverBudget { .. } => "left out for the budget; --stats names them",
+        Event::OverBudget { .. } | Event::NoRoom { .. } => {
+            "left out for the budget; --stats names them"
+        }
+        Event::OverFileLimit { .. } => "over --max-file-tokens; --stats names them",
+        Event::NoOutline(_) => "not outlined",
+        Event::Shrinking(_) => "with a warning from shrinking",
         Event::Shortened { .. } => "shortened for the budget",
     })
 }

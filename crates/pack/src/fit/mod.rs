@@ -9,7 +9,8 @@ mod tests;
 use base::{Count, Error, Kind, Result};
 
 pub use self::cost::costs;
-use self::offers::{Offer, summary};
+use self::offers::Offer;
+pub use self::offers::summary;
 use self::plan::{Choice, Claim, plan};
 use crate::format::Format;
 use crate::item::{Item, Origin};
@@ -49,6 +50,14 @@ pub fn fit(
             (!counter.adds_up()).then(|| offers::document(&items, &offers, choices, format));
         document.map(|document| counter.count(&document)).transpose()
     })?;
+    let Some(choices) = choices else {
+        let required: Vec<_> = items.iter().zip(&best).filter(|(it, _)| it.is_required).collect();
+        let tokens = required.iter().map(|(_, cost)| cost.written).sum();
+        return Err(match required.first() {
+            Some((first, _)) => no_room_for_required(&first.section, required.len(), tokens, budget),
+            None => no_room_for_summary(budget, summary),
+        });
+    };
     Ok(apply(items, offers, &claims, choices, budget))
 }
 
@@ -59,11 +68,11 @@ fn settle(
     summary: u64,
     budget: u64,
     mut recount: impl FnMut(&[Choice]) -> Result<Option<u64>>,
-) -> Result<Vec<Choice>> {
+) -> Result<Option<Vec<Choice>>> {
     let (mut room, mut step) = (budget, 1_u64);
     while let Some(plan) = plan(claims, summary, room) {
         let Some(tokens) = recount(&plan.choices)?.filter(|&tokens| tokens > budget) else {
-            return Ok(plan.choices);
+            return Ok(Some(plan.choices));
         };
         if room <= summary {
             break;
@@ -73,10 +82,27 @@ fn settle(
         room = (scaled as u64).min(plan.tokens.saturating_sub(step)).max(summary);
         step = step.saturating_mul(2);
     }
+    Ok(None)
+}
+
+/// `first` is the first of `count` required sections, which have `tokens` together.
+pub fn no_room_for_required(first: &Section, count: usize, tokens: u64, budget: u64) -> Error {
+    let what = match count {
+        1 => format!("it is required, and takes {tokens} tokens"),
+        _ => format!("it and {} more are required, and take {tokens} tokens", count - 1),
+    };
+    let why = match tokens > budget {
+        true => format!("which is over the budget of {budget}"),
+        false => format!("so the budget of {budget} has no room to say what is left out"),
+    };
+    Error::at(first.place(), format!("{what}, {why}")).of_kind(Kind::No)
+}
+
+pub fn no_room_for_summary(budget: u64, summary: u64) -> Error {
     let cause = format!(
         "a budget of {budget} is too small even to say what is left out, which takes {summary}"
     );
-    Err(Error::new(cause).of_kind(Kind::No))
+    Error::new(cause).of_kind(Kind::No)
 }
 
 fn apply(

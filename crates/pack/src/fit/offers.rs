@@ -59,7 +59,8 @@ pub fn claims(
         let shorter = others.by_ref().take(item.shorter.len()).map(Some);
         let renditions = [own].into_iter().chain(shorter).collect();
         let marker = others.next().unwrap_or_default();
-        claims.push(Claim { priority: item.priority, renditions, marker, repeats });
+        let (priority, is_required) = (item.priority, item.is_required);
+        claims.push(Claim { priority, is_required, renditions, marker, repeats });
         index_of.insert(&item.section.name, index);
     }
     Ok(claims)

@@ -7,6 +7,8 @@ const FEW: usize = 20;
 /// What an item asks of the budget.
 pub struct Claim {
     pub priority: usize,
+    /// There is no plan without its best rendition.
+    pub is_required: bool,
     /// The tokens of each rendition, the best first. `None` for one that has no text to give.
     pub renditions: Vec<Option<u64>>,
     /// The tokens of the marker that names it.
@@ -30,7 +32,8 @@ pub struct Plan {
     pub tokens: u64,
 }
 
-/// `summary` is the tokens of the line that counts the unnamed. Nothing, if not even that fits.
+/// `summary` is the tokens of the line that counts the unnamed. Nothing, if that and what is
+/// required do not fit.
 pub fn plan(claims: &[Claim], summary: u64, budget: u64) -> Option<Plan> {
     let order = by_priority(claims);
     let all_named = choose(claims, &order, Choice::Marker, budget).filter(|plan| {
@@ -63,7 +66,7 @@ fn by_priority(claims: &[Claim]) -> Vec<usize> {
         }
     }
     let mut order: Vec<usize> = (0..claims.len()).collect();
-    order.sort_by_key(|&index| priorities[index]);
+    order.sort_by_key(|&index| (!claims[index].is_required, priorities[index]));
     order
 }
 
@@ -83,6 +86,9 @@ fn choose(claims: &[Claim], order: &[usize], left_out: Choice, budget: u64) -> O
             .find_map(|(rendition, tokens)| Some((rendition, room.checked_sub((*tokens)?)?)));
         if let Some((rendition, left)) = best {
             (choices[index], spare) = (Choice::Rendition(rendition), left);
+        }
+        if claim.is_required && choices[index] != Choice::Rendition(0) {
+            return None;
         }
     }
     Some(Plan { choices, tokens: budget - spare })

@@ -9,9 +9,12 @@ use base::Count;
 use self::decode::Decoder;
 pub use self::screen::credential_file;
 use crate::convert::Converter;
-use crate::item::Item;
+use crate::item::{Item, Origin};
 use crate::options::{Options, Screen};
 use crate::section::OVER_BUDGET;
+
+/// A larger file of a directory is not held for the sake of a part of it.
+const LARGEST_FOUND_TO_CUT: u64 = 32 << 20;
 
 pub struct Preparer<'a> {
     pub decoder: Decoder,
@@ -19,6 +22,8 @@ pub struct Preparer<'a> {
     pub converter: Option<Converter<'a>>,
     /// A text of this many bytes cannot fit the budget, so it need not be kept.
     too_large: Option<u64>,
+    /// A part of a large text may still go in.
+    cuts: bool,
 }
 
 impl<'a> Preparer<'a> {
@@ -28,6 +33,7 @@ impl<'a> Preparer<'a> {
             screen: options.screen,
             converter: Converter::new(options),
             too_large: options.budget.and_then(|budget| too_large_for(budget, counter)),
+            cuts: options.cuts(),
         }
     }
 
@@ -46,7 +52,9 @@ impl<'a> Preparer<'a> {
     }
 
     fn cannot_fit(&self, item: &Item, start: &[u8], size: u64) -> bool {
+        let is_found = matches!(item.origin, Origin::Found(_));
         self.too_large.is_some_and(|too_large| size >= too_large)
+            && (!self.cuts || is_found && size > LARGEST_FOUND_TO_CUT)
             && !self.converter.is_some_and(|converter| converter.takes(item, start))
     }
 }

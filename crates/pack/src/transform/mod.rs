@@ -7,6 +7,7 @@ mod tree;
 
 use base::Count;
 
+pub use self::repeats::drop_repeats;
 use crate::item::{Gathered, Item};
 use crate::options::Options;
 use crate::prepare::Preparer;
@@ -30,8 +31,5 @@ pub fn transform(
         items.insert(0, tree::tree(&items));
     }
     repeats::make_names_unique(&mut items);
-    if options.dedup {
-        repeats::drop_repeats(&mut items);
-    }
     items
 }

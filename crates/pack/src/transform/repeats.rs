@@ -28,7 +28,7 @@ pub fn make_names_unique(items: &mut [Item]) {
 }
 
 /// Has each repeated text name the first section with it.
-pub fn drop_repeats(items: &mut [Item]) {
+pub fn drop_repeats(items: &mut [&mut Item]) {
     let mut first_with: HashMap<&[u8], usize> = HashMap::new();
     let repeats: Vec<(usize, usize)> = (items.iter().map(|item| &item.section).enumerate())
         .filter(|(_, section)| !section.text().is_empty())
@@ -41,5 +41,6 @@ pub fn drop_repeats(items: &mut [Item]) {
         items[index].section.body = Body::SameAs(items[first].section.name.clone());
         items[index].section.original = None;
         items[index].shorter.clear();
+        items[first].is_required |= items[index].is_required;
     }
 }

@@ -6,7 +6,7 @@ mod listed;
 mod unmatched;
 mod walker;
 
-pub use globs::comma_list;
+pub use globs::{Globs, comma_list};
 pub use listed::ListFilter;
 pub use unmatched::Obstacle;
 pub use walker::{Entry, IGNORE_FILES, MOST_THREADS, WalkOptions, Walker};

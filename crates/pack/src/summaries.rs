@@ -1,0 +1,74 @@
+//! Scanning items for a question.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use base::parallel;
+use operand::Operand;
+use rank::{Query, Scanner, Summary};
+
+use crate::item::Item;
+use crate::options::Wanted;
+
+/// A summary of each of `items`, which were gathered from `wanted`.
+pub fn summarise(wanted: &[Wanted], items: &[&Item], query: &Query) -> Vec<Summary> {
+    let top = Top::of(wanted, items);
+    let threads = parallel::cores().min(items.len());
+    let mut scanners: Vec<Scanner> = (0..threads).map(|_| Scanner::new(query)).collect();
+    parallel::map(items, &mut scanners, |item, scanner| {
+        scanner.scan(&top.path_to(item), item.section.text())
+    })
+}
+
+/// The project's top directory. Ranking sees only what lies below it, so that a project which is
+/// kept in `/srv/tests` is not taken for a set of tests.
+struct Top {
+    /// Each directory that was given, and its path from the top.
+    directories: Vec<(PathBuf, PathBuf)>,
+    /// What the paths of the other files start with.
+    of_others: PathBuf,
+}
+
+impl Top {
+    /// It is the nearest directory that holds all those given, so `src tests` keep their names.
+    fn of(wanted: &[Wanted], items: &[&Item]) -> Self {
+        let directory = |one: &Wanted| match one {
+            Wanted::Operand { operand: Operand::Path(path), .. } if Path::new(path).is_dir() => {
+                Some((PathBuf::from(path), Path::new(path).canonicalize().ok()?))
+            }
+            _ => None,
+        };
+        let mut directories: Vec<_> = wanted.iter().filter_map(directory).collect();
+        let depth = shared_start(directories.iter().map(|(_, real)| &**real)).iter().count();
+        directories.iter_mut().for_each(|(_, real)| *real = real.iter().skip(depth).collect());
+        let of_others = match directories[..] {
+            [] => shared_start(items.iter().filter_map(|item| item.origin.path()?.parent())),
+            _ => PathBuf::new(),
+        };
+        Self { directories, of_others }
+    }
+
+    fn path_to(&self, item: &Item) -> String {
+        let Some(path) = item.origin.path() else {
+            return String::from_utf8_lossy(&item.section.name).into();
+        };
+        let below = |(given, from_top): &(PathBuf, PathBuf)| {
+            path.strip_prefix(given).ok().map(|rest| from_top.join(rest))
+        };
+        let inside = self.directories.iter().find_map(below);
+        let path = inside.as_deref().unwrap_or(path.strip_prefix(&self.of_others).unwrap_or(path));
+        String::from_utf8_lossy(path.as_os_str().as_bytes()).into()
+    }
+}
+
+fn shared_start<'a>(mut paths: impl Iterator<Item = &'a Path>) -> PathBuf {
+    let mut shared = paths.next().map(Path::to_owned).unwrap_or_default();
+    for path in paths {
+        while !path.starts_with(&shared) {
+            if !shared.pop() {
+                shared.clear();
+            }
+        }
+    }
+    shared
+}
