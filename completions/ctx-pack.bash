@@ -23,7 +23,7 @@ _ctx__pack() {
 
     case "${cmd}" in
         ctx__pack)
-            opts="-0 -k -q -o -h -V --files-from --null --env --exec --diff --default --expand --store --format --toon --cheapest --strip-key --keep-going --dedup --input-encoding --secrets --no-secret-check --budget --encoding --stats --quiet --tree --depfile --extract --list --max-bytes --output --include --exclude --hidden --no-ignore --follow --generate --help --version"
+            opts="-0 -k -q -o -h -V --files-from --null --env --exec --diff --default --expand --store --format --toon --cheapest --strip-key --keep-going --dedup --input-encoding --secrets --no-secret-check --budget --encoding --stats --quiet --tree --depfile --extract --list --max-bytes --output --include --exclude --hidden --no-ignore --follow --query --query-file --rank --outline --max-file-tokens --shrink --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -103,7 +103,11 @@ _ctx__pack() {
                     return 0
                     ;;
                 --encoding)
-                    COMPREPLY=($(compgen -W "o200k cl100k estimate" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "o200k cl100k claude claude-3 estimate" -- "${cur}"))
+                    return 0
+                    ;;
+                --stats)
+                    COMPREPLY=($(compgen -W "table json" -- "${cur}"))
                     return 0
                     ;;
                 --depfile)
@@ -164,6 +168,33 @@ _ctx__pack() {
                     return 0
                     ;;
                 --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --query)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --query-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --outline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-file-tokens)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -14,15 +14,23 @@ complete -c ctx-pack -l secrets -d 'What to do with a source that holds a secret
 redact\t'Replace each secret with [REDACTED: kind], in every source'
 fail\t'Write nothing, and exit with 1'"
 complete -c ctx-pack -l budget -d 'Keep the whole output within N tokens (takes k and M, as in 128k); earlier sources win' -r
-complete -c ctx-pack -l encoding -d 'How tokens are counted' -r -f -a "o200k\t'GPT-4o and later'
+complete -c ctx-pack -l encoding -d 'How tokens are counted: a name, or the path of a tokenizer.json [default: $CTX_ENCODING, or else o200k]' -r -f -a "o200k\t'GPT-4o and later'
 cl100k\t'GPT-4 and GPT-3.5'
+claude\t'Claude from 4.7 on, estimated'
+claude-3\t'Claude 3 to 4.6, estimated'
 estimate\t'Bytes divided by 4, rounded up'"
+complete -c ctx-pack -l stats -d 'Print each section\'s bytes, tokens and level on stderr' -r -f -a "table\t'A row for each section'
+json\t'One line of JSON'"
 complete -c ctx-pack -l depfile -d 'Write a dependency file for make, with -o as its target' -r -F
 complete -c ctx-pack -l extract -d 'Read a pack, and print the bytes of this section' -r
 complete -c ctx-pack -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-pack -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
 complete -c ctx-pack -l include -d 'Take only files that match, as a line of .gitignore would; may be repeated' -r
 complete -c ctx-pack -l exclude -d 'Leave out what matches; may be repeated' -r
+complete -c ctx-pack -l query -d 'Fill --budget with what matters to this question: whole files, excerpts, outlines and a tree. The question itself is not added' -r
+complete -c ctx-pack -l query-file -d 'Read the question from FILE, or from stdin for -' -r -F
+complete -c ctx-pack -l outline -d 'Give the files that match as outlines: signatures without bodies; may be repeated' -r
+complete -c ctx-pack -l max-file-tokens -d 'Cut each source to at most N tokens' -r
 complete -c ctx-pack -l generate -d 'Print the man page, the page ctxpipe(7), or a shell\'s completions' -r -f -a "man\t''
 overview\t''
 complete-bash\t''
@@ -36,12 +44,13 @@ complete -c ctx-pack -l cheapest -d 'Write JSON sources as TOON or minified JSON
 complete -c ctx-pack -s k -l keep-going -d 'Mark an unreadable source as skipped, and go on'
 complete -c ctx-pack -l dedup -d 'Write a repeated content once; later sections name the first'
 complete -c ctx-pack -l no-secret-check -d 'Take .env files and files with private keys or tokens, without a word'
-complete -c ctx-pack -l stats -d 'Print each section\'s bytes and tokens on stderr'
 complete -c ctx-pack -s q -l quiet -d 'Print no warnings, except that a secret goes in'
 complete -c ctx-pack -l tree -d 'Put a tree of the sections first'
 complete -c ctx-pack -l list -d 'Read a pack, and print the names of its sections'
 complete -c ctx-pack -l hidden -d 'Take hidden files too, but not .git'
 complete -c ctx-pack -l no-ignore -d 'Disregard .gitignore, .ignore, .ctxignore and git\'s excludes'
 complete -c ctx-pack -l follow -d 'Take what symbolic links point to'
+complete -c ctx-pack -l rank -d 'Fill --budget with no question: the README and central source first, lock files and generated files last'
+complete -c ctx-pack -l shrink -d 'Shrink logs, tables, notebooks and pages as ctx-shrink does; under --budget, a large source gets a share. --query and --rank imply it'
 complete -c ctx-pack -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-pack -s V -l version -d 'Print version'

@@ -23,10 +23,10 @@ pub fn summarise(wanted: &[Wanted], items: &[&Item], query: &Query) -> Vec<Summa
 /// The project's top directory. Ranking sees only what lies below it, so that a project which is
 /// kept in `/srv/tests` is not taken for a set of tests.
 struct Top {
+    /// Its real path, or if no directory was given, what the files' paths start with.
+    path: PathBuf,
     /// Each directory that was given, and its path from the top.
     directories: Vec<(PathBuf, PathBuf)>,
-    /// What the paths of the other files start with.
-    of_others: PathBuf,
 }
 
 impl Top {
@@ -39,25 +39,27 @@ impl Top {
             _ => None,
         };
         let mut directories: Vec<_> = wanted.iter().filter_map(directory).collect();
-        let depth = shared_start(directories.iter().map(|(_, real)| &**real)).iter().count();
-        directories.iter_mut().for_each(|(_, real)| *real = real.iter().skip(depth).collect());
-        let of_others = match directories[..] {
+        let path = match directories[..] {
             [] => shared_start(items.iter().filter_map(|item| item.origin.path()?.parent())),
-            _ => PathBuf::new(),
+            _ => shared_start(directories.iter().map(|(_, real)| &**real)),
         };
-        Self { directories, of_others }
+        let depth = path.iter().count();
+        directories.iter_mut().for_each(|(_, real)| *real = real.iter().skip(depth).collect());
+        Self { path, directories }
     }
 
     fn path_to(&self, item: &Item) -> String {
-        let Some(path) = item.origin.path() else {
-            return String::from_utf8_lossy(&item.section.name).into();
-        };
-        let below = |(given, from_top): &(PathBuf, PathBuf)| {
-            path.strip_prefix(given).ok().map(|rest| from_top.join(rest))
-        };
-        let inside = self.directories.iter().find_map(below);
-        let path = inside.as_deref().unwrap_or(path.strip_prefix(&self.of_others).unwrap_or(path));
-        String::from_utf8_lossy(path.as_os_str().as_bytes()).into()
+        let found = item.origin.path().and_then(|path| {
+            let below = |(given, from_top): &(PathBuf, PathBuf)| {
+                path.strip_prefix(given).ok().map(|rest| from_top.join(rest))
+            };
+            let from_top = |path: &Path| path.strip_prefix(&self.path).ok().map(Path::to_owned);
+            (self.directories.iter().find_map(below))
+                .or_else(|| from_top(path))
+                .or_else(|| from_top(&path.canonicalize().ok()?))
+        });
+        let path = found.as_ref().map_or(&*item.section.name, |path| path.as_os_str().as_bytes());
+        String::from_utf8_lossy(path).into()
     }
 }
 

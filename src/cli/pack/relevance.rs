@@ -60,7 +60,10 @@ impl RelevanceFlags {
 
     /// The file of the question, on which the pack depends.
     pub fn file(&self) -> Option<PathBuf> {
-        self.query_file.as_ref().filter(|path| Source::descriptor_of(path).is_none()).map(PathBuf::from)
+        self.query_file
+            .as_ref()
+            .filter(|path| Source::descriptor_of(path).is_none())
+            .map(PathBuf::from)
     }
 
     /// `options` with what these flags say. It reads the question.
@@ -84,7 +87,8 @@ impl RelevanceFlags {
             Identity::of(&file.ok()?)
         };
         let own = identity(self.query_file.as_ref()?)?;
-        let is_own = |it: &Operand| matches!(it, Operand::Path(path) if identity(path) == Some(own));
+        let is_own =
+            |it: &Operand| matches!(it, Operand::Path(path) if identity(path) == Some(own));
         (!wanted.iter().flat_map(Wanted::operands).any(is_own)).then_some(own)
     }
 

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use rank::{Query, Scanner};
 use base::{Count, Result};
 use outline::NoOutline;
+use rank::{Query, Scanner};
 use shrink::{Kind, Warning};
 
 use super::excerpt::{Kept, MARK_BYTES, Run};
@@ -48,8 +48,8 @@ impl Cutter<'_> {
         if let Some(known) = source.fullest.get() {
             return Ok(known);
         }
-        let is_exempt = source.standing == Standing::Required
-            || matches!(source.item.origin, Origin::Overview);
+        let is_exempt =
+            source.standing == Standing::Required || matches!(source.item.origin, Origin::Overview);
         let mut fullest = if is_exempt { whole(source) } else { self.uncut(source)? };
         if let Some(most) = self.options.max_file_tokens.filter(|_| !is_exempt)
             && !self.is_within(&fullest.text, most)?
@@ -159,7 +159,8 @@ impl Cutter<'_> {
         kind: Option<Kind>,
         most: u64,
     ) -> Result<Option<Rendition>> {
-        let mut room = most.saturating_sub(self.counter.count(Level::Shrunk.first_line().as_ref())?);
+        let mut room =
+            most.saturating_sub(self.counter.count(Level::Shrunk.first_line().as_ref())?);
         while room > 0 {
             let (rendition, report) = shrunk(source, kind, Some(room), self.options, self.counter)?;
             let tokens = self.counter.count(&rendition.text)?;
@@ -177,7 +178,9 @@ impl Cutter<'_> {
         let lines = source.lines();
         let only_outline = source.outline_if(self.is_outlined(source));
         let (parts, is_steered) = match only_outline {
-            Some(outline) => (outline.runs().iter().map(|run| part_of(run.clone())).collect(), true),
+            Some(outline) => {
+                (outline.runs().iter().map(|run| part_of(run.clone())).collect(), true)
+            }
             None => self.parts_of(source),
         };
         // With nothing to steer by, the shape of the whole says more than its start.
@@ -222,7 +225,8 @@ impl Cutter<'_> {
         if !source.spans.is_empty() {
             return (parts(&source.spans), true);
         }
-        let alone = [Scanner::new(self.query).scan(&source.path().to_string_lossy(), source.text())];
+        let alone =
+            [Scanner::new(self.query).scan(&source.path().to_string_lossy(), source.text())];
         match rank::rank(self.query, &alone).pop() {
             Some(ranked) => (parts(&ranked.spans), true),
             None => {
@@ -235,8 +239,8 @@ impl Cutter<'_> {
     }
 
     fn tell(&mut self, source: &Source, event: Event) {
-        let is_expected = matches!(event, Event::NoOutline(NoOutline::UnknownLanguage))
-            && !source.is_verbatim();
+        let is_expected =
+            matches!(event, Event::NoOutline(NoOutline::UnknownLanguage)) && !source.is_verbatim();
         if !is_expected {
             self.notices.push(Notice { name: source.item.section.name.clone(), event });
         }
@@ -253,7 +257,9 @@ fn part_of(run: Run) -> Part {
 fn whole(source: &Source) -> Rendition {
     let Section { body, level, .. } = &source.item.section;
     match body {
-        Body::Text(text) if !source.is_numbered() => Rendition { level: *level, text: text.clone() },
+        Body::Text(text) if !source.is_numbered() => {
+            Rendition { level: *level, text: text.clone() }
+        }
         _ => Rendition::new(*level, numbers::all(source.text())),
     }
 }

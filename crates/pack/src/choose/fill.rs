@@ -41,7 +41,8 @@ struct Filler<'a, 'c> {
 
 pub fn fill(sources: Vec<Source>, budget: u64, cutter: &mut Cutter) -> Result<Fitted> {
     let names = names::listed(sources.iter().map(|source| &source.item.section));
-    let draft = Filler { sources: &sources, cutter, names, repeats: repeats(&sources) }.draft(budget)?;
+    let draft =
+        Filler { sources: &sources, cutter, names, repeats: repeats(&sources) }.draft(budget)?;
     Ok(finish(sources, draft, budget, cutter.options.tree))
 }
 
@@ -162,7 +163,8 @@ impl Filler<'_, '_> {
     }
 
     fn tree_name(&self) -> String {
-        let mut names = (1..).map(|n| if n == 1 { "(tree)".into() } else { format!("(tree) ({n})") });
+        let mut names =
+            (1..).map(|n| if n == 1 { "(tree)".into() } else { format!("(tree) ({n})") });
         names.find(|name| !self.names.contains(name)).unwrap_or_default()
     }
 

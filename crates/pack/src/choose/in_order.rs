@@ -27,8 +27,8 @@ pub fn items(sources: Vec<Source>, cutter: &mut Cutter) -> Result<Vec<Item>> {
         let is_fixed = |it: &Source| it.standing == Standing::Required || !it.has_text();
         let (fixed, others): (Vec<_>, Vec<_>) =
             sources.iter().zip(&costs).partition(|(source, _)| is_fixed(source));
-        let room = budget.saturating_sub(fixed.iter().map(|(_, &tokens)| tokens).sum());
-        let share = fair_share(others.iter().map(|(_, &tokens)| tokens).collect(), room);
+        let room = budget.saturating_sub(fixed.iter().map(|it| *it.1).sum());
+        let share = fair_share(others.iter().map(|it| *it.1).collect(), room);
         // Where there are many sources, a share must still say something. Only the first get one.
         let (share, mut spare) = (share.max(budget / 8), budget);
         let mut large: Vec<usize> = (0..sources.len()).filter(|&at| costs[at] > share).collect();

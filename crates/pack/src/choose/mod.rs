@@ -16,10 +16,10 @@ mod tree;
 
 use std::path::Path;
 
-use rank::Query;
 use base::{Count, Error, Kind, Result};
 use hashbrown::HashSet;
 use operand::Operand;
+use rank::Query;
 
 use self::cutter::Cutter;
 use self::source::Source;
@@ -41,7 +41,10 @@ impl Criteria {
     pub fn new(options: &Options) -> Result<Self> {
         let query = options.query.as_deref().map(Query::new).transpose();
         let query = query.map_err(|error| Error::new(error.to_string()).of_kind(Kind::TooLarge))?;
-        Ok(Self { query: query.unwrap_or_default(), outlined: Globs::new(&options.outline, |_| true)? })
+        Ok(Self {
+            query: query.unwrap_or_default(),
+            outlined: Globs::new(&options.outline, |_| true)?,
+        })
     }
 }
 
@@ -67,7 +70,8 @@ pub fn choose(
         _ => None,
     });
     let roots = roots.filter(|root| !outlined.is_empty() && root.is_dir()).collect();
-    let mut cutter = Cutter { options, counter, query: &query, outlined, roots, notices: Vec::new() };
+    let mut cutter =
+        Cutter { options, counter, query: &query, outlined, roots, notices: Vec::new() };
     let mut notices = Vec::new();
     let sources = match is_ranked {
         true => {
@@ -89,6 +93,7 @@ pub fn choose(
     // What was found of a source no longer matters if it is left out.
     let written: HashSet<&[u8]> = fitted.items.iter().map(|item| &*item.section.name).collect();
     notices.extend(cutter.notices.into_iter().filter(|notice| written.contains(&*notice.name)));
+    drop(written);
     let with_text = fitted.items.iter_mut().filter(|item| item.section.level != Level::Name);
     notices.extend(with_text.flat_map(|item| item.notices.drain(..)));
     fitted.notices.splice(..0, notices);

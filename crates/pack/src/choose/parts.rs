@@ -3,8 +3,8 @@
 //! Nesting is read from indentation. That serves every language, and parsing each file that gives
 //! an excerpt would take longer than all the rest of a pack.
 
-use rank::Span;
 use bstr::ByteSlice;
+use rank::Span;
 
 use super::excerpt::{Lines, MARK_BYTES, Run};
 

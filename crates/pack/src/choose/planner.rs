@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use rank::Role;
 use base::Result;
 use hashbrown::HashMap;
+use rank::Role;
 
 use super::cutter::{Cutter, MOST_MISSES};
 use super::excerpt::{Kept, Run};
@@ -254,7 +254,8 @@ fn add_lines(
     let fullest = cutter.fullest(source)?;
     let all = fullest.text.len();
     Ok(is_nearly_all(bytes, fullest) && plan.put(index, Form::Fullest, all + delimiters, room)
-        || bytes < all && plan.put(index, Form::Lines(kept, Level::Excerpt), bytes + delimiters, room))
+        || bytes < all
+            && plan.put(index, Form::Lines(kept, Level::Excerpt), bytes + delimiters, room))
 }
 
 /// Whether cutting would save too little to be worth its marks.

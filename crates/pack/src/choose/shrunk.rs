@@ -1,8 +1,8 @@
 //! Which sources are shrunk, and what that gives.
 
-use rank::Role;
 use base::{Count, Reader, Result};
 use bstr::ByteSlice;
+use rank::Role;
 use shrink::{Kind, Report};
 
 use super::source::Source;
@@ -46,8 +46,12 @@ pub fn shrunk(
     options: &Options,
     counter: &mut dyn Count,
 ) -> Result<(Rendition, Report)> {
-    let how =
-        shrink::Options { kind, name: Some(source.path()), budget, query: options.query.as_deref() };
+    let how = shrink::Options {
+        kind,
+        name: Some(source.path()),
+        budget,
+        query: options.query.as_deref(),
+    };
     let mut text = Level::Shrunk.first_line().as_bytes().to_vec();
     let mut keep = |bytes: &[u8]| {
         text.extend_from_slice(bytes);

@@ -5,9 +5,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use rank::{Role, Span};
 use base::parallel;
 use outline::{Language, NoOutline, Outliner};
+use rank::{Role, Span};
 
 use super::excerpt::{Kept, Lines, line_starts};
 use crate::item::{Item, Origin, Rendition};

@@ -38,7 +38,8 @@ impl<'a> Steps<'a> {
         };
         let wait = |(index, source): (usize, &Source)| {
             let (piece, delimiters) = (as_one_piece(source), delimiter_bytes(source));
-            let spans = source.spans.iter().map(|it| density(it.score, it.bytes.len() + delimiters));
+            let spans =
+                source.spans.iter().map(|it| density(it.score, it.bytes.len() + delimiters));
             Waiting {
                 density: match piece {
                     Some(bytes) => density(source.score, bytes + delimiters),

@@ -54,7 +54,9 @@ pub fn fit(
         let required: Vec<_> = items.iter().zip(&best).filter(|(it, _)| it.is_required).collect();
         let tokens = required.iter().map(|(_, cost)| cost.written).sum();
         return Err(match required.first() {
-            Some((first, _)) => no_room_for_required(&first.section, required.len(), tokens, budget),
+            Some((first, _)) => {
+                no_room_for_required(&first.section, required.len(), tokens, budget)
+            }
             None => no_room_for_summary(budget, summary),
         });
     };
