@@ -6,9 +6,17 @@ pub const PADDING: usize = 2 * WIDTH;
 
 pub type Block = [u8; WIDTH];
 
+/// The `N` bytes from `at` on. Slicing would check two bounds, and this is in every hot loop.
+#[inline(always)]
+pub fn window<const N: usize>(padded: &[u8], at: usize) -> &[u8; N] {
+    assert!(at < padded.len().saturating_sub(N - 1), "the text is padded");
+    // SAFETY: `at + N` is at most the length, and an array of bytes needs no alignment.
+    unsafe { &*padded.as_ptr().add(at).cast() }
+}
+
 #[inline(always)]
 pub fn block(padded: &[u8], at: usize) -> &Block {
-    padded[at..at + WIDTH].first_chunk().expect("the range is one block long")
+    window(padded, at)
 }
 
 pub trait Lanes: Copy {
@@ -23,10 +31,36 @@ pub trait Lanes: Copy {
         loop {
             let block = block(padded, at);
             match self.any_of(block, bytes) | self.within(block, 0, 0x1f) {
-                0 => at += WIDTH,
+                0 => std::hint::cold_path(),
                 found => return at + found.trailing_zeros() as usize,
             }
+            at += WIDTH;
         }
+    }
+
+    /// The first newline from `at` on, which there must be. Most lines end within two blocks, so
+    /// taking two at once leaves the processor no loop to predict.
+    #[inline(always)]
+    fn find_newline(self, padded: &[u8], mut at: usize) -> usize {
+        loop {
+            let two = window::<PADDING>(padded, at);
+            let (low, high) =
+                (self.any_of(block(two, 0), *b"\n"), self.any_of(block(two, WIDTH), *b"\n"));
+            match u64::from(low) | u64::from(high) << WIDTH {
+                0 => std::hint::cold_path(),
+                found => return at + found.trailing_zeros() as usize,
+            }
+            at += 2 * WIDTH;
+        }
+    }
+
+    /// How many bytes are the same at two places, up to `PADDING`.
+    #[inline(always)]
+    fn common_length(self, padded: &[u8], one: usize, other: usize) -> usize {
+        let (one, other) = (window::<PADDING>(padded, one), window::<PADDING>(padded, other));
+        let low = self.same(block(one, 0), block(other, 0));
+        let high = self.same(block(one, WIDTH), block(other, WIDTH));
+        (u64::from(low) | u64::from(high) << WIDTH).trailing_ones() as usize
     }
 
     /// The first byte from `at` on that is not a space.
@@ -191,6 +225,13 @@ mod tests {
                 let wanted = [block[3], block[30], 0, b'"'];
                 assert_eq!(lanes.any_of(&block, wanted), mask(&|at| wanted.contains(&block[at])));
                 assert_eq!(lanes.same(&block, &other), mask(&|at| block[at] == other[at]));
+                let mut text = [block, other, block, other, [b'\n'; WIDTH], block].concat();
+                text[PADDING + rng.usize(..PADDING)] ^= u8::from(rng.bool());
+                let common = (0..PADDING).take_while(|&at| text[at] == text[PADDING + at]).count();
+                assert_eq!(lanes.common_length(&text, 0, PADDING), common);
+                let from = rng.usize(..=2 * PADDING);
+                let newline = (from..).find(|&at| text[at] == b'\n');
+                assert_eq!(Some(lanes.find_newline(&text, from)), newline);
                 for (low, high) in [(0, 0x1f), (b'0', b'9')] {
                     assert_eq!(
                         lanes.within(&block, low, high),
@@ -199,6 +240,13 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    #[should_panic = "the text is padded"]
+    fn a_block_cannot_pass_the_end() {
+        assert_eq!(block(&[7; WIDTH + 1], 1), &[7; WIDTH]);
+        block(&[7; WIDTH + 1], 2);
     }
 
     #[test]

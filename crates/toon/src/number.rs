@@ -1,6 +1,6 @@
 //! Numbers, as digits. None is ever converted, so none is ever rounded.
 
-use crate::lanes::{Lanes, block};
+use crate::lanes::{Block, Lanes, block};
 use crate::sink::Sink;
 
 /// A number in the JSON grammar, which is also TOON's (§4).
@@ -14,8 +14,15 @@ pub struct Number {
 /// The longest number at `start`, if one is there.
 #[inline(always)]
 pub fn scan(lanes: impl Lanes, padded: &[u8], start: usize) -> Option<Number> {
-    // The usual number lies in one block, is canonical, and needs no loop.
-    let bytes = block(padded, start);
+    match canonical_length(lanes, block(padded, start)) {
+        Some(length) => Some(Number { end: start + length, is_canonical: true }),
+        None => length(&padded[start..]).map(|it| Number { end: start + it, is_canonical: false }),
+    }
+}
+
+/// Of the usual number, which lies in one block, is canonical, and needs no loop.
+#[inline(always)]
+pub fn canonical_length(lanes: impl Lanes, bytes: &Block) -> Option<usize> {
     let others = u64::from(!lanes.within(bytes, b'0', b'9')) | u64::MAX << 31;
     let first = usize::from(bytes[0] == b'-');
     let point = first + (others >> first).trailing_zeros() as usize;
@@ -25,16 +32,18 @@ pub fn scan(lanes: impl Lanes, padded: &[u8], start: usize) -> Option<Number> {
     } else {
         point
     };
-    if end < 31 && (1..=21).contains(&(point - first)) && bytes[end] | 0x20 != b'e' {
-        let has_plain_start = bytes[first] != b'0'
-            || end == 1
-            || has_fraction && point == first + 1 && !bytes[point..].starts_with(b".000000");
-        if has_plain_start && (!has_fraction || bytes[end - 1] > b'0') {
-            return Some(Number { end: start + end, is_canonical: true });
-        }
+    if end >= 31 || !(1..=21).contains(&(point - first)) || bytes[end] | 0x20 == b'e' {
+        return None;
     }
-    Parts::of(&padded[start..])
-        .map(|parts| Number { end: start + parts.length, is_canonical: false })
+    let has_plain_start = bytes[first] != b'0'
+        || end == 1
+        || has_fraction && point == first + 1 && !bytes[point..].starts_with(b".000000");
+    (has_plain_start && (!has_fraction || bytes[end - 1] > b'0')).then_some(end)
+}
+
+/// Of the longest number that `text` starts with.
+pub fn length(text: &[u8]) -> Option<usize> {
+    Parts::of(text).map(|parts| parts.length)
 }
 
 struct Parts<'a> {

@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 
 use crate::dialect::{Dialect, Spec};
 use crate::fault::Fault;
+use crate::lanes::Lanes;
 
 /// A set of escapes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,6 +94,16 @@ pub fn quote(mut text: &[u8], escapes: Escapes, mut put: impl FnMut(&[u8])) {
 #[inline(always)]
 pub fn is_common_escape(byte: u8) -> bool {
     matches!(byte, b'"' | b'\\' | b'n' | b'r' | b't')
+}
+
+/// The offset behind the quoted string at `start`, if JSON and TOON write it the same way.
+#[inline(always)]
+pub fn copied_end(lanes: impl Lanes, padded: &[u8], start: usize) -> Option<usize> {
+    let mut at = lanes.find(padded, start + 1, *b"\"\\");
+    while padded[at] == b'\\' && is_common_escape(padded[at + 1]) {
+        at = lanes.find(padded, at + 2, *b"\"\\");
+    }
+    (padded[at] == b'"').then_some(at + 1)
 }
 
 /// The character that the backslash at `at` starts, and where its escape ends.

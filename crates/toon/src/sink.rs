@@ -1,16 +1,25 @@
 //! An output buffer for many small writes.
 
+use std::ops::Range;
+
 use base::{Drain, Error, Result};
 
-use crate::lanes::{PADDING, WIDTH, block};
+use crate::lanes::{PADDING, WIDTH, block, window};
 
 /// Small enough to stay in the processor's cache. From this size on malloc maps fresh pages, so a
 /// small output does not pay for clearing all of it.
 const FULL: usize = 128 * 1024;
 
+/// Room for the longest write that is checked only once.
+const SLACK: usize = 2 * PADDING;
+
+/// Two bytes, and how many of them to write.
+pub type Mark<'a> = (&'a [u8; 2], usize);
+pub const NO_MARK: Mark = (b"  ", 0);
+
 /// Writes cannot fail: the first error is kept for `flush`, and what follows it is dropped.
 pub struct Sink<'a> {
-    buffer: Box<[u8; FULL + PADDING]>,
+    buffer: Box<[u8; FULL + SLACK]>,
     filled: usize,
     drain: &'a mut Drain<'a>,
     failure: Option<Error>,
@@ -18,7 +27,7 @@ pub struct Sink<'a> {
 
 impl<'a> Sink<'a> {
     pub fn new(drain: &'a mut Drain<'a>) -> Self {
-        let buffer = vec![0; FULL + PADDING].try_into().expect("the sizes are the same");
+        let buffer = vec![0; FULL + SLACK].try_into().expect("the sizes are the same");
         Self { buffer, filled: 0, drain, failure: None }
     }
 
@@ -54,6 +63,30 @@ impl<'a> Sink<'a> {
             self.prefix(two, length);
         } else {
             self.put(&padded[start..end]);
+        }
+    }
+
+    /// Writes `padded[span]` between two marks. Up to `N` bytes, that is one write and not three.
+    #[inline(always)]
+    pub fn between<const N: usize>(
+        &mut self,
+        before: Mark,
+        padded: &[u8],
+        span: Range<usize>,
+        after: Mark,
+    ) {
+        let (length, filled) = (span.end - span.start, self.filled);
+        if length <= N && filled <= FULL && span.start < padded.len().saturating_sub(N - 1) {
+            let bytes = window::<N>(padded, span.start);
+            let room = &mut self.buffer[filled..filled + SLACK];
+            room[..2].copy_from_slice(before.0);
+            room[before.1..][..N].copy_from_slice(bytes);
+            room[before.1 + length..][..2].copy_from_slice(after.0);
+            self.filled = filled + before.1 + length + after.1;
+        } else {
+            self.prefix(before.0, before.1);
+            self.put(&padded[span]);
+            self.prefix(after.0, after.1);
         }
     }
 

@@ -137,7 +137,7 @@ impl Fields {
         may_repeat: bool,
     ) -> Result<usize, Fault> {
         let room = room.checked_sub(1).ok_or_else(|| Fault::new(line.start, TOO_DEEP))?;
-        let (mut at, mut names) = (line.start, self.keys.open());
+        let (mut at, names) = (line.start, self.keys.open());
         self.json.push(b'{');
         loop {
             let rest = line.from(at + 1);
@@ -157,7 +157,7 @@ impl Fields {
             quoting::quote(token.string(&mut self.plain)?, Escapes::Json, |piece| {
                 self.json.extend_from_slice(piece)
             });
-            if !self.keys.insert(&mut names, &self.json, start, self.json.len()) {
+            if !self.keys.insert(names, &self.json, start, self.json.len()) {
                 let name = &self.json[start + 1..self.json.len() - 1];
                 if !may_repeat {
                     return Err(repeated("field", name, token.start));
@@ -183,7 +183,7 @@ impl Fields {
                 }
             }
         }
-        self.keys.close(&names);
+        self.keys.close(names);
         self.json.push(b'}');
         Ok(at + 1)
     }

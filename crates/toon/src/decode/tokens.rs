@@ -2,7 +2,7 @@
 
 use crate::dialect::Spec;
 use crate::fault::Fault;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, PADDING};
 use crate::number;
 use crate::quoting::{self, Escapes};
 use crate::sink::Sink;
@@ -115,14 +115,9 @@ impl Writer<'_> {
         match text[start] {
             _ if start == limit => return None,
             b'"' => {
-                let mut at = lanes.find(text, start + 1, *b"\"\\");
-                while text[at] == b'\\' && quoting::is_common_escape(text[at + 1]) {
-                    at = lanes.find(text, at + 2, *b"\"\\");
-                }
-                return (text[at] == b'"' && is_end(at + 1)).then(|| {
-                    self.sink.copy(text, start, at + 1);
-                    at + 1
-                });
+                let end = quoting::copied_end(lanes, text, start).filter(|&end| is_end(end))?;
+                self.sink.copy(text, start, end);
+                return Some(end);
             }
             b'-' | b'0'..=b'9' => match number::scan(lanes, text, start) {
                 Some(number) if is_end(number.end) => {
@@ -142,9 +137,7 @@ impl Writer<'_> {
             return None;
         }
         let quotes = usize::from(!quoting::is_keyword(&text[start..end]));
-        self.sink.prefix(b"\"", quotes);
-        self.sink.copy(text, start, end);
-        self.sink.prefix(b"\"", quotes);
+        self.sink.between::<PADDING>((b"\" ", quotes), text, start..end, (b"\" ", quotes));
         Some(end)
     }
 

@@ -17,14 +17,17 @@ impl<const LENIENT: bool> Scan for Feed<'_, '_, '_, LENIENT> {
 
     #[inline(always)]
     fn run(self, lanes: impl Lanes) -> Self::Output {
-        let Self(decoder, Batch { padded: text, size, .. }) = self;
+        let Self(decoder, batch @ Batch { padded: text, size, .. }) = self;
         let mut at = 0;
         while at < size {
-            let start = lanes.skip_spaces(text, at);
-            let mut newline = lanes.find(text, start, []);
-            while text[newline] != b'\n' {
-                newline = lanes.find(text, newline + 1, []);
+            if !LENIENT && decoder.is_amid_fields() {
+                at = decoder.usual_fields(lanes, batch, at)?;
+                if at == size {
+                    break;
+                }
             }
+            let start = lanes.skip_spaces(text, at);
+            let newline = lanes.find_newline(text, at);
             let end = newline - usize::from(newline > start && text[newline - 1] == b'\r');
             (decoder.line, decoder.line_start) = (decoder.line + 1, at);
             decoder.line::<LENIENT>(lanes, Span { text, start, end }.trim_end())?;

@@ -3,6 +3,7 @@
 mod arrays;
 mod decoder;
 mod feed;
+mod fields;
 mod loose;
 mod objects;
 mod scopes;

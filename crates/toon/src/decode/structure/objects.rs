@@ -5,7 +5,7 @@ use crate::decode::findings::note;
 use crate::decode::header;
 use crate::decode::tokens::Span;
 use crate::fault::Fault;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, WIDTH};
 use crate::quoting::{self, Escapes};
 
 impl Decoder<'_> {
@@ -31,13 +31,12 @@ impl Decoder<'_> {
         if !is_usual || stop == start || text[stop - 1] == b' ' {
             return self.any_key(line, may_be_header);
         }
-        if !self.keys.insert(&mut self.top.keys, text, start, stop) {
+        if !self.keys.insert(self.top.keys, text, start, stop) {
             self.repeated(&text[start..stop], start)?;
         }
-        self.next_value();
-        self.out.sink.byte(b'"');
-        self.out.sink.copy(text, start, stop);
-        self.out.sink.fixed(b"\":");
+        let before = if self.top.count > 0 { (b",\"", 2) } else { (b"\" ", 1) };
+        self.top.count += 1;
+        self.out.sink.between::<WIDTH>(before, text, start..stop, (b"\":", 2));
         Ok(stop)
     }
 
@@ -74,7 +73,7 @@ impl Decoder<'_> {
         json.clear();
         let key = token.string(&mut self.out.plain)?;
         quoting::quote(key, Escapes::Json, |piece| json.extend_from_slice(piece));
-        if !self.keys.insert(&mut self.top.keys, &json, 1, json.len() - 1) {
+        if !self.keys.insert(self.top.keys, &json, 1, json.len() - 1) {
             self.repeated(&json[1..json.len() - 1], token.start)?;
         }
         self.next_value();
@@ -85,7 +84,7 @@ impl Decoder<'_> {
     }
 
     #[cold]
-    fn repeated(&mut self, key: &[u8], at: usize) -> Result<(), Fault> {
+    pub(super) fn repeated(&mut self, key: &[u8], at: usize) -> Result<(), Fault> {
         note(&mut self.repeats, key, self.line);
         if self.rules.strict { Err(header::repeated("key", key, at)) } else { Ok(()) }
     }

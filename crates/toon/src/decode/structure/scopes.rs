@@ -93,7 +93,7 @@ impl Decoder<'_> {
             Form::Object | Form::KeyedTable => self.out.sink.byte(b'}'),
             Form::List | Form::Table | Form::Done => self.out.sink.byte(b']'),
         }
-        self.keys.close(&self.top.keys);
+        self.keys.close(self.top.keys);
         self.top = self.outer.pop().unwrap_or(self.top);
         Ok(())
     }
