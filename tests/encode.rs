@@ -124,6 +124,24 @@ fn files_as_users_save_them_give_the_clean_result() {
 }
 
 #[test]
+fn a_large_file_gives_what_a_pipe_gives() {
+    let sandbox = Sandbox::new();
+    // As UTF-16, the first text is larger than its UTF-8 and the second is smaller.
+    for text in ["plain text", &"語".repeat(60)] {
+        let row = format!("{{\"id\": 1.0, \"text\": \"{text}\"}},\n");
+        let json = format!("\u{feff}[{}{{}}]", row.repeat(40_000));
+        let toon = encode(&json, "").ok();
+        let utf16: Vec<u8> = json.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for saved in [json.as_bytes(), &utf16] {
+            sandbox.write("large.json", saved);
+            assert!(sandbox.sh("toon-enc large.json").ok() == toon);
+        }
+        sandbox.write("large.json", &json[..json.len() - 1]);
+        sandbox.sh("toon-enc large.json").fails(2, &["large.json:40001:3", "found the end"]);
+    }
+}
+
+#[test]
 fn errors_name_line_column_and_cause() {
     for (json, flags, message) in [
         (

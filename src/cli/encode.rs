@@ -130,7 +130,6 @@ impl Tool for Encode {
     fn run(self) -> Result<u8> {
         let mut source = open_or_stdin(self.file.as_deref())?;
         let mut output = self.output.open()?;
-        let text = source.reader().text().whole(self.limit.max_bytes)?;
         let options = ParseOptions {
             dialect: Dialect { delimiter: self.delimiter, spec: self.spec },
             strip_keys: &self.strip_key,
@@ -141,7 +140,7 @@ impl Tool for Encode {
             limit: Some(self.limit.max_bytes),
         };
         let indentation = Indentation { width: self.indent.into(), base: self.base_indent.into() };
-        let document = Document::parse(source.name(), text, &options)?;
+        let document = Document::read(&mut source.reader().text(), self.limit.max_bytes, &options)?;
         if self.table && !document.is_table() {
             let cause =
                 "--table needs an array of objects that have the same keys and hold no arrays";

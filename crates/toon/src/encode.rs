@@ -4,9 +4,10 @@ use base::{Drain, Result};
 
 use crate::dialect::{Delimiter, Spec};
 use crate::json::{Document, Key, Kind, Node};
+use crate::lanes::PADDING;
 use crate::number;
 use crate::quoting::{self, Escapes};
-use crate::sink::Sink;
+use crate::sink::{Mark, NO_MARK, Sink};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Indentation {
@@ -62,17 +63,18 @@ impl Encoder<'_> {
             _ if doc.text[node.span().0..].starts_with("\u{feff}".as_bytes()) => {
                 self.sink.copy(&doc.text, node.span().0 - 1, node.span().1 + 1);
             }
-            _ => self.scalar(node),
+            _ => self.scalar(NO_MARK, node),
         }
     }
 
     #[inline(always)]
-    fn scalar(&mut self, node: Node) {
+    fn scalar(&mut self, lead: Mark, node: Node) {
         let (text, (start, end)) = (&self.doc.text[..], node.span());
-        match node.kind() {
-            Kind::Verbatim => self.sink.copy(text, start, end),
-            Kind::Run if self.delimiter == b',' => self.sink.copy(text, start, end),
-            _ => self.rewritten(node),
+        if node.kind() == Kind::Verbatim || node.kind() == Kind::Run && self.delimiter == b',' {
+            self.sink.between::<PADDING>(lead, text, start..end, NO_MARK);
+        } else {
+            self.sink.prefix(lead.0, lead.1);
+            self.rewritten(node);
         }
     }
 
@@ -120,8 +122,7 @@ impl Encoder<'_> {
             self.key(key);
             let node = doc.tape[at];
             if node.is_scalar() {
-                self.sink.fixed(b": ");
-                self.scalar(node);
+                self.scalar((b": ", 2), node);
             } else {
                 self.container_field(at, indent);
             }
@@ -158,8 +159,12 @@ impl Encoder<'_> {
     #[inline(always)]
     fn inline_array(&mut self, at: usize) {
         let node = self.doc.tape[at];
-        self.brackets(node.size(), false);
-        self.sink.byte(b':');
+        if node.size() < 10 && self.delimiter == b',' {
+            self.sink.fixed(&[b'[', b'0' + node.size() as u8, b']', b':']);
+        } else {
+            self.brackets(node.size(), false);
+            self.sink.byte(b':');
+        }
         self.scalars(at, b' ');
     }
 
@@ -168,8 +173,8 @@ impl Encoder<'_> {
     fn scalars(&mut self, at: usize, mut lead: u8) {
         let doc = self.doc;
         for &node in &doc.tape[at + 1..at + doc.tape[at].extent()] {
-            self.sink.byte(std::mem::replace(&mut lead, self.delimiter));
-            self.scalar(node);
+            self.scalar((&[lead, 0], 1), node);
+            lead = self.delimiter;
         }
     }
 
@@ -211,7 +216,7 @@ impl Encoder<'_> {
             Kind::FlatArray => self.inline_array(at),
             Kind::Array => self.array(at, indent, false),
             Kind::FlatObject | Kind::Object => self.fields(at, indent + self.step),
-            _ => self.scalar(node),
+            _ => self.scalar(NO_MARK, node),
         }
     }
 
@@ -255,8 +260,7 @@ impl Encoder<'_> {
         doc.all_cells(first, row, &mut |column, cell| {
             let lead = std::mem::replace(&mut lead, self.delimiter);
             if doc.tape[cell].is_scalar() {
-                self.sink.byte(lead);
-                self.scalar(doc.tape[cell]);
+                self.scalar((&[lead, 0], 1), doc.tape[cell]);
             } else {
                 self.cells(column, cell, lead);
             }

@@ -1,7 +1,8 @@
 //! JSON in, TOON out, and back. Section numbers (§) are those of the TOON specification, 4.4.
 //!
 //! Encoding has two passes: `json` checks the input and builds a compact index into it, and
-//! `encode` walks that. Decoding streams, a line at a time.
+//! `encode` walks that. A large file is indexed on a second thread while it is read. Decoding
+//! streams, a line at a time.
 //!
 //! This crate is internal. Only what the `ctxpipe` crate exports is promised.
 

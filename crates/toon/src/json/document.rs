@@ -1,9 +1,12 @@
 //! A parsed JSON value, and the ways to walk it.
 
 use std::ffi::{OsStr, OsString};
+use std::sync::mpsc;
+use std::thread;
 
-use base::{Error, MaxBytes, Result};
+use base::{Error, MaxBytes, Reader, Result, parallel};
 
+use super::arriving::{self, Filled};
 use super::node::Node;
 use super::options::ParseOptions;
 use super::parse::Parser;
@@ -12,6 +15,11 @@ use crate::dialect::{Delimiter, Dialect, Spec};
 use crate::fault::{Fault, check_utf8};
 use crate::lanes::{self, PADDING};
 use crate::quoting::{self, Escapes};
+
+/// Offsets on the tape have 32 bits.
+const LARGEST: usize = u32::MAX as usize - PADDING;
+/// From this size on, parsing beside the reading saves more than a thread costs.
+const WORTH_A_THREAD: usize = 1 << 20;
 
 /// One JSON value. It starts at node 0.
 pub struct Document {
@@ -27,21 +35,69 @@ impl Document {
     /// `text` has no byte order mark. `name` is for messages.
     pub fn parse(name: &OsStr, mut text: Vec<u8>, options: &ParseOptions) -> Result<Self> {
         let size = text.len();
-        if size > u32::MAX as usize - PADDING {
+        if size > LARGEST {
             return Err(Error::at(name, "larger than the limit of 4 GiB for one JSON document"));
         }
         text.extend([0; PADDING]);
-        let (tape, shapes) = check_utf8(&text)
-            .and_then(|()| lanes::fastest(Parser::new(&text, size, options)))
-            .map_err(|fault: Fault| fault.locate(name, &text[..size], options.lines_before + 1))?;
-        Ok(Self {
-            text,
-            tape,
-            shapes,
-            dialect: options.dialect,
-            name: name.into(),
-            limit: options.limit,
-        })
+        let parsed =
+            check_utf8(&text).and_then(|()| lanes::fastest(Parser::new(&text, size, options)));
+        Self::of(name, text, parsed, options)
+    }
+
+    /// As `parse`, for all of `input`. A large file is parsed on another core while it is read.
+    pub fn read(input: &mut Reader, limit: MaxBytes, options: &ParseOptions) -> Result<Self> {
+        let name = input.name().to_owned();
+        let expected = input.size_hint().unwrap_or(0);
+        limit.check(&name, expected)?;
+        if !(WORTH_A_THREAD as u64..LARGEST as u64).contains(&expected) || parallel::cores() == 1 {
+            return Self::parse(&name, input.whole(limit)?, options);
+        }
+        // The spare byte shows whether the input ends where it should.
+        let mut text = vec![0; expected as usize + 1 + PADDING];
+        let (filled, parsed) = thread::scope(|scope| {
+            let (sender, arrivals) = mpsc::channel();
+            let parse =
+                move || lanes::fastest(Parser::following(arrivals, expected as usize, options));
+            let parser = thread::Builder::new().spawn_scoped(scope, parse).ok();
+            let filled = arriving::read_into(&mut text, input, sender);
+            (
+                filled,
+                parser.map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+            )
+        });
+        let Filled { size, checked, is_whole } = filled?;
+        match parsed {
+            Some(parsed) if is_whole && checked == size => {
+                text.truncate(size + PADDING);
+                Self::of(&name, text, parsed, options)
+            }
+            // The text is longer than its file was, or is not UTF-8, or no thread could be started.
+            _ => {
+                drop(parsed);
+                text.truncate(size);
+                if !is_whole {
+                    limit.check(&name, size as u64)?;
+                    input.for_each_block(|more| {
+                        text.extend_from_slice(more);
+                        limit.check(&name, text.len() as u64)
+                    })?;
+                }
+                Self::parse(&name, text, options)
+            }
+        }
+    }
+
+    fn of(
+        name: &OsStr,
+        padded: Vec<u8>,
+        parsed: Result<(Vec<Node>, Shapes), Fault>,
+        options: &ParseOptions,
+    ) -> Result<Self> {
+        let (tape, shapes) = parsed.map_err(|fault| {
+            fault.locate(name, &padded[..padded.len() - PADDING], options.lines_before + 1)
+        })?;
+        let (dialect, limit) = (options.dialect, options.limit);
+        Ok(Self { text: padded, tape, shapes, dialect, name: name.into(), limit })
     }
 
     /// Checks that `size` bytes of its TOON may be held.

@@ -19,7 +19,7 @@ pub enum Kind {
     Array,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Node {
     /// A scalar's offset, or how many nodes a container takes, itself included.
     first: u32,

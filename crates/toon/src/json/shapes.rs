@@ -1,8 +1,9 @@
 //! The key lists of objects, each worked out once.
 //!
 //! Most objects have the keys of an earlier one. So the keys read so far are a path in a trie, and
-//! each step remembers what followed it last time: the usual key costs one comparison, and is never
-//! unescaped, hashed, checked for repeats or quoted again.
+//! each step remembers what followed it last time: the usual key costs one comparison, together with
+//! its comma, colon and white space, and is never unescaped, hashed, checked for repeats or quoted
+//! again.
 
 use std::hash::BuildHasher;
 
@@ -51,6 +52,9 @@ struct TrieNode {
     /// Guesses: the next key, and the first key of an object in this key's value.
     next: Step,
     inner: Step,
+    /// Where the text from this key's value to that of `next` was last seen, such as `, "id": `.
+    gap_start: u32,
+    gap_length: u32,
     /// Of an object that ends here.
     shape: u32,
     is_stripped: bool,
@@ -60,7 +64,8 @@ struct TrieNode {
 }
 
 pub struct Trie<'a> {
-    text: &'a [u8],
+    /// As much as has arrived.
+    pub text: &'a [u8],
     options: &'a ParseOptions<'a>,
     nodes: Vec<TrieNode>,
     forks: HashTable<Step>,
@@ -87,6 +92,23 @@ impl<'a> Trie<'a> {
         }
     }
 
+    /// If the text at `at`, behind the value of `from`, leads to the next value just as it did last
+    /// time: the step of that value's key, and where that text ends.
+    #[inline(always)]
+    pub fn guess_gap(&self, lanes: impl Lanes, from: Step, at: usize) -> Option<(Step, usize)> {
+        let node = &self.nodes[from as usize];
+        let (start, length) = (node.gap_start as usize, node.gap_length as usize);
+        (length > 0 && lanes.common_length(self.text, start, at) >= length)
+            .then_some((node.next, at + length))
+    }
+
+    /// To be called whenever a key has been read after that of `from`.
+    #[inline(always)]
+    pub fn note_gap(&mut self, from: Step, start: usize, end: usize) {
+        let node = &mut self.nodes[from as usize];
+        (node.gap_start, node.gap_length) = (start as u32, (end - start) as u32);
+    }
+
     /// If the guessed key is at `at`: its step, and where it ends.
     /// `outer` is the step whose value holds this object.
     #[inline(always)]
@@ -110,7 +132,8 @@ impl<'a> Trie<'a> {
                 lanes.same(block(self.text, start), block(self.text, at)).trailing_ones() as usize
                     >= length
             }
-            _ => self.text[at..].starts_with(&self.text[start..start + length]),
+            // A byte must have arrived behind it too.
+            _ => self.text[at..self.text.len() - 1].starts_with(&self.text[start..start + length]),
         };
         is_there.then_some((step, at + length))
     }
