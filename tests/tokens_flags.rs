@@ -117,6 +117,11 @@ fn estimates_keep_their_margin_and_do_not_depend_on_the_blocks() {
         for cut in ["--head 1k", "--tail 1k"] {
             assert!((925..=930).contains(&run(&format!("ctx-tokens {cut} long | ctx-tokens"))));
         }
+        let all = run("ctx-tokens <long");
+        let max =
+            |max: u64| sandbox.sh(&format!("ctx-tokens --encoding {encoding} --max {max} long"));
+        max(all * 100 / 93 - 1).says(1, &["of which an estimate may use"]);
+        max(all * 100 / 93 + 2).ok();
         let first = "ctx-tokens --split 1k long | sed -n '1s/.*:\\(.*\\)}/\\1/p'";
         assert!((900..=930).contains(&run(first)));
         let in_one = run("ctx-tokens --split 9M long | sed 's/.*:\\(.*\\)}/\\1/'");

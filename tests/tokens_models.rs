@@ -4,7 +4,7 @@
 use std::fs;
 
 use crate::common::json::parse;
-use crate::common::{Sandbox, peers, shared};
+use crate::common::{Sandbox, peers, project, shared};
 use crate::tokens::awkward;
 
 const HUGGING_FACE: &str = "
@@ -27,17 +27,32 @@ fn python_counts(program: &str, argument: &str, texts: &[String]) -> Vec<u64> {
     serde_json::from_str(&counts).unwrap()
 }
 
-/// Prose, code, and JSON in English and Japanese: `each` excerpts of 3 kB from each.
-fn excerpts(each: usize) -> Vec<String> {
-    let code = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/common/mod.rs");
-    let samples = ["instructions.md", "github-repos.json", "twitter.json"];
-    let files = samples.map(|name| shared("samples").join(name)).into_iter().chain([code.into()]);
-    let of_file = |file| {
+/// Prose, and JSON in English and Japanese.
+const SAMPLES: [&str; 3] = ["instructions.md", "github-repos.json", "twitter.json"];
+const MORE_SAMPLES: [&str; 5] = [
+    "amazon_cellphones.ndjson",
+    "canada.json",
+    "config/iteration-requirements.json",
+    "config/skills-manifest.json",
+    "config/workflows.json",
+];
+const OWN: [&str; 6] = [
+    "tests/common/mod.rs",
+    "crates/vocab/fit/fit.py",
+    "crates/vocab/src/counter.rs",
+    "Cargo.toml",
+    "docs/tokens.md",
+    "man/ctx-tokens.1",
+];
+
+/// The first 3 kB of each file. More of one file would only repeat its error.
+fn excerpts(samples: &[&str], own: &[&str]) -> Vec<String> {
+    let samples = samples.iter().map(|name| shared("samples").join(name));
+    let start = |file| {
         let text = fs::read_to_string(file).unwrap();
-        let edge = |index: usize| text.floor_char_boundary(index * 3000);
-        (0..each).map(|index| text[edge(index)..edge(index + 1)].to_owned()).collect::<Vec<_>>()
+        text[..text.floor_char_boundary(3000)].to_owned()
     };
-    files.flat_map(of_file).filter(|text| text.len() > 2000).collect()
+    samples.chain(own.iter().map(|name| project().join(name))).map(start).collect()
 }
 
 /// Writes `texts` into `d`, and gives our count of each.
@@ -68,7 +83,7 @@ fn assert_as_in_python(model: &str) {
     let (file, mut sandbox) = (file.to_str().unwrap(), Sandbox::new());
     sandbox.env.push(("CTX_ENCODING", file.into()));
     let mut rng = fastrand::Rng::with_seed(5);
-    let mut texts = excerpts(1);
+    let mut texts = excerpts(&SAMPLES, &OWN[..1]);
     texts.extend((0..100).map(|size| awkward(&mut rng, size % 30)));
     assert_eq!(our_counts(&sandbox, &texts), python_counts(HUGGING_FACE, file, &texts));
     let counts = python_counts(HUGGING_FACE, file, &cuts(&sandbox, 2000));
@@ -102,7 +117,8 @@ fn sentence_piece() {
 #[ignore = "needs ../shared and ctok"]
 fn claude_estimates_are_close_and_their_budgets_hold() {
     for (encoding, version) in [("claude", "4.8"), ("claude-3", "3.0")] {
-        let (mut sandbox, texts) = (Sandbox::new(), excerpts(4));
+        let (mut sandbox, texts) =
+            (Sandbox::new(), excerpts(&[&SAMPLES[..], &MORE_SAMPLES].concat(), &OWN));
         sandbox.env.push(("CTX_ENCODING", encoding.into()));
         let counts =
             our_counts(&sandbox, &texts).into_iter().zip(python_counts(CTOK, version, &texts));

@@ -36,7 +36,7 @@ Exit status:
 /// Count tokens as wc counts words, or cut text to a number of them
 ///
 /// Works offline. The counts are exact for OpenAI's models and for a tokenizer.json. Those for Claude
-/// are estimates, so cuts keep back 7% of each N.
+/// are estimates, so --max and cuts keep back 7% of each N.
 #[derive(clap::Parser, Debug)]
 #[command(name = "ctx-tokens", version, after_help = MORE)]
 #[command(group = ArgGroup::new("ends").args(["head", "tail"]).multiple(true)
@@ -164,11 +164,16 @@ impl Tokens {
             return Ok(status::TROUBLE);
         }
         output.finish()?;
-        match self.max.filter(|&max| total > max) {
-            Some(max) => {
-                Err(Error::new(format!("{total} tokens, and --max is {max}")).of_kind(Kind::No))
+        match self.max.map(|max| (max, counter.allowance(max))) {
+            Some((max, allowed)) if total > allowed => {
+                let margin = match allowed < max {
+                    true => format!(", of which an estimate may use {allowed}"),
+                    false => String::new(),
+                };
+                Err(Error::new(format!("{total} tokens, and --max is {max}{margin}"))
+                    .of_kind(Kind::No))
             }
-            None => Ok(status::SUCCESS),
+            _ => Ok(status::SUCCESS),
         }
     }
 }
