@@ -111,6 +111,9 @@ fn the_variable_is_the_default_and_is_read_only_to_count() {
 fn estimates_keep_their_margin_and_do_not_depend_on_the_blocks() {
     let sandbox = Sandbox::new();
     sandbox.write("long", prose(1_500_000));
+    for file in 0..300 {
+        sandbox.write(format!("d/{file}"), prose(60));
+    }
     for encoding in ["claude", "claude-3"] {
         let run =
             |script: &str| number(&sandbox, &format!("export CTX_ENCODING={encoding}; {script}"));
@@ -124,6 +127,8 @@ fn estimates_keep_their_margin_and_do_not_depend_on_the_blocks() {
         max(all * 100 / 93 + 2).ok();
         let first = "ctx-tokens --split 1k long | sed -n '1s/.*:\\(.*\\)}/\\1/p'";
         assert!((900..=930).contains(&run(first)));
+        let packed = run("ctx-pack -q d --budget 10k | ctx-tokens");
+        assert!((8_900..=9_300).contains(&packed), "{packed}");
         let in_one = run("ctx-tokens --split 9M long | sed 's/.*:\\(.*\\)}/\\1/'");
         assert_eq!(run("cat long | ctx-tokens"), in_one);
     }
