@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use tree_sitter::Node;
 
-use crate::Language;
+use crate::language::Language;
 use Role::*;
 
 /// How the walk treats a node. It does not look into a node that has no role.

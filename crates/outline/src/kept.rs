@@ -1,6 +1,8 @@
 //! The lines chosen for an outline, and the comments and attributes that wait for a declaration.
 
-use crate::{Definition, Language, Lines, Outline, text::Text};
+use crate::found::{Definition, Lines, Outline};
+use crate::language::Language;
+use crate::text::Text;
 
 /// A longer decorator is a table of data, and only its first line is shown.
 const LONG_ATTRIBUTE: usize = 12;

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::{MAX_BYTES, text::without_bom};
+use crate::refusal::MAX_BYTES;
+use crate::text::without_bom;
 
 /// The languages that have outlines.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

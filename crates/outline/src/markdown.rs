@@ -1,11 +1,10 @@
 //! The headings of a Markdown file. What only looks like one, in front matter, a fenced block or
 //! an HTML comment, is passed over.
 
-use crate::{
-    Definition, Language, Lines, Outline,
-    kept::Kept,
-    text::{self, Text},
-};
+use crate::found::{Definition, Lines, Outline};
+use crate::kept::Kept;
+use crate::language::Language;
+use crate::text::{self, Text};
 
 struct Heading {
     level: usize,

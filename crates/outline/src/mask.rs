@@ -3,7 +3,9 @@
 
 use std::collections::HashSet;
 
-use crate::{Language, NoOutline, text::Text};
+use crate::language::Language;
+use crate::refusal::NoOutline;
+use crate::text::Text;
 
 pub fn for_parser(language: Language, text: &Text) -> Result<Vec<u8>, NoOutline> {
     // The scanners classify characters with the C library, which depends on the locale. Outside

@@ -4,10 +4,8 @@ use std::iter::successors;
 
 use tree_sitter::Node;
 
-use crate::{
-    Lines,
-    text::{self, Text},
-};
+use crate::found::Lines;
+use crate::text::{self, Text};
 
 /// Calls whose closure holds definitions, as a module does, rather than the steps of one.
 const GROUPING_CALLS: &str = "describe context suite feature define namespace ready shared_examples \

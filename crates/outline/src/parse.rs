@@ -5,7 +5,7 @@ use std::{cell::Cell, ops::ControlFlow};
 
 use tree_sitter::{Language, ParseOptions, ParseState, Parser, Tree};
 
-use crate::NoOutline;
+use crate::refusal::NoOutline;
 
 /// The lexer gets its input in pieces of this size, so that reading the same text again and again
 /// shows in the count of reads. The parser's steps do not include that work.

@@ -1,6 +1,6 @@
 //! A file's content as lines, without a byte order mark or the CR of a CRLF.
 
-use crate::{MAX_BYTES, NoOutline};
+use crate::refusal::{MAX_BYTES, NoOutline};
 
 /// Nobody writes code in lines this long.
 const LONG_LINE: usize = 1000;

@@ -2,13 +2,13 @@
 
 use tree_sitter::{Node, Tree};
 
-use crate::{
-    Definition, Language, Lines, NoOutline, Outline,
-    grammar::{Role, Roles},
-    kept::Kept,
-    node,
-    text::{self, Text},
-};
+use crate::found::{Definition, Lines, Outline};
+use crate::grammar::{Role, Roles};
+use crate::kept::Kept;
+use crate::language::Language;
+use crate::node;
+use crate::refusal::NoOutline;
+use crate::text::{self, Text};
 
 const MAX_DEPTH: usize = 1000;
 /// Each definition lists the scopes around it, so these have a lower limit.
