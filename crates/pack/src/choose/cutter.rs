@@ -3,21 +3,19 @@
 use std::path::Path;
 
 use base::{Count, Result};
-use outline::NoOutline;
-use rank::{Query, Scanner};
+use bstr::ByteSlice;
+use rank::Query;
 use shrink::{Kind, Warning};
 
-use super::excerpt::{Kept, MARK_BYTES, Run};
-use super::parts::{Part, parts};
-use super::search::{self, Attempt};
-use super::shrunk::{is_data, may_be_data, shrunk};
+use super::best_lines::best_lines;
+use super::search;
+use super::shrunk::{may_be_data, shrunk};
 use super::source::{Source, Standing};
 use crate::fit::costs;
 use crate::item::{Origin, Rendition};
 use crate::notice::{Event, Notice};
-use crate::numbers;
 use crate::options::Options;
-use crate::section::{Body, Level, Section};
+use crate::section::{Level, Section};
 use crate::walk::Globs;
 
 pub struct Cutter<'a> {
@@ -50,7 +48,7 @@ impl Cutter<'_> {
         }
         let is_exempt =
             source.standing == Standing::Required || matches!(source.item.origin, Origin::Overview);
-        let mut fullest = if is_exempt { whole(source) } else { self.uncut(source)? };
+        let mut fullest = if is_exempt { source.whole() } else { self.uncut(source)? };
         if let Some(most) = self.options.max_file_tokens.filter(|_| !is_exempt)
             && !self.is_within(&fullest.text, most)?
         {
@@ -65,22 +63,23 @@ impl Cutter<'_> {
             match source.outline() {
                 Ok(outline) => {
                     let outline = outline.write(&source.lines(), Level::Outline);
-                    return Ok(outline.unwrap_or_else(|| whole(source)));
+                    return Ok(outline.unwrap_or_else(|| source.whole()));
                 }
+                Err(_) if !source.is_verbatim() => {}
                 Err(why) => self.tell(source, Event::NoOutline(why)),
             }
         }
         if may_be_data(source, self.options) {
             let (rendition, report) = shrunk(source, None, None, self.options, self.counter)?;
-            let is_data = *source.is_data.get_or_init(|| is_data(report.kind));
-            if is_data && report.changed && self.saves(&rendition, source)? {
+            source.kind.get_or_init(|| report.kind);
+            if source.is_data() && report.changed && self.saves(&rendition, source)? {
                 for warning in report.warnings {
                     self.tell(source, Event::Shrinking(warning.to_string()));
                 }
                 return Ok(rendition);
             }
         }
-        Ok(whole(source))
+        Ok(source.whole())
     }
 
     /// Whether shrinking pays for the line that announces it.
@@ -138,15 +137,22 @@ impl Cutter<'_> {
 
     /// The best of a source in at most `most` tokens. Nothing, if no part of it fits.
     pub fn cut(&mut self, source: &Source, most: u64) -> Result<Option<Rendition>> {
-        if source.is_data.get() == Some(&true) {
+        if source.is_diff() {
+            // It goes by whole files, so it may find nothing that fits.
+            let diff = self.shrink_to(source, Some(Kind::Diff), most)?;
+            if diff.as_ref().is_some_and(|diff| diff.text.contains_str("\n@@ ")) {
+                return Ok(diff);
+            }
+        } else if source.is_data() {
             return self.shrink_to(source, None, most);
         }
+        let is_outlined = self.is_outlined(source);
         if source.is_verbatim()
-            && let Some(excerpt) = self.excerpt(source, most)?
+            && let Some(excerpt) = best_lines(source, is_outlined, self.query, most, self.counter)?
         {
             return Ok(Some(excerpt));
         }
-        if self.is_outlined(source) && source.outline().is_ok() {
+        if is_outlined && source.outline().is_ok() {
             return Ok(None);
         }
         // This can cut within a line.
@@ -174,92 +180,7 @@ impl Cutter<'_> {
         Ok(None)
     }
 
-    fn excerpt(&mut self, source: &Source, most: u64) -> Result<Option<Rendition>> {
-        let lines = source.lines();
-        let only_outline = source.outline_if(self.is_outlined(source));
-        let (parts, is_steered) = match only_outline {
-            Some(outline) => {
-                (outline.runs().iter().map(|run| part_of(run.clone())).collect(), true)
-            }
-            None => self.parts_of(source),
-        };
-        // With nothing to steer by, the shape of the whole says more than its start.
-        let outline = source.outline_if(!is_steered).filter(|outline| !outline.is_empty());
-        let found = search::fullest(most, 2 * lines.bytes(0..lines.count()) + 64, |room| {
-            let outline = outline.filter(|outline| outline.bytes(&lines) <= room);
-            let (mut kept, mut misses) = (outline.cloned().unwrap_or_default(), 0);
-            let mut level = Level::Outline;
-            for part in &parts {
-                let more = kept.with(&part.runs);
-                if more.bytes(&lines) <= room {
-                    let adds = more.runs() != kept.runs() && only_outline.is_none();
-                    (kept, level) = (more, if adds { Level::Excerpt } else { level });
-                    continue;
-                }
-                if kept.is_empty() {
-                    // Not even the best part fits, so its first lines must do.
-                    let Run { start, end } = part.runs[0];
-                    let fits = |&end: &usize| lines.bytes(start..end) + 2 * MARK_BYTES <= room;
-                    let end = (start..end).take_while(fits).last().unwrap_or(start);
-                    kept = Kept::of(std::slice::from_ref(&(start..end)));
-                    level = if only_outline.is_some() { level } else { Level::Excerpt };
-                }
-                misses += 1;
-                if misses > MOST_MISSES {
-                    break;
-                }
-            }
-            let made = match kept.write(&lines, level) {
-                _ if kept.is_empty() => None,
-                excerpt => Some(excerpt.unwrap_or_else(|| whole(source))),
-            };
-            let tokens = made.as_ref().map_or(Ok(0), |made| self.counter.count(&made.text))?;
-            Ok(Attempt { made, tokens, is_complete: misses == 0 })
-        })?;
-        Ok(found.flatten())
-    }
-
-    /// The best first, and whether a question or a change has ordered them.
-    fn parts_of(&self, source: &Source) -> (Vec<Part>, bool) {
-        let parts = |spans| parts(&source.lines(), spans, source.is_code());
-        if !source.spans.is_empty() {
-            return (parts(&source.spans), true);
-        }
-        let alone =
-            [Scanner::new(self.query).scan(&source.path().to_string_lossy(), source.text())];
-        match rank::rank(self.query, &alone).pop() {
-            Some(ranked) => (parts(&ranked.spans), true),
-            None => {
-                let spans = rank::overview(&alone).pop().map(|it| it.spans).unwrap_or_default();
-                let mut parts = parts(&spans);
-                parts.sort_by_key(|part| part.runs[0].start);
-                (parts, false)
-            }
-        }
-    }
-
     fn tell(&mut self, source: &Source, event: Event) {
-        let is_expected =
-            matches!(event, Event::NoOutline(NoOutline::UnknownLanguage)) && !source.is_verbatim();
-        if !is_expected {
-            self.notices.push(Notice { name: source.item.section.name.clone(), event });
-        }
-    }
-}
-
-/// After so many parts that do not fit, the room that is left is not worth filling.
-pub const MOST_MISSES: usize = 64;
-
-fn part_of(run: Run) -> Part {
-    Part { runs: vec![run], density: 0.0 }
-}
-
-fn whole(source: &Source) -> Rendition {
-    let Section { body, level, .. } = &source.item.section;
-    match body {
-        Body::Text(text) if !source.is_numbered() => {
-            Rendition { level: *level, text: text.clone() }
-        }
-        _ => Rendition::new(*level, numbers::all(source.text())),
+        self.notices.push(Notice { name: source.item.section.name.clone(), event });
     }
 }

@@ -1,5 +1,6 @@
 //! The third stage: which sources matter most, and how much of each goes in.
 
+mod best_lines;
 mod cutter;
 mod excerpt;
 mod fill;
@@ -12,6 +13,8 @@ mod search;
 mod shrunk;
 mod source;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::path::Path;
@@ -30,6 +33,9 @@ use crate::options::{Options, Wanted};
 use crate::section::{Body, Level};
 use crate::transform::drop_repeats;
 use crate::walk::Globs;
+
+/// So much of a diff is read as a question.
+const LONGEST_CHANGE: usize = 256 << 10;
 
 /// What the options say that can be found wrong before any source is read.
 pub struct Criteria {
@@ -65,6 +71,7 @@ pub fn choose(
     if !is_ranked && !options.cuts() && !options.line_numbers {
         return within(budget, items, options, counter);
     }
+    let query = if is_ranked && options.query.is_none() { change(&items) } else { query };
     let roots = wanted.iter().filter_map(|one| match one {
         Wanted::Operand { operand: Operand::Path(path), .. } => Some(Path::new(path)),
         _ => None,
@@ -98,6 +105,16 @@ pub fn choose(
     notices.extend(with_text.flat_map(|item| item.notices.drain(..)));
     fitted.notices.splice(..0, notices);
     Ok(fitted)
+}
+
+/// The diff of a change, as a question: it tells which parts of a changed file to keep.
+fn change(items: &[Item]) -> Query {
+    let texts =
+        items.iter().filter(|it| matches!(it.origin, Origin::Stream)).filter_map(Item::text);
+    let diff = { texts }.find(|text| text.starts_with(b"diff --git "));
+    let diff = diff.filter(|_| items.iter().any(|item| item.is_changed)).unwrap_or_default();
+    Query::new(&String::from_utf8_lossy(&diff[..diff.len().min(LONGEST_CHANGE)]))
+        .unwrap_or_default()
 }
 
 fn within(

@@ -35,7 +35,7 @@ pub fn sections(
             true => room - wanted_by_rest.min(room / 3 * 2),
             false => u64::MAX,
         };
-        let is_data = |index: usize| sources[index].is_data.get() == Some(&true);
+        let is_data = |index: usize| sources[index].is_data() && !sources[index].is_diff();
         let data = claims.iter().filter(|claim| is_data(claim.1)).map(|claim| claim.0);
         let for_data = fair_share(data.collect(), for_data).max(SMALLEST_SHARE);
         let most = |index: usize| if is_data(index) { for_data } else { u64::MAX };

@@ -6,10 +6,10 @@ use base::Result;
 use hashbrown::HashMap;
 use rank::Role;
 
-use super::cutter::{Cutter, MOST_MISSES};
+use super::cutter::Cutter;
 use super::excerpt::{Kept, Run};
 use super::order::is_written_to_be_read;
-use super::search::{bytes_in, fair_share};
+use super::search::{MOST_MISSES, bytes_in, fair_share};
 use super::shrunk::may_be_data;
 use super::source::{Source, Standing, outline_all};
 use super::steps::{Steps, delimiter_bytes};
@@ -21,6 +21,8 @@ const OUTLINES_BESIDE_EXCERPTS: usize = 8;
 const OUTLINES_IN_OVERVIEW: usize = 40;
 /// A file is seldom more than this many times its outline.
 const MOST_BYTES_PER_OUTLINED: usize = 16;
+/// A room of fewer bytes holds nothing of a file but its imports or a stub.
+const SCRAP: usize = 400;
 /// So many files are parsed at a time.
 const BATCH: usize = 4;
 
@@ -55,8 +57,8 @@ pub struct Planner<'a> {
     sources: &'a [Source],
     steps: Steps<'a>,
     shares: Shares,
-    /// The sources that have been cut to their share.
-    pieces: HashMap<usize, Option<Rendition>>,
+    /// The sources that have been cut, by their index and their share.
+    pieces: HashMap<(usize, u64), Option<Rendition>>,
 }
 
 /// The most tokens that a source gets at first, if it comes as one piece.
@@ -138,6 +140,13 @@ impl<'a> Planner<'a> {
         while let Some(step) = self.steps.get(next) {
             let index = step.source;
             let has_room = match &step.runs {
+                // What the better ones have left is too little to start on another file.
+                _ if plan.is_short
+                    && !plan.forms.contains_key(&index)
+                    && room - plan.bytes < SCRAP =>
+                {
+                    false
+                }
                 Some(runs) => add_lines(plan, index, &self.sources[index], runs, room, cutter)?,
                 None => self.add_piece(plan, index, room, cutter)?,
             };
@@ -166,16 +175,22 @@ impl<'a> Planner<'a> {
         }
         let is_worth_cutting = source.standing == Standing::Relevant
             || is_written_to_be_read(source.role)
-            || source.is_data.get() == Some(&true) && source.role == Role::Data;
-        // Cutting takes time, so it is not done for what would hardly fit.
-        if !is_worth_cutting || plan.bytes + bytes_in(share) / 2 > room {
-            return Ok(false);
-        }
-        if !self.pieces.contains_key(&index) {
+            || source.is_data() && source.role == Role::Data;
+        // Cutting takes time, so there are only a few sizes, and each is made once.
+        let sizes = if source.standing == Standing::Relevant { 4 } else { 1 };
+        let fits = |&share: &u64| plan.bytes + bytes_in(share) / 4 * 3 <= room;
+        let mut shares = (0..sizes).map(|halvings| share >> halvings).take_while(|&it| it >= 100);
+        let Some(share) = shares.find(fits).filter(|_| is_worth_cutting) else {
+            // Such files come last, so they take no better one's room.
+            return Ok(
+                !is_worth_cutting && plan.put(index, Form::Fullest, bytes + delimiters, room)
+            );
+        };
+        if !self.pieces.contains_key(&(index, share)) {
             let most = share.min(cutter.options.max_file_tokens.unwrap_or(u64::MAX));
-            self.pieces.insert(index, cutter.cut(source, most)?);
+            self.pieces.insert((index, share), cutter.cut(source, most)?);
         }
-        Ok(self.pieces[&index].clone().is_none_or(|piece| {
+        Ok(self.pieces[&(index, share)].clone().is_none_or(|piece| {
             let bytes = piece.text.len() + delimiters;
             plan.put(index, Form::Piece(piece), bytes, room)
         }))

@@ -8,6 +8,9 @@ use base::Result;
 const USUAL_BYTES_PER_TOKEN: u64 = 4;
 const MOST_ROUNDS: usize = 12;
 
+/// After so many parts that do not fit, the room that is left is not worth filling.
+pub const MOST_MISSES: usize = 32;
+
 /// About how many bytes so many tokens are.
 pub fn bytes_in(tokens: u64) -> usize {
     // The cap keeps multiples of this from overflowing.

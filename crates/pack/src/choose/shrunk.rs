@@ -13,8 +13,8 @@ use crate::section::Level;
 /// The endings of the files in a directory that are known to be data.
 const DATA: &str = "log csv tsv json jsonl ndjson geojson har ipynb html htm xhtml diff patch";
 
-/// Whether shrinking is to be tried. What a question or a ranking finds in a directory is there to
-/// be worked on, so its settings and templates keep their lines, as its code does.
+/// Whether shrinking is to be tried. Where a question or a ranking implies it, the files are there
+/// to be worked on, so settings and templates keep their lines, as code does.
 pub fn may_be_data(source: &Source, options: &Options) -> bool {
     let is_found = matches!(source.item.origin, Origin::Found(_));
     if !options.shrinks() || !source.is_verbatim() || source.language().is_some() {
@@ -25,17 +25,14 @@ pub fn may_be_data(source: &Source, options: &Options) -> bool {
             && ["{{", "{%", "<%"].iter().any(|mark| source.text().contains_str(mark))
     };
     options.shrink
-        || !is_found
-        || has_ending_of_data(source) && source.role != Role::Config && !is_template()
+        || (!is_found || has_ending_of_data(source))
+            && source.role != Role::Config
+            && !is_template()
 }
 
 pub fn has_ending_of_data(source: &Source) -> bool {
     let ending = source.path().extension().unwrap_or_default();
     DATA.split(' ').any(|known| ending.eq_ignore_ascii_case(known))
-}
-
-pub fn is_data(kind: Kind) -> bool {
-    !matches!(kind, Kind::Code | Kind::Text)
 }
 
 /// `budget` is for the text below the first line. `None` for `kind` has it detected.

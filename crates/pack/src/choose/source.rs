@@ -8,9 +8,11 @@ use std::sync::OnceLock;
 use base::parallel;
 use outline::{Language, NoOutline, Outliner};
 use rank::{Role, Span};
+use shrink::Kind;
 
 use super::excerpt::{Kept, Lines, line_starts};
 use crate::item::{Item, Origin, Rendition};
+use crate::numbers;
 use crate::section::{Body, Level, Section};
 
 /// Whose claim on the budget comes first.
@@ -38,8 +40,8 @@ pub struct Source {
     pub role: Role,
     /// The most that the options allow of it, once that is known.
     pub fullest: OnceLock<Rendition>,
-    /// Whether it is a log, a table or the like, once `fullest` is known.
-    pub is_data: OnceLock<bool>,
+    /// What it was read as, if `fullest` has tried to shrink it.
+    pub kind: OnceLock<Kind>,
     is_numbered: bool,
     starts: OnceLock<Vec<usize>>,
     outline: OnceLock<Result<Kept, NoOutline>>,
@@ -61,7 +63,7 @@ impl Source {
             spans: Vec::new(),
             role: Role::Source,
             fullest: OnceLock::new(),
-            is_data: OnceLock::new(),
+            kind: OnceLock::new(),
             starts: OnceLock::new(),
             outline: OnceLock::new(),
         }
@@ -80,8 +82,13 @@ impl Source {
         self.item.section.level == Level::Whole && !self.item.section.is_toon
     }
 
-    pub fn is_numbered(&self) -> bool {
-        self.is_numbered
+    /// Whether shrinking has found it to be a log, a table or the like.
+    pub fn is_data(&self) -> bool {
+        self.kind.get().is_some_and(|kind| !matches!(kind, Kind::Code | Kind::Text))
+    }
+
+    pub fn is_diff(&self) -> bool {
+        self.kind.get() == Some(&Kind::Diff) || self.text().starts_with(b"diff --git ")
     }
 
     pub fn name(&self) -> &Path {
@@ -125,6 +132,17 @@ impl Source {
             Ok(Kept::of(&outliner.get_or_insert_default().outline_as(language, self.text())?.lines))
         });
         outline.as_ref().map_err(|why| *why)
+    }
+
+    /// All of it, with its line numbers if they are asked for.
+    pub fn whole(&self) -> Rendition {
+        let Section { body, level, .. } = &self.item.section;
+        match body {
+            Body::Text(text) if !self.is_numbered => {
+                Rendition { level: *level, text: text.clone() }
+            }
+            _ => Rendition::new(*level, numbers::all(self.text())),
+        }
     }
 
     /// Its section, with `rendition` for its text.
