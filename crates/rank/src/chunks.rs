@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use crate::definition::{Kind, definition};
 use crate::imports::{self, Import};
-use crate::role::Syntax;
+use crate::sieve::line_ends;
+use crate::syntax::Syntax;
 use crate::words::leading_word;
 
 /// A longer chunk ends at its next blank line.
@@ -52,7 +53,7 @@ impl<'a> Layout<'a> {
         // Where the comments and attributes above the current line start.
         let mut preamble = None;
         let unended = content.last().is_some_and(|&b| b != b'\n').then_some(content.len());
-        for end in memchr::memchr_iter(b'\n', content).map(|at| at + 1).chain(unended) {
+        for end in line_ends(content).chain(unended) {
             let here = Cut { byte: if lines == 0 { 0 } else { start }, line: lines, owner: None };
             let indent = indentation(&content[start..end]);
             let (line, after) = (content[start + indent..end].trim_ascii_end(), &content[end..]);

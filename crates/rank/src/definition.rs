@@ -2,7 +2,7 @@
 
 use memchr::{memchr, memmem};
 
-use crate::role::Syntax;
+use crate::syntax::Syntax;
 use crate::words::{leading_word, trailing_word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,7 +91,7 @@ fn may_start_keyword(line: &[u8]) -> bool {
             | [b'o', b'v' | b'p' | b'b', ..]
             | [b'p', b'u' | b'r', ..]
             | [b's', b't' | b'u', ..]
-            | [b't', b'y', ..]
+            | [b't', b'y' | b'r', ..]
             | [b'u', b'n', ..]
     )
 }

@@ -2,8 +2,8 @@
 
 use memchr::memmem;
 
-use crate::modules::{is_index, segments};
-use crate::role::Syntax;
+use crate::paths::{is_index, segments};
+use crate::syntax::Syntax;
 use crate::words::{hash, leading_word};
 
 #[derive(Debug)]

@@ -53,6 +53,8 @@ impl Intent {
         let is_request = title.trim_end().ends_with('?') || position(QUESTION_WORDS) == Some(0);
         let is_report = body.trim().len() > 120;
         let strength = |sure: &str, likely: &str| match (position(sure), position(likely)) {
+            // A report of a fault in the code may well mention the docs or CI.
+            (Some(1..), _) if is_report && !is_request => Some(0.8),
             (Some(_), _) => Some(1.0),
             (None, Some(_)) if is_report => Some(0.3),
             (None, Some(at)) => {

@@ -2,7 +2,8 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::modules::{Modules, directory};
+use crate::modules::Modules;
+use crate::paths::directory;
 use crate::role::Role;
 use crate::scan::Summary;
 use crate::words::hash;

@@ -17,8 +17,6 @@ pub(crate) struct Word {
     pub last: u64,
     terms_at: u32,
     terms: u16,
-    /// It has a capital or several parts, as the name of a type or a constant has.
-    pub is_name: bool,
 }
 
 fn slot(hash: u64) -> usize {
@@ -85,7 +83,6 @@ impl<'q> Lookup<'q> {
             last: stems.parts.last().copied().unwrap_or(0),
             terms_at: terms_at as u32,
             terms: u16::try_from(self.terms.len() - terms_at).unwrap_or(u16::MAX),
-            is_name: stems.whole.is_some() || text.len() > 1 && text[0].is_ascii_uppercase(),
         }
     }
 }

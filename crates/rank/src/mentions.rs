@@ -1,6 +1,6 @@
 //! Finds the files and modules that a question names, as a traceback, a diff or a link does.
 
-use crate::modules::{is_index, segments};
+use crate::paths::{is_index, segments};
 use crate::words::{hash, is_word, leading_word};
 
 /// Something like `src/a.rs:12` or `pkg.module.Class`. It may turn out to name no file.
@@ -56,7 +56,7 @@ fn number(text: &str) -> Option<usize> {
 
 /// The line number after a path, and the function after that.
 fn place(rest: &str) -> Option<(usize, Option<u64>)> {
-    let leads = ["\", line ", ", line ", " line ", " on line ", ":", "#L", "("];
+    let leads = ["\", line ", ", line ", " line ", " on line ", ":line ", ":", "#L", "("];
     let digits = leads.iter().find_map(|lead| rest.strip_prefix(lead));
     let Some((line, digits)) = digits.and_then(|digits| Some((number(digits)?, digits))) else {
         // A notebook's traceback gives the function alone.

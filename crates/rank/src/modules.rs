@@ -1,64 +1,46 @@
 //! Finds the files that a path or a module name means, from however much of its end is given.
 
+use std::ops::Range;
+
 use hashbrown::HashMap;
 
 use crate::imports::Import;
-use crate::role::split_name;
+use crate::paths::{directory, module_path, segments};
 use crate::scan::Summary;
-use crate::words::{hash, is_word, mix};
+use crate::words::{hash, mix};
 
 /// Paths are told apart by this many of their last parts.
 const DEEPEST: usize = 8;
 
-/// The parts of `a/b`, `a.b`, `a::b` or `a\b`.
-pub(crate) fn segments(path: &[u8]) -> impl Iterator<Item = &[u8]> {
-    path.split(|&b| !is_word(b) && b != b'-' && b < 0x80).filter(|part| !part.is_empty())
-}
-
-/// Whether a file of this name stands for its directory.
-pub(crate) fn is_index(stem: &[u8]) -> bool {
-    matches!(stem, b"__init__" | b"mod" | b"index")
-}
-
-/// A path without its extension, or the directory that an index file stands for.
-pub(crate) fn module_path(path: &str) -> &str {
-    let (stem, extension) = split_name(path);
-    let bare = &path[..path.len() - extension.len() - usize::from(!extension.is_empty())];
-    bare.rsplit_once('/')
-        .filter(|_| is_index(stem.as_bytes()))
-        .map_or(bare, |(directory, _)| directory)
-}
-
-pub(crate) fn module_name(path: &str) -> &str {
-    module_path(path).rsplit('/').next().unwrap_or_default()
-}
-
-pub(crate) fn directory(path: &str) -> &str {
-    &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
-}
-
 pub(crate) struct Modules<'a> {
     files: &'a [&'a Summary],
-    by_ending: HashMap<u64, Vec<usize>>,
+    /// For each ending of a path, where its files are in `sharing`.
+    by_ending: HashMap<u64, Range<usize>>,
+    sharing: Vec<usize>,
 }
 
 impl<'a> Modules<'a> {
     /// `files` are in path order.
     pub fn new(files: &'a [&'a Summary]) -> Self {
-        let mut by_ending = HashMap::<u64, Vec<usize>>::new();
-        let mut parts = Vec::new();
+        let (mut all, mut parts) = (Vec::new(), Vec::new());
         for (index, file) in files.iter().enumerate() {
             parts.clear();
             parts.extend(segments(module_path(&file.path).as_bytes()).map(hash));
-            endings(&parts).for_each(|ending| by_ending.entry(ending).or_default().push(index));
+            all.extend(endings(&parts).map(|ending| (ending, index)));
         }
-        Self { files, by_ending }
+        all.sort_unstable();
+        let mut end = 0;
+        let groups = all.chunk_by(|a, b| a.0 == b.0).map(|same| {
+            end += same.len();
+            (same[0].0, end - same.len()..end)
+        });
+        Self { files, by_ending: groups.collect(), sharing: all.iter().map(|it| it.1).collect() }
     }
 
     /// The files that share the longest ending with `parts`, and its length.
     pub fn ending_in(&self, parts: &[u64]) -> (&[usize], usize) {
         let found = endings(parts).map_while(|ending| self.by_ending.get(&ending)).zip(1..).last();
-        found.map_or((&[], 0), |(files, length)| (files, length))
+        found.map_or((&[], 0), |(files, length)| (&self.sharing[files.clone()], length))
     }
 
     /// The files that a file imports, each once.

@@ -2,8 +2,9 @@
 
 use crate::bm25::Bm25;
 use crate::modules::Modules;
+use crate::paths::split_name;
 use crate::query::Query;
-use crate::role::{Role, split_name};
+use crate::role::Role;
 use crate::scan::{Definition, Summary};
 
 /// A mention that fits more files than this says nothing about any of them.

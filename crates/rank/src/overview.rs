@@ -2,8 +2,9 @@
 
 use crate::links::Links;
 use crate::modules::Modules;
+use crate::paths::split_name;
 use crate::ranked::{Ranked, Reason, in_path_order, shares};
-use crate::role::{Role, split_name};
+use crate::role::Role;
 use crate::scan::Summary;
 
 /// Orders every file: the README and the manifest, then source with the most central first, and

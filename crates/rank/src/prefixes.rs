@@ -1,58 +1,66 @@
 //! Rules out most words of a file by their first letters, before they are stemmed or looked up.
 //! That is safe because a stem is a word's first three letters or more.
 
-/// The first one, two and three letters of each part of each word of the question.
+use crate::stems::{for_each_part, with_stem};
+
+const BITS: u32 = 14;
+
+/// The first four letters, and fewer, of each stem in the question.
 #[derive(Debug)]
-pub(crate) struct Prefixes(Box<[u64; 512]>);
+pub(crate) struct Prefixes {
+    table: Box<[bool; 1 << BITS]>,
+    lead_bytes: Option<(u8, u8)>,
+}
 
 impl Default for Prefixes {
     fn default() -> Self {
-        Self(Box::new([0; 512]))
+        Self { table: Box::new([false; _]), lead_bytes: None }
     }
 }
 
-/// Five bits of each of the three lowest bytes, which leaves out their case.
+/// Takes five bits of each byte, which leaves out their case.
 fn index(bytes: u32) -> usize {
-    (bytes & 0x1f | bytes >> 3 & 0x3e0 | bytes >> 6 & 0x7c00) as usize
+    ((bytes & 0x1f1f_1f1f).wrapping_mul(0x9e37_79b1) >> (32 - BITS)) as usize
 }
 
 impl Prefixes {
     pub fn add(&mut self, word: &[u8]) {
-        let starts_part = |&at: &usize| {
-            at == 0 || !word[at].is_ascii_lowercase() || !word[at - 1].is_ascii_alphabetic()
-        };
-        for at in (0..word.len()).filter(starts_part).filter(|&at| word[at] != b'_') {
-            let mut bytes = 0;
-            for (place, &byte) in word[at..].iter().filter(|&&b| b != b'_').take(3).enumerate() {
-                bytes |= u32::from(byte) << (8 * place);
-                self.0[index(bytes) / 64] |= 1 << (index(bytes) % 64);
+        for run in word.split(|b| !b.is_ascii()) {
+            with_stem(run, |stem| self.add_stem(stem));
+            for_each_part(run, |part| with_stem(part, |stem| self.add_stem(stem)));
+        }
+        let text = String::from_utf8_lossy(word);
+        let letters = text.chars().filter(|c| !c.is_ascii() && c.is_alphabetic());
+        let cases = letters.flat_map(|c| c.to_lowercase().chain(c.to_uppercase()).chain([c]));
+        for letter in cases.filter(|c| !c.is_ascii()) {
+            let lead = letter.encode_utf8(&mut [0; 4]).as_bytes()[0];
+            let (low, high) = self.lead_bytes.unwrap_or((lead, lead));
+            self.lead_bytes = Some((low.min(lead), high.max(lead)));
+        }
+    }
+
+    fn add_stem(&mut self, stem: &[u8]) {
+        let mut bytes = 0;
+        for (place, &byte) in stem.iter().take(4).enumerate() {
+            bytes |= u32::from(byte) << (8 * place);
+            self.table[index(bytes)] = true;
+        }
+        if stem.len() == 3 {
+            // The fourth letter of a word with this stem belongs to its ending.
+            for &next in b"aeilosy".iter().chain(&stem[2..]) {
+                self.table[index(bytes | u32::from(next) << 24)] = true;
             }
         }
     }
 
-    /// Whether a word that starts with these bytes, and has only the letters a to z, may match.
+    /// Whether a part of a word may match, given its first four bytes or fewer, from the lowest up.
     #[inline(always)]
     pub fn has(&self, prefix: u32) -> bool {
-        self.0[index(prefix) / 64] >> (index(prefix) % 64) & 1 != 0
+        self.table[index(prefix)]
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_words_with_another_start_are_ruled_out() {
-        let mut prefixes = Prefixes::default();
-        [&b"parseURLField"[..], b"_a_id"].iter().for_each(|word| prefixes.add(word));
-        let may_match = |word: &str| {
-            prefixes.has(word.bytes().take(3).rev().fold(0, |all, b| all << 8 | u32::from(b)))
-        };
-        for word in ["parsing", "urls", "field", "id", "aid"] {
-            assert!(may_match(word), "{word}");
-        }
-        for word in ["return", "self", "x", "identity"] {
-            assert!(!may_match(word), "{word}");
-        }
+    /// The least and the greatest byte that starts a letter of the question outside ASCII.
+    pub fn lead_bytes(&self) -> Option<(u8, u8)> {
+        self.lead_bytes
     }
 }

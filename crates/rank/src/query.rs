@@ -4,17 +4,15 @@ use std::fmt;
 
 use hashbrown::{HashMap, HashSet};
 
+use crate::form::title_and_body;
 use crate::intent::Intent;
 use crate::mentions::{self, Mention};
 use crate::prefixes::Prefixes;
 use crate::stems::{Stems, stem};
-use crate::words::{Glance, for_each_word, hash_at, mix};
+use crate::words::{hash_at, mix, words};
 
 /// The longest question, in bytes.
 pub const MAX_QUERY_BYTES: usize = 4 << 20;
-
-/// A first line that is longer than this is a title only up to here.
-const LONGEST_TITLE: usize = 400;
 
 const STOP_WORDS: &str = "a an the and or but if of to in on at by for from with as is are was were be been it its this \
     that these those i we you my our me not no do does did doesn don isn t s can could should would will may might have \
@@ -87,7 +85,6 @@ pub struct Query {
     pub(crate) long_title_words: Vec<String>,
     pub(crate) intent: Intent,
     pub(crate) prefixes: Prefixes,
-    pub(crate) any_script: bool,
 }
 
 /// The last words read, which make pairs and triples with the next.
@@ -123,15 +120,9 @@ impl Query {
             return Err(QueryTooLong { bytes: text.len() });
         }
         let text = text.trim_start_matches('\u{feff}').trim();
-        let (title, body) = text.split_at(
-            text.floor_char_boundary(text.find('\n').unwrap_or(text.len()).min(LONGEST_TITLE)),
-        );
+        let (title, body) = title_and_body(text);
         let mut reader = Reader {
-            query: Self {
-                any_script: text.chars().any(|c| !c.is_ascii() && c.is_alphabetic()),
-                intent: Intent::of(title, body),
-                ..Self::default()
-            },
+            query: Self { intent: Intent::of(title, &body), ..Self::default() },
             stop_words: STOP_WORDS.split(' ').map(|word| stem(word.as_bytes())).collect(),
             stopped: 0b111,
             ..Reader::default()
@@ -180,12 +171,11 @@ impl Reader {
     fn read(&mut self, line: &str, field: Field, weight: f32) {
         let bytes = line.as_bytes();
         let mut stems = std::mem::take(&mut self.stems);
-        for_each_word(bytes, true, |Glance { start, end, .. }| {
+        for (start, end) in words(bytes) {
             let hashed = hash_at(bytes, start, end);
-            self.query.prefixes.add(&bytes[start..end]);
             stems.read(&bytes[start..end]);
             let (Some(&first), Some(&last)) = (stems.parts.first(), stems.parts.last()) else {
-                return;
+                continue;
             };
             let is_code = stems.whole.is_some()
                 || start > 0 && b"`.".contains(&bytes[start - 1])
@@ -218,7 +208,7 @@ impl Reader {
             if stopped.count_ones() < 2 {
                 add(triple, Shape::Triple);
             }
-        });
+        }
         self.stems = stems;
     }
 
@@ -230,8 +220,9 @@ impl Reader {
         weight: f32,
         is_code: bool,
     ) -> u32 {
-        let Query { symbols, symbol_ids, .. } = &mut self.query;
+        let Query { symbols, symbol_ids, prefixes, .. } = &mut self.query;
         let id = *symbol_ids.entry(hashed).or_insert_with(|| {
+            prefixes.add(text.as_bytes());
             symbols.push(Symbol { text: text.into(), in_title: false, count: 0.0, is_code: false });
             symbols.len() as u32 - 1
         });

@@ -1,15 +1,16 @@
 //! Orders files by their relevance to a question.
 
-use crate::bm25::{PARTS, Scale, greater};
+use crate::bm25::{PARTS, greater};
 use crate::project::Project;
 use crate::query::Query;
-use crate::ranked::{Ranked, Reason, in_path_order, softmax};
+use crate::ranked::{Ranked, in_path_order, softmax};
 use crate::reasons::reasons;
 use crate::role::Role;
+use crate::scale::Scale;
 use crate::scan::Summary;
 use crate::signals::{self, Signals};
-use crate::spans::{ChunkOdds, chunk_scores};
-use crate::spread::spread;
+use crate::spans::{BestChunks, chunk_odds, chunk_scores};
+use crate::spread::{Received, spread};
 
 /// The files that match `query`, best first, and in path order where they tie.
 ///
@@ -24,10 +25,11 @@ pub struct Ranking<'a> {
     project: Project<'a>,
     /// The files that match, best first, with their scores.
     order: Vec<(usize, f32)>,
-    /// For each file, its index among the summaries, its chunks' odds and its strongest link.
+    /// For each file, its index among the summaries, and what other files pass to it.
     indexes: Vec<usize>,
-    chunks: Vec<ChunkOdds>,
-    links: Vec<Option<Reason>>,
+    received: Vec<Received>,
+    /// That of the chunks.
+    scale: Scale<PARTS>,
 }
 
 impl<'a> Ranking<'a> {
@@ -43,22 +45,18 @@ impl<'a> Ranking<'a> {
         let best_chunks: Vec<_> = (0..files.len()).map(best_chunk).collect();
         let scale = Scale::new(&project, best_chunks.iter(), 8.0);
 
-        let weigh = |(file, summary): (usize, &&Summary)| {
-            let name = |definition| project.symbols.named(summary, definition, &project.text);
-            let named: Vec<_> = summary.definitions.iter().map(name).collect();
-            let chunks = ChunkOdds::of(&project, file, &named, &scale);
-            (Signals::of(&project, file, &named, &chunks), chunks)
+        let weigh = |(file, best)| {
+            Signals::of(&project, file, best, &BestChunks::of(&project, file, &scale))
         };
-        let (signals, mut chunks): (Vec<_>, Vec<_>) = files.iter().enumerate().map(weigh).unzip();
+        let signals: Vec<_> = best_chunks.into_iter().enumerate().map(weigh).collect();
         let mut odds = signals::odds(&project, &signals);
-        let received = spread(&project, &odds, &mut chunks);
+        let received = spread(&project, &odds, &scale);
         odds.iter_mut().zip(&received).for_each(|(odds, received)| *odds += received.odds());
 
         let mut order: Vec<_> = (0..files.len()).filter(|&file| matches(&project, file)).collect();
         order.sort_by(|&a, &b| odds[b].total_cmp(&odds[a]));
         let scores = softmax(order.iter().map(|&file| odds[file]));
-        let links = received.into_iter().map(|it| it.reason.map(|(_, reason)| reason)).collect();
-        Self { project, order: order.into_iter().zip(scores).collect(), indexes, chunks, links }
+        Self { project, order: order.into_iter().zip(scores).collect(), indexes, received, scale }
     }
 
     /// The index of each matching file among the summaries, best first.
@@ -69,9 +67,16 @@ impl<'a> Ranking<'a> {
     /// The same files, with all that is known of each.
     pub fn explained(&self) -> impl ExactSizeIterator<Item = Ranked> {
         self.order.iter().map(|&(file, score)| {
-            let reasons = reasons(&self.project, file, self.links[file].clone());
-            let shares = softmax(self.chunks[file].odds.iter().copied());
-            Ranked::new(self.indexes[file], self.project.files[file], score, reasons, &shares)
+            let (summary, received) = (self.project.files[file], &self.received[file]);
+            let link = received.reason.clone().map(|(_, reason)| reason);
+            let mut odds = chunk_odds(&self.project, file, &self.scale);
+            for (chunk, odds) in summary.chunks.iter().zip(&mut odds) {
+                let name = chunk.owner.map(|owner| summary.definitions[owner as usize].name);
+                *odds += name.map_or(0.0, |name| received.odds_of(name));
+            }
+            let (reasons, shares) =
+                (reasons(&self.project, file, link), softmax(odds.iter().copied()));
+            Ranked::new(self.indexes[file], summary, score, reasons, &shares)
         })
     }
 }

@@ -3,9 +3,10 @@
 use hashbrown::{HashMap, HashSet};
 
 use crate::links::Links;
-use crate::modules::{Modules, module_name, module_path};
+use crate::modules::Modules;
+use crate::paths::{module_name, module_path, subject_of};
 use crate::ranked::{Ranked, Reason, in_path_order, shares};
-use crate::role::{Role, split_name, tested_name};
+use crate::role::Role;
 use crate::scan::Summary;
 
 const MOST_REASONS: usize = 3;
@@ -94,8 +95,7 @@ fn test_pairs(files: &[&Summary]) -> Vec<(usize, usize)> {
         by_name.entry(module_name(&file.path)).or_default().push(index);
     }
     let subject = |test: usize| {
-        let stem = split_name(&files[test].path).0;
-        let namesakes = by_name.get(tested_name(stem).unwrap_or(stem))?;
+        let namesakes = by_name.get(subject_of(&files[test].path))?;
         if let [only] = namesakes[..] {
             return Some(only);
         }

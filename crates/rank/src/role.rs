@@ -4,6 +4,9 @@ use std::fmt;
 
 use memchr::memmem;
 
+use crate::paths::{split_name, tested_name};
+use crate::syntax::Syntax;
+
 /// What a file is for. With no question, files are ordered by this first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
@@ -41,66 +44,24 @@ impl fmt::Display for Role {
     }
 }
 
-/// How a file marks its parts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Syntax {
-    /// Every definition starts with a keyword, such as `def` or `fn`.
-    Keywords,
-    /// A function may also start with its type or its name, as in C.
-    Braces,
-    Prose,
-    Plain,
-}
-
-impl Syntax {
-    pub fn of(path: &str, content: &[u8]) -> Self {
-        match split_name(path).1.to_ascii_lowercase().as_str() {
-            "py" | "pyi" | "pyx" | "pxd" | "rb" | "rake" | "rs" | "go" | "php" | "kt" | "kts"
-            | "swift" | "scala" | "ex" | "exs" | "erl" | "lua" | "pl" | "pm" | "jl" | "zig"
-            | "nim" | "hs" | "ml" | "fs" | "clj" | "el" | "lisp" | "r" | "sql" | "proto" | "tf"
-            | "vim" | "f90" | "cr" | "elm" | "vb" | "tcl" => Self::Keywords,
-            "c" | "h" | "cc" | "cpp" | "cxx" | "hpp" | "hh" | "hxx" | "inl" | "ipp" | "cu"
-            | "m" | "mm" | "java" | "cs" | "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts"
-            | "cts" | "vue" | "svelte" | "astro" | "dart" | "groovy" | "sh" | "bash" | "zsh"
-            | "ps1" | "sol" | "d" | "y" | "glsl" => Self::Braces,
-            "md" | "mdx" | "markdown" | "rst" | "txt" | "adoc" | "asciidoc" | "rdoc" | "org"
-            | "tex" | "pod" => Self::Prose,
-            "" if content.starts_with(b"#!") => Self::Braces,
-            _ => Self::Plain,
-        }
-    }
-
-    pub fn is_code(self) -> bool {
-        matches!(self, Self::Keywords | Self::Braces)
-    }
-}
-
-/// The file's name without its directory, cut at its last dot.
-pub(crate) fn split_name(path: &str) -> (&str, &str) {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
-}
-
-/// The name of what a test file tests: `parser` for `test_parser.py` or `ParserTest.java`.
-pub(crate) fn tested_name(stem: &str) -> Option<&str> {
-    let endings =
-        ["_test", "_tests", "-test", ".test", "_spec", ".spec", "_unittest", "Test", "Tests"];
-    let started = ["test_", "test-", "unittest_"].iter().find_map(|start| stem.strip_prefix(start));
-    started
-        .or_else(|| endings.iter().find_map(|ending| stem.strip_suffix(ending)))
-        .filter(|name| !name.is_empty())
-}
-
 impl Role {
     /// The role of a file. `path` is relative to the project's root and uses `/`.
     pub fn of(path: &str, content: &[u8]) -> Self {
-        let syntax = Syntax::of(path, content);
+        Self::with_syntax(path, content, Syntax::of(path, content))
+    }
+
+    pub(crate) fn with_syntax(path: &str, content: &[u8], syntax: Syntax) -> Self {
         let lower = path.to_ascii_lowercase();
         let (stem, extension) = split_name(&lower);
-        let directories = || lower.split('/').rev().skip(1);
-        let under = |names: &[&str]| directories().any(|directory| names.contains(&directory));
-        let starts =
-            |names: &[&str]| lower.split_once('/').is_some_and(|(top, _)| names.contains(&top));
+        let mut directories: Vec<&str> = lower.split('/').collect();
+        directories.pop();
+        // Below here, directories spell a Java package, whose name says nothing of a file's role.
+        let main = directories.windows(2).position(|two| two == ["src", "main"]);
+        directories.truncate(main.map_or(usize::MAX, |at| at + 2));
+        let under = |names: &[&str]| directories.iter().any(|directory| names.contains(directory));
+        let under_ending = |endings: &[&str]| directories.iter().any(|it| ends_in(it, endings));
+        let starts = |names: &[&str]| directories.first().is_some_and(|top| names.contains(top));
+        let is_web = matches!(extension, "js" | "css" | "mjs" | "cjs" | "map");
 
         if matches!(extension, "lock" | "lockb" | "lockfile")
             || matches!(
@@ -110,26 +71,28 @@ impl Role {
             || stem.ends_with("-lock") && !syntax.is_code()
         {
             Self::Lock
-        } else if stem.ends_with(".min")
-            || matches!(extension, "js" | "css" | "mjs" | "map") && has_long_lines(content)
-        {
+        } else if stem.ends_with(".min") || is_web && has_long_lines(content) {
             Self::Minified
         } else if under(VENDORED) || starts(&["deps", "external"]) {
             Self::Vendored
-        } else if under(&["dist", "generated", "__generated__", "__pycache__", "_build"])
+        } else if under(&["generated", "__generated__", "__pycache__", "_build"])
             || starts(&["target"])
-            || directories().any(|directory| {
-                directory.ends_with(".egg-info") || directory.ends_with(".dist-info")
-            })
-            || [".pb", "_pb2", ".generated"].iter().any(|ending| stem.ends_with(ending))
+            || under(&["dist"]) && !matches!(extension, "rs" | "go" | "c" | "h")
+            || is_web && (starts(&["build", "out"]) || ends_in(stem, &[".bundle", ".umd"]))
+            || under_ending(&[".egg-info", ".dist-info"])
+            || ends_in(stem, &[".pb", "_pb2", "_pb2_grpc", ".generated", ".g", ".designer"])
             || stem == "pkg-info"
             || syntax != Syntax::Prose && says_generated(content)
         {
             Self::Generated
         } else if under(TESTS)
-            || starts(&["test", "testing", "t"])
-            || lower.contains("src/test/")
-            || syntax.is_code() && (tested_name(split_name(path).0).is_some() || matches!(stem, "tests" | "conftest"))
+            || under_ending(TEST_ENDINGS) && main.is_none()
+            || starts(&["test", "testing", "t", "spec", "fuzz"])
+            || directories.windows(2).any(|two| two[0] == "src" && TEST_SETS.contains(&two[1]))
+            || under(&["spec", "specs"]) && (extension == "rb" || has_tests(content))
+            || matches!(extension, "snap" | "feature" | "phpt" | "bats")
+            || syntax.is_code() && main.is_none()
+                && (tested_name(split_name(path).0).is_some() || matches!(stem, "tests" | "conftest"))
             // Deeper down, such a directory may hold a library for writing tests.
             || under(&["test", "testing"]) && (!syntax.is_code() || has_tests(content))
         {
@@ -150,13 +113,11 @@ impl Role {
         {
             Self::Docs
         } else if starts(&["example", "sample", "samples", "demo", "demos", "bench", "tutorials"])
-            // In a Java package, these are parts of a name.
-            || under(&["examples", "benches", "benchmark", "benchmarks"]) && !lower.contains("src/main/")
+            || under(&["examples", "_examples", "benches", "benchmark", "benchmarks", "jmh"])
+            || stem.ends_with(".stories")
         {
             Self::Example
-        } else if syntax.is_code()
-            || matches!(extension, "css" | "scss" | "less" | "html" | "erb" | "jinja" | "twig")
-        {
+        } else if syntax.is_code() || TEMPLATES.contains(&extension) {
             Self::Source
         } else {
             Self::Data
@@ -178,15 +139,43 @@ const VENDORED: &[&str] = &[
     "site-packages",
     "bower_components",
 ];
-const TESTS: &[&str] =
-    &["tests", "__tests__", "__mocks__", "__snapshots__", "spec", "testdata", "fixtures", "e2e"];
+const TESTS: &[&str] = &[
+    "tests",
+    "__tests__",
+    "unittests",
+    "testsuite",
+    "e2e",
+    "cypress",
+    "__mocks__",
+    "mocks",
+    "__snapshots__",
+    "testdata",
+    "test-data",
+    "test_data",
+    "fixtures",
+    "__fixtures__",
+    "testutil",
+];
+/// As in `Shop.Tests` and `integration-tests`.
+const TEST_ENDINGS: &[&str] =
+    &[".tests", ".test", ".specs", ".unittests", ".integrationtests", "-tests", "_tests"];
+/// What Maven and Gradle keep beside `src/main`.
+const TEST_SETS: &[&str] = &["test", "androidtest", "integrationtest", "testfixtures"];
+const TEMPLATES: &[&str] = &[
+    "css", "scss", "less", "html", "erb", "haml", "jinja", "twig", "tmpl", "cshtml", "razor",
+    "xaml",
+];
 const LEGAL: &[&str] = &["license", "licence", "copying", "authors", "notice", "contributors"];
+
+fn ends_in(name: &str, endings: &[&str]) -> bool {
+    endings.iter().any(|ending| name.ends_with(ending))
+}
 
 fn is_config(stem: &str, extension: &str, syntax: Syntax) -> bool {
     match extension {
         "toml" | "yaml" | "yml" | "ini" | "cfg" | "conf" | "properties" | "env" | "gradle"
         | "cmake" | "mk" | "ac" | "am" | "gemspec" | "csproj" | "bazel" | "bzl" | "nix"
-        | "service" | "jsonc" => true,
+        | "service" | "jsonc" | "sln" | "props" | "targets" | "vcxproj" | "neon" | "config" => true,
         "json" => {
             matches!(stem, "package" | "composer" | "settings" | "manifest")
                 || stem.contains("config")
@@ -197,9 +186,14 @@ fn is_config(stem: &str, extension: &str, syntax: Syntax) -> bool {
         _ => {
             matches!(
                 (stem, extension),
-                ("go", "mod") | ("pom", "xml") | ("setup", "py") | ("manifest", "in")
-            ) || matches!(stem, ".env" | "dockerfile" | "makefile")
-                || syntax.is_code() && (stem.starts_with('.') || stem.ends_with(".config"))
+                ("go", "mod")
+                    | ("pom" | "build" | "phpunit", "xml")
+                    | ("meson", "build")
+                    | ("setup", "py")
+                    | ("manifest", "in")
+            ) || matches!(stem, ".env" | "dockerfile" | "makefile" | "phpunit.xml")
+                || syntax.is_code()
+                    && (stem.starts_with('.') || ends_in(stem, &[".config", ".conf", ".gradle"]))
         }
     }
 }
@@ -209,23 +203,25 @@ fn has_long_lines(content: &[u8]) -> bool {
     head.len() > 500 * (memchr::memchr_iter(b'\n', head).count() + 2)
 }
 
-/// Looks for a generator's notice in the comments that open the file.
+/// Looks for a generator's notice in the comments that open the file, or below a licence.
 fn says_generated(content: &[u8]) -> bool {
-    let head = content[..content.len().min(400)].to_ascii_lowercase();
+    const NOTICES: &[&str] = &[
+        "@generated",
+        "do not edit",
+        "automatically generated",
+        "auto-generated",
+        "# generated by",
+        "generated by flex",
+        "made by gnu bison",
+    ];
     let has = |line: &[u8], words: &str| memmem::find(line, words.as_bytes()).is_some();
-    has(&head, "generated")
-        && head.split(|&b| b == b'\n').any(|line| {
-            line.trim_ascii_start().first().is_some_and(|first| b"#/*<-;".contains(first))
-                && [
-                    "@generated",
-                    "do not edit",
-                    "automatically generated",
-                    "auto-generated",
-                    "# generated by",
-                ]
-                .iter()
-                .any(|notice| has(line, notice))
-        })
+    let head = content[..content.len().min(400)].to_ascii_lowercase();
+    let is_notice = |line: &[u8]| {
+        line.trim_ascii_start().first().is_some_and(|first| b"#/*<-;".contains(first))
+            && NOTICES.iter().any(|notice| has(line, notice))
+    };
+    (has(&head, "generated") || has(&head, "bison")) && head.split(|&b| b == b'\n').any(is_notice)
+        || has(&content[..content.len().min(1500)], "\n// Code generated ")
 }
 
 fn has_tests(content: &[u8]) -> bool {
@@ -234,6 +230,8 @@ fn has_tests(content: &[u8]) -> bool {
         "func Test",
         "@Test",
         "#[test]",
+        "[Fact]",
+        "[Test]",
         "function test",
         "describe(",
         "it(",

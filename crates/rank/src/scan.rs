@@ -6,13 +6,12 @@ use crate::chunks::{Cut, Layout};
 use crate::definition::Kind;
 use crate::imports::Import;
 use crate::lookup::Lookup;
-use crate::modules::module_path;
+use crate::paths::module_path;
 use crate::query::{Phrase, Query};
-use crate::role::{Role, Syntax};
-use crate::words::{for_each_word, hash, hash_at};
-
-/// Bounds the memory that one enormous line takes, at the price of a split word.
-const LONGEST_BATCH: usize = u16::MAX as usize;
+use crate::role::Role;
+use crate::sieve::{Sink, sift};
+use crate::syntax::Syntax;
+use crate::words::{hash, hash_at};
 
 /// A term of the question and how often it occurs, in four bytes because there are so many.
 #[derive(Clone, Copy, Debug)]
@@ -126,14 +125,33 @@ impl Tally {
     }
 }
 
-/// A word that deserves a closer look.
-#[derive(Clone, Copy, Default)]
-struct Found {
-    start: u16,
-    end: u16,
-    is_called: bool,
-    /// The word before it was kept too.
-    follows: bool,
+/// Counts the terms in one piece of text, and notes the names that it uses.
+struct Counter<'a, 'q> {
+    text: &'a [u8],
+    lookup: &'a mut Lookup<'q>,
+    tally: &'a mut Tally,
+    uses: &'a mut Vec<u64>,
+    phrase: Phrase,
+}
+
+impl Sink for Counter<'_, '_> {
+    #[inline(always)]
+    fn candidate(&mut self, start: usize, end: usize, follows: bool) {
+        let word = self.lookup.word(hash_at(self.text, start, end), &self.text[start..end]);
+        self.lookup.terms(&word).iter().for_each(|&term| self.tally.add(term, 1));
+        self.phrase = std::hint::select_unpredictable(follows, self.phrase, Phrase::BROKEN);
+        let (pair, triple) = self.phrase.next(word.first, word.last);
+        for key in [pair, triple] {
+            if let Some(term) = self.lookup.term(key) {
+                self.tally.add(term, 1);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn name(&mut self, start: usize, end: usize) {
+        self.uses.push(hash_at(self.text, start, end));
+    }
 }
 
 /// Summarises files for one question. Make one for each thread and keep it: it learns the
@@ -141,25 +159,15 @@ struct Found {
 pub struct Scanner<'q> {
     query: &'q Query,
     lookup: Lookup<'q>,
-
     tally: Tally,
     hits: Vec<Hit>,
     uses: Vec<u64>,
-    batch: Box<[Found]>,
 }
 
 impl<'q> Scanner<'q> {
     pub fn new(query: &'q Query) -> Self {
         let tally = Tally::new(query.terms.len());
-        Self {
-            query,
-            lookup: Lookup::new(query),
-
-            tally,
-            hits: Vec::new(),
-            uses: Vec::new(),
-            batch: vec![Found::default(); LONGEST_BATCH / 2 + 2].into(),
-        }
+        Self { query, lookup: Lookup::new(query), tally, hits: Vec::new(), uses: Vec::new() }
     }
 
     /// `path` is relative to the project's root and uses `/`. `content` is text, in UTF-8 if it is
@@ -198,7 +206,7 @@ impl<'q> Scanner<'q> {
             self.count(if syntax.is_code() { module_path(path) } else { path }.as_bytes(), false);
         Summary {
             path: path.into(),
-            role: Role::of(path, content),
+            role: Role::with_syntax(path, content, syntax),
             syntax,
             bytes: content.len(),
             chunks,
@@ -212,45 +220,9 @@ impl<'q> Scanner<'q> {
     }
 
     fn count(&mut self, text: &[u8], is_code: bool) -> Range<usize> {
-        let Self { query, lookup, tally, uses, batch, .. } = self;
-        let mut phrase = Phrase::BROKEN;
-        for piece in text.chunks(LONGEST_BATCH) {
-            // Each word is written down and only some are kept, because a branch would be mispredicted.
-            let (mut kept, mut follows) = (0, true);
-            let (batch, prefixes) = (&mut **batch, &query.prefixes);
-            for_each_word(
-                piece,
-                query.any_script,
-                #[inline(always)]
-                |word| {
-                    let is_called = is_code & word.is_called;
-                    batch[kept] = Found {
-                        start: word.start as u16,
-                        end: word.end as u16,
-                        is_called,
-                        follows,
-                    };
-                    follows = !word.is_plain | is_called | prefixes.has(word.prefix);
-                    kept += usize::from(follows);
-                },
-            );
-            for found in &batch[..kept] {
-                let (start, end) = (found.start.into(), found.end.into());
-                let (text, hashed) = (&piece[start..end], hash_at(piece, start, end));
-                let word = lookup.word(hashed, text);
-                lookup.terms(&word).iter().for_each(|&term| tally.add(term, 1));
-                phrase = std::hint::select_unpredictable(found.follows, phrase, Phrase::BROKEN);
-                let (pair, triple) = phrase.next(word.first, word.last);
-                for key in [pair, triple] {
-                    if let Some(term) = lookup.term(key) {
-                        tally.add(term, 1);
-                    }
-                }
-                if is_code && word.is_name | found.is_called {
-                    uses.push(hashed);
-                }
-            }
-        }
+        let Self { query, lookup, tally, uses, .. } = self;
+        let mut counter = Counter { text, lookup, tally, uses, phrase: Phrase::BROKEN };
+        sift(text, &query.prefixes, is_code, &mut counter);
         self.tally.drain(&mut self.hits)
     }
 }

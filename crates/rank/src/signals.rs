@@ -3,15 +3,15 @@
 //! The weights are log-odds. They were fitted by softmax regression to the fixed files of public
 //! bug reports on Django, SymPy and Sphinx, from SWE-bench, and then rounded.
 
-use crate::bm25::{Scale, Scores, dot};
+use crate::bm25::{Scores, dot};
 use crate::definition::Kind;
-use crate::modules::module_name;
-use crate::named::Named;
+use crate::paths::module_name;
 use crate::project::Project;
 use crate::query::Shape;
 use crate::role::Role;
+use crate::scale::Scale;
 use crate::scan::Summary;
-use crate::spans::ChunkOdds;
+use crate::spans::BestChunks;
 
 const TEXT: Scores = [1.5, 0.7, 0.2, 0.0, 0.0, 0.4, 0.85, 0.05];
 const BEST_CHUNK: Scores = [0.9, 0.9, 0.0, 0.0, 0.25, 0.5, 0.0, 0.25];
@@ -36,17 +36,19 @@ pub(crate) struct Signals {
 }
 
 impl Signals {
-    pub fn of(project: &Project, file: usize, named: &[Named], chunks: &ChunkOdds) -> Self {
+    pub fn of(project: &Project, file: usize, best_chunk: Scores, chunks: &BestChunks) -> Self {
         let summary = project.files[file];
         let mut signals = Self {
             text: project.text.score(summary.text_hits(), summary.bytes),
             path: project.paths.score(summary.path_hits(), summary.path.len()),
-            best_chunk: chunks.best,
-            best_function: chunks.best_function,
-            next_chunks: chunks.next_best,
+            best_chunk,
+            best_function: chunks.function,
+            next_chunks: chunks.next,
             ..Self::default()
         };
-        let mut defined: Vec<_> = named.iter().filter(|named| named.at_all > 0.0).collect();
+        let name = |definition| project.symbols.named(summary, definition, &project.text);
+        let mut defined: Vec<_> =
+            summary.definitions.iter().map(name).filter(|named| named.at_all > 0.0).collect();
         defined.sort_by_key(|named| named.symbol);
         defined.dedup_by_key(|named| named.symbol);
         for named in defined {
@@ -65,6 +67,9 @@ impl Signals {
                     f32::from(is_title_word) * share * hit.count() / (hit.count() + 1.0);
                 signals.rare_names += f32::from(term.shape == Shape::Name) * share;
             }
+        }
+        if summary.role > Role::Test {
+            return signals;
         }
         let name = module_name(&summary.path).to_ascii_lowercase();
         let resembles = |word: &String| {

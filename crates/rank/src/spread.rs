@@ -3,12 +3,14 @@
 
 use hashbrown::HashMap;
 
-use crate::modules::{directory, module_name, module_path};
+use crate::bm25::PARTS;
+use crate::paths::{directory, module_name, module_path, subject_of};
 use crate::project::Project;
 use crate::ranked::{Reason, softmax};
-use crate::role::{Role, split_name, tested_name};
-use crate::spans::ChunkOdds;
-use crate::stems::stem;
+use crate::role::Role;
+use crate::scale::Scale;
+use crate::spans::chunk_odds;
+use crate::stems::{for_each_part, stem};
 
 const SEEDS: usize = 10;
 /// Flattens the seeds' odds, so that the runners-up pass something on too.
@@ -23,6 +25,8 @@ pub(crate) struct Received {
     sibling: f32,
     test_name: f32,
     test_path: f32,
+    /// What the best chunks pass to each name that it defines.
+    names: HashMap<u64, f32>,
     /// The strongest link that is worth telling.
     pub reason: Option<(f32, Reason)>,
 }
@@ -37,6 +41,11 @@ impl Received {
             + 0.85 * self.test_path
     }
 
+    /// What is added to the odds of a chunk of the definition with this name.
+    pub fn odds_of(&self, name: u64) -> f32 {
+        1.1 * self.names.get(&name).map_or(0.0, |passed| passed.sqrt())
+    }
+
     fn tell(&mut self, weight: f32, reason: fn(String) -> Reason, path: &str) {
         if weight > self.reason.as_ref().map_or(0.1, |(best, _)| *best) {
             self.reason = Some((weight, reason(path.to_owned())));
@@ -44,11 +53,11 @@ impl Received {
     }
 }
 
-/// Gives what each file receives, and raises the odds of the functions that the best chunks call.
-pub(crate) fn spread(project: &Project, odds: &[f32], chunks: &mut [ChunkOdds]) -> Vec<Received> {
+/// Gives what each file receives. `scale` is that of the chunks.
+pub(crate) fn spread(project: &Project, odds: &[f32], scale: &Scale<PARTS>) -> Vec<Received> {
     let mut received = vec![Received::default(); odds.len()];
     let sources = seeds(project, odds, Role::Source);
-    follow_calls(project, &sources, chunks, &mut received);
+    follow_calls(project, &sources, scale, &mut received);
     let fame = |file: usize| (1.0 + project.importers[file] as f32).sqrt();
     for &(seed, weight) in &sources {
         let path = &project.files[seed].path;
@@ -84,14 +93,14 @@ fn seeds(project: &Project, odds: &[f32], role: Role) -> Vec<(usize, f32)> {
 fn follow_calls(
     project: &Project,
     seeds: &[(usize, f32)],
-    chunks: &mut [ChunkOdds],
+    scale: &Scale<PARTS>,
     received: &mut [Received],
 ) {
-    let mut called = HashMap::<usize, HashMap<u64, f32>>::new();
     for &(seed, weight) in seeds {
         let summary = project.files[seed];
-        let shares =
-            softmax(chunks[seed].odds.iter().copied()).into_iter().map(|share| share * weight);
+        let shares = softmax(chunk_odds(project, seed, scale).iter().copied())
+            .into_iter()
+            .map(|share| share * weight);
         for (chunk, share) in summary.chunks.iter().zip(shares).filter(|&(_, share)| share >= 0.001)
         {
             let own = chunk.owner.map(|owner| summary.definitions[owner as usize].name);
@@ -108,17 +117,9 @@ fn follow_calls(
                         received[target].called += passed;
                         received[target].tell(passed, Reason::UsedBy, &summary.path);
                     }
-                    *called.entry(target).or_default().entry(name).or_default() += passed;
+                    *received[target].names.entry(name).or_default() += passed;
                 }
             }
-        }
-    }
-    for (file, names) in called {
-        let summary = project.files[file];
-        for (chunk, odds) in summary.chunks.iter().zip(&mut chunks[file].odds) {
-            let passed =
-                chunk.owner.and_then(|owner| names.get(&summary.definitions[owner as usize].name));
-            *odds += 1.1 * passed.map_or(0.0, |passed| passed.sqrt());
         }
     }
 }
@@ -126,11 +127,13 @@ fn follow_calls(
 /// A test is written in the user's words, and its path names the code that it tests.
 fn follow_tests(project: &Project, tests: &[(usize, f32)], received: &mut [Received]) {
     let stems = |path: &str| {
-        path.split(['/', '_', '.', '-']).map(|part| stem(part.as_bytes())).collect::<Vec<_>>()
+        let mut stems = Vec::new();
+        let words = path.as_bytes().split(|b| b"/.-".contains(b));
+        words.for_each(|word| for_each_part(word, |part| stems.push(stem(part))));
+        stems
     };
     let paths = tests.iter().map(|&(test, _)| &project.files[test].path);
-    let test_words: Vec<_> =
-        paths.map(|path| (stems(path), tested_name(split_name(path).0))).collect();
+    let test_words: Vec<_> = paths.map(|path| (stems(path), subject_of(path))).collect();
     for (summary, received) in
         project.files.iter().zip(received).filter(|(file, _)| file.role == Role::Source)
     {
@@ -140,8 +143,8 @@ fn follow_tests(project: &Project, tests: &[(usize, f32)], received: &mut [Recei
             let path = &project.files[test].path;
             received.test_path += weight
                 * own.iter().filter(|part| words.contains(part)).count() as f32
-                / own.len() as f32;
-            if *tested == Some(name) {
+                / own.len().max(1) as f32;
+            if *tested == name {
                 received.test_name += weight;
                 received.tell(weight, Reason::TestedBy, path);
             }

@@ -33,24 +33,7 @@ impl Stems {
     }
 
     fn read_identifier(&mut self, word: &[u8]) {
-        for piece in word.split(|&b| b == b'_').filter(|piece| !piece.is_empty()) {
-            let mut start = 0;
-            for at in 1..piece.len() {
-                let (before, here) = (piece[at - 1], piece[at]);
-                // `URLField` is cut before the F, but `URLs` is one part.
-                let starts_part = || {
-                    piece.get(at + 1).is_some_and(u8::is_ascii_lowercase)
-                        && &piece[at + 1..] != b"s"
-                };
-                if here.is_ascii_uppercase() && (!before.is_ascii_uppercase() || starts_part())
-                    || here.is_ascii_digit() && before.is_ascii_alphabetic() && at - start > 2
-                {
-                    self.parts.push(stem(&piece[start..at]));
-                    start = at;
-                }
-            }
-            self.parts.push(stem(&piece[start..]));
-        }
+        for_each_part(word, |part| self.parts.push(stem(part)));
     }
 
     fn read_any_script(&mut self, mut text: &str) {
@@ -106,19 +89,41 @@ impl Script {
     }
 }
 
-/// The hash of an ASCII word in lower case, without underscores or English endings.
-pub(crate) fn stem(word: &[u8]) -> u64 {
+/// Cuts an ASCII identifier at its underscores, capitals and digits.
+pub(crate) fn for_each_part(word: &[u8], mut each: impl FnMut(&[u8])) {
+    for piece in word.split(|&b| b == b'_').filter(|piece| !piece.is_empty()) {
+        let mut start = 0;
+        for at in 1..piece.len() {
+            let (before, here) = (piece[at - 1], piece[at]);
+            // `URLField` is cut before the F, but `URLs` is one part.
+            let starts_part = || {
+                piece.get(at + 1).is_some_and(u8::is_ascii_lowercase) && &piece[at + 1..] != b"s"
+            };
+            if here.is_ascii_uppercase() && (!before.is_ascii_uppercase() || starts_part())
+                || here.is_ascii_digit() && before.is_ascii_alphabetic() && at - start > 2
+            {
+                each(&piece[start..at]);
+                start = at;
+            }
+        }
+        each(&piece[start..]);
+    }
+}
+
+/// Calls `take` with an ASCII word in lower case, without underscores or English endings.
+pub(crate) fn with_stem<T>(word: &[u8], take: impl FnOnce(&[u8]) -> T) -> T {
     let (mut lower, mut length) = ([0; LONGEST], 0);
     for &byte in word.iter().filter(|&&b| b != b'_').take(LONGEST) {
         lower[length] = byte.to_ascii_lowercase();
         length += 1;
     }
-    mix(
-        without_ending(&lower[..length])
-            .iter()
-            .fold(0, |state: u64, &b| state.wrapping_mul(0x100_0000_01b3) ^ u64::from(b)),
-        2,
-    )
+    take(without_ending(&lower[..length]))
+}
+
+/// The hash of a word's stem.
+pub(crate) fn stem(word: &[u8]) -> u64 {
+    let step = |state: u64, &b: &u8| state.wrapping_mul(0x100_0000_01b3) ^ u64::from(b);
+    mix(with_stem(word, |stem| stem.iter().fold(0, step)), 2)
 }
 
 fn without_ending(word: &[u8]) -> &[u8] {

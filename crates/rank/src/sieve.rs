@@ -1,0 +1,232 @@
+//! Picks out the few words of a text that need a closer look. Every byte of every file passes
+//! through here. A branch on each byte would be mispredicted twice a word, so a window of bytes
+//! becomes bit masks first.
+
+use crate::prefixes::Prefixes;
+use crate::words::is_word;
+
+const WINDOW: usize = 64;
+/// With room to load four bytes from any place in it.
+type Window = [u8; WINDOW + 4];
+/// Bounds the memory that one enormous word takes, at the price of splitting it.
+const LONGEST_WORD: usize = u16::MAX as usize;
+
+/// Takes the words, each as its start and end.
+pub(crate) trait Sink {
+    /// A part of this word starts as one in the question does. `follows` says that the word before
+    /// it was a candidate too.
+    fn candidate(&mut self, start: usize, end: usize, follows: bool);
+    /// This word is called, or has a capital or an underscore, as the name of a definition has.
+    fn name(&mut self, start: usize, end: usize);
+}
+
+/// Gives `sink` the candidates in `text`, and the names too if `wants_names`.
+#[inline(always)]
+pub(crate) fn sift(text: &[u8], prefixes: &Prefixes, wants_names: bool, sink: &mut impl Sink) {
+    let (mut at, mut is_broken) = (0, false);
+    let mut padded = [0; _];
+    while at < text.len() {
+        let window = window_of(&text[at..], &mut padded);
+        let (lower, upper) = (within(window, b'a', b'z'), within(window, b'A', b'Z'));
+        let (digits, underscores) = (within(window, b'0', b'9'), within(window, b'_', b'_'));
+        // Bytes outside ASCII separate words, unless the question has such letters.
+        let (foreign, mut matching) = match prefixes.lead_bytes() {
+            Some((low, high)) => (within(window, 0x80, 0xff), within(window, low, high)),
+            None => (0, 0),
+        };
+        let all = lower | upper | digits | underscores | foreign;
+        if all == u64::MAX {
+            let is_inside = |&&b: &&u8| is_word(b) || b >= 0x80 && prefixes.lead_bytes().is_some();
+            let end = at + text[at..].iter().take(LONGEST_WORD).take_while(is_inside).count();
+            sink.candidate(at, end, !is_broken);
+            if wants_names {
+                sink.name(at, end);
+            }
+            (at, is_broken) = (end, false);
+            continue;
+        }
+        // A word that runs past the window starts the next one.
+        let length = WINDOW - all.leading_ones() as usize;
+        let words = all & u64::MAX >> (WINDOW - length);
+
+        let mut parts = words
+            & (lower & !((lower | upper) << 1)
+                | upper & (!(upper << 1) | lower >> 1)
+                | digits & !(digits << 1));
+        let stops = parts | !(lower | upper | digits);
+        while parts != 0 {
+            let start = parts.trailing_zeros() as usize % WINDOW;
+            let kept = (stops >> start >> 1 | 8).trailing_zeros() + 1;
+            let bytes = window[start..].first_chunk().map_or(0, |&four| u32::from_le_bytes(four));
+            matching |= u64::from(prefixes.has(bytes & u32::MAX >> (32 - 8 * kept))) << start;
+            parts &= parts - 1;
+        }
+
+        // Adding any bit inside a run of ones carries to the bit after its end.
+        let ends_of = |marks: u64| words.wrapping_add(words & marks) & !words;
+        let start_of = |end: usize| WINDOW - (!words & !(u64::MAX << end)).leading_zeros() as usize;
+        let (ends, mut candidates) = (!words & words << 1, ends_of(matching));
+        let gaps = !words;
+        let (after_gaps, carry) =
+            gaps.overflowing_add(ends & !candidates | gaps & u64::from(is_broken));
+        let after_others = after_gaps & words | words & u64::from(is_broken);
+        is_broken = carry;
+        while candidates != 0 {
+            let end = candidates.trailing_zeros() as usize;
+            let start = start_of(end);
+            sink.candidate(at + start, at + end, after_others >> start & 1 == 0);
+            candidates &= candidates - 1;
+        }
+        if wants_names {
+            let mut names = ends_of(upper | underscores) | ends & within(window, b'(', b'(');
+            while names != 0 {
+                let end = names.trailing_zeros() as usize;
+                sink.name(at + start_of(end), at + end);
+                names &= names - 1;
+            }
+        }
+        at += length;
+    }
+}
+
+/// The place after each line feed. Lines are too short for a call to `memchr` to pay.
+pub(crate) fn line_ends(text: &[u8]) -> impl Iterator<Item = usize> {
+    let (mut next, mut feeds) = (0, 0u64);
+    std::iter::from_fn(move || {
+        while feeds == 0 {
+            feeds = within(window_of(text.get(next..)?, &mut [0; _]), b'\n', b'\n');
+            next += WINDOW;
+        }
+        let end = next - WINDOW + feeds.trailing_zeros() as usize + 1;
+        feeds &= feeds - 1;
+        Some(end)
+    })
+}
+
+#[inline(always)]
+fn window_of<'a>(text: &'a [u8], padded: &'a mut Window) -> &'a Window {
+    text.first_chunk().unwrap_or_else(|| {
+        *padded = [0; _];
+        padded[..text.len()].copy_from_slice(text);
+        padded
+    })
+}
+
+/// A bit for each byte of the window that is from `low` to `high`.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn within(window: &Window, low: u8, high: u8) -> u64 {
+    use std::arch::x86_64::*;
+
+    let mut mask = 0;
+    for (index, sixteen) in window.as_chunks::<16>().0.iter().enumerate() {
+        // SAFETY: every x86-64 has SSE2, and the load takes the 16 bytes at any alignment.
+        let bits = unsafe {
+            let bytes = _mm_loadu_si128(sixteen.as_ptr().cast());
+            let above = _mm_sub_epi8(bytes, _mm_set1_epi8(low.cast_signed()));
+            let capped = _mm_min_epu8(above, _mm_set1_epi8((high - low).cast_signed()));
+            _mm_movemask_epi8(_mm_cmpeq_epi8(above, capped))
+        };
+        mask |= u64::from(bits as u16) << (16 * index);
+    }
+    mask
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+use within_portably as within;
+
+#[cfg(any(test, not(target_arch = "x86_64")))]
+#[inline(always)]
+fn within_portably(window: &Window, low: u8, high: u8) -> u64 {
+    let flags: [u8; WINDOW] =
+        std::array::from_fn(|i| u8::from(window[i].wrapping_sub(low) <= high - low));
+    // The product gathers the low bits of eight bytes in its top byte.
+    let gather = |eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |mask, &eight| mask << 8 | gather(eight))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stems::Stems;
+    use crate::words::{mix, words};
+
+    #[derive(Default)]
+    struct Lists {
+        candidates: Vec<((usize, usize), bool)>,
+        names: Vec<(usize, usize)>,
+    }
+
+    impl Sink for Lists {
+        fn candidate(&mut self, start: usize, end: usize, follows: bool) {
+            self.candidates.push(((start, end), follows));
+        }
+
+        fn name(&mut self, start: usize, end: usize) {
+            self.names.push((start, end));
+        }
+    }
+
+    fn text(state: &mut u64, pieces: usize, gap: u64) -> Vec<u8> {
+        let letters: Vec<_> =
+            "map pars URL Field is Map _ _ s ed ing er y 5 64 a A é Ж ж 語".split(' ').collect();
+        let gaps = [" ", "\n", "(", "@[", "`{/:", &" ".repeat(70)];
+        let piece = |_| {
+            *state = mix(*state, 7);
+            let from = if (*state).is_multiple_of(gap) { &gaps[..] } else { &letters };
+            from[(*state >> 32) as usize % from.len()]
+        };
+        (0..pieces).map(piece).collect::<String>().into()
+    }
+
+    fn keys(word: &[u8]) -> Vec<u64> {
+        let mut stems = Stems::default();
+        stems.read(word);
+        stems.parts.iter().copied().chain(stems.whole).collect()
+    }
+
+    #[test]
+    fn it_misses_no_word_that_a_plain_reading_would_match() {
+        let (mut state, mut ruled_out) = (1, 0);
+        for round in 0..1500 {
+            let (question, mut prefixes) = (text(&mut state, 6, 3), Prefixes::default());
+            let asked: Vec<_> =
+                words(&question).map(|(start, end)| &question[start..end]).collect();
+            asked.iter().for_each(|word| prefixes.add(word));
+            let asked: Vec<_> = asked.into_iter().flat_map(keys).collect();
+
+            let (text, mut found) =
+                (text(&mut state, round % 200, [2, 4, 40][round % 3]), Lists::default());
+            sift(&text, &prefixes, true, &mut found);
+            let blank =
+                |&b: &u8| if b < 0x80 || prefixes.lead_bytes().is_some() { b } else { b' ' };
+            let (mut candidates, mut follows) = (found.candidates.iter().peekable(), true);
+            let mut names = Vec::new();
+            for (start, end) in words(&text.iter().map(blank).collect::<Vec<_>>()) {
+                let word = &text[start..end];
+                let taken = candidates.next_if(|(place, _)| *place == (start, end));
+                assert!(taken.is_some() || !keys(word).iter().any(|key| asked.contains(key)));
+                assert!(taken.is_none_or(|&(_, said)| said == follows));
+                follows = taken.is_some();
+                ruled_out += usize::from(!follows);
+                let is_marked = word.iter().any(|&b| b.is_ascii_uppercase() || b == b'_');
+                if is_marked || text.get(end) == Some(&b'(') || word.len() >= WINDOW {
+                    names.push((start, end));
+                }
+            }
+            assert_eq!((candidates.next(), found.names), (None, names));
+            assert!(line_ends(&text).eq(memchr::memchr_iter(b'\n', &text).map(|at| at + 1)));
+        }
+        assert!(ruled_out > 5000, "{ruled_out}");
+    }
+
+    #[test]
+    fn the_portable_mask_is_the_same() {
+        for first in 0..=255 {
+            let window = std::array::from_fn(|i| (i as u8).wrapping_mul(5).wrapping_add(first));
+            for (low, high) in [(b'a', b'z'), (b'_', b'_'), (0x80, 0xff)] {
+                assert_eq!(within(&window, low, high), within_portably(&window, low, high));
+            }
+        }
+    }
+}
