@@ -1,12 +1,8 @@
 //! The files that match a question, without packing them.
 
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
-
-use ::rank::{Query, Ranking, Scanner, Summary};
-use base::{Count, Result, Watcher, parallel};
+use base::{Count, Result, Watcher};
 use hashbrown::HashSet;
-use operand::Operand;
+use rank::{Query, Ranking, Summary};
 
 use crate::gather::gather;
 use crate::item::{Gathered, Item, Origin};
@@ -15,6 +11,7 @@ use crate::notice::Notice;
 use crate::options::{Options, Wanted};
 use crate::pipeline::refuse_secrets;
 use crate::prepare::Preparer;
+use crate::summaries::summarise;
 
 /// The sources that a pack would hold, each summarised for one question.
 pub struct Survey<'q> {
@@ -47,12 +44,7 @@ pub fn survey<'q>(
         _ => true,
     });
 
-    let top = Top::of(wanted, &items);
-    let threads = parallel::cores().min(items.len());
-    let mut scanners: Vec<Scanner> = (0..threads).map(|_| Scanner::new(query)).collect();
-    let summaries = parallel::map(&items, &mut scanners, |item, scanner| {
-        scanner.scan(&top.path_to(item), item.section.text())
-    });
+    let summaries = summarise(wanted, &items.iter().collect::<Vec<_>>(), query);
     Ok(Survey { query, items, summaries })
 }
 
@@ -88,59 +80,4 @@ impl Survey<'_> {
     pub fn listed_names(&self) -> Vec<String> {
         names::listed(self.items.iter().map(|item| &item.section))
     }
-}
-
-/// The project's top directory. Ranking sees only what lies below it, so that a project which is
-/// kept in `/srv/tests` is not taken for a set of tests.
-struct Top {
-    /// Its real path, or if no directory was given, what the files' paths start with.
-    path: PathBuf,
-    /// Each directory that was given, and its path from the top.
-    directories: Vec<(PathBuf, PathBuf)>,
-}
-
-impl Top {
-    /// It is the nearest directory that holds all those given, so `src tests` keep their names.
-    fn of(wanted: &[Wanted], items: &[Item]) -> Self {
-        let directory = |one: &Wanted| match one {
-            Wanted::Operand { operand: Operand::Path(path), .. } if Path::new(path).is_dir() => {
-                Some((PathBuf::from(path), Path::new(path).canonicalize().ok()?))
-            }
-            _ => None,
-        };
-        let mut directories: Vec<_> = wanted.iter().filter_map(directory).collect();
-        let path = match directories[..] {
-            [] => shared_start(items.iter().filter_map(|item| item.origin.path()?.parent())),
-            _ => shared_start(directories.iter().map(|(_, real)| &**real)),
-        };
-        let depth = path.iter().count();
-        directories.iter_mut().for_each(|(_, real)| *real = real.iter().skip(depth).collect());
-        Self { path, directories }
-    }
-
-    fn path_to(&self, item: &Item) -> String {
-        let found = item.origin.path().and_then(|path| {
-            let below = |(given, from_top): &(PathBuf, PathBuf)| {
-                path.strip_prefix(given).ok().map(|rest| from_top.join(rest))
-            };
-            let from_top = |path: &Path| path.strip_prefix(&self.path).ok().map(Path::to_owned);
-            (self.directories.iter().find_map(below))
-                .or_else(|| from_top(path))
-                .or_else(|| from_top(&path.canonicalize().ok()?))
-        });
-        let path = found.as_ref().map_or(&*item.section.name, |path| path.as_os_str().as_bytes());
-        String::from_utf8_lossy(path).into()
-    }
-}
-
-fn shared_start<'a>(mut paths: impl Iterator<Item = &'a Path>) -> PathBuf {
-    let mut shared = paths.next().map(Path::to_owned).unwrap_or_default();
-    for path in paths {
-        while !path.starts_with(&shared) {
-            if !shared.pop() {
-                shared.clear();
-            }
-        }
-    }
-    shared
 }
