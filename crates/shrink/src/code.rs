@@ -22,7 +22,7 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     if job.copy_if_it_fits(input)? {
         return Ok(());
     }
-    let text = input.hold_whole()?;
+    let text = input.hold_lines()?;
     let mut excerpt = Excerpt::new(job);
     for line in text.split_inclusive('\n') {
         let bare = line.trim_ascii_start();

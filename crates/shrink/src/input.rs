@@ -62,6 +62,15 @@ impl<'a> Input<'a> {
         self.whole().ok_or_else(|| Stop::NotOfKind(format!("it has {MOST_MEBIBYTES} MiB or more")))
     }
 
+    /// For the kinds whose structure is in their lines.
+    pub fn hold_lines(&mut self) -> Result<&str, Stop> {
+        let text = self.hold_whole()?;
+        match !text.contains('\n') && text.contains('\r') {
+            true => Err(Stop::NotOfKind("its lines end in bare carriage returns".to_owned())),
+            false => Ok(text),
+        }
+    }
+
     /// A kind gives up only while the start is still held.
     pub fn rewind(&mut self) {
         debug_assert!(self.has_start);

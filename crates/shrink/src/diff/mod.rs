@@ -15,7 +15,7 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     if job.copy_if_it_fits(input)? {
         return Ok(());
     }
-    let text = input.hold_whole()?;
+    let text = input.hold_lines()?;
     let sections = parse::sections(text).map_err(Stop::NotOfKind)?;
     let reasons: Vec<_> =
         sections.iter().map(|it| reason_to_cut(it, &text[it.bytes.clone()])).collect();

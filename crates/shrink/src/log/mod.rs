@@ -8,6 +8,7 @@ mod server;
 mod shape;
 mod signs;
 mod template;
+mod words;
 
 use signs::{Level, Signs};
 use template::{Seen, Templates};
@@ -43,13 +44,18 @@ struct Log {
 pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     let mut terminal = Terminal::new(return_ends_line(input.held()));
     if job.budget.is_none() {
-        let mut out = String::new();
+        let (mut out, mut ends_line) = (String::new(), true);
         while let Some(block) = input.next_block()? {
+            ends_line = block.ends_with('\n');
             terminal.feed(block, &mut |row| row.append_to(&mut out));
             job.write(&out)?;
             out.clear();
         }
         terminal.finish(&mut |row| row.append_to(&mut out));
+        // A stream is not counted, so it must not gain even this token.
+        if job.streams && !ends_line && out.ends_with('\n') {
+            out.pop();
+        }
         return Ok(job.write(&out)?);
     }
 
@@ -87,8 +93,11 @@ fn return_ends_line(start: &str) -> bool {
     if start.contains('\n') {
         return false;
     }
-    let hashes: Vec<u64> = start.split('\r').take(200).map(template::hash).collect();
-    hashes.windows(2).filter(|pair| pair[0] != pair[1]).count() * 2 > hashes.len()
+    let mut kinds: Vec<u64> =
+        start.split('\r').filter(|it| !it.trim_ascii().is_empty()).map(template::hash).collect();
+    kinds.dedup();
+    // The last state may differ, as in `100%, done`.
+    kinds.len() > 2
 }
 
 impl Log {

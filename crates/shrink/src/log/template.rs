@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
 use super::signs::{Level, Signs};
+use super::words::{each_word, mix};
 
 /// Past this many, only lines that look like trouble get a template, up to twice as many.
 const MOST: usize = 100_000;
@@ -124,45 +125,4 @@ pub fn hash(text: &str) -> u64 {
     let mut hash = 0;
     each_word(text, |word| hash = mix(hash, word));
     hash
-}
-
-fn mix(hash: u64, word: u64) -> u64 {
-    (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-}
-
-const HEX_LETTER: u8 = 1;
-const LETTER: u8 = 2;
-const DIGIT: u8 = 4;
-const CLASSES: [u8; 256] = {
-    let (mut classes, mut byte) = ([0; 256], 0);
-    while byte < 256 {
-        classes[byte] = match byte as u8 {
-            b'a'..=b'f' | b'A'..=b'F' => HEX_LETTER,
-            b'g'..=b'z' | b'G'..=b'Z' | 0x80.. => LETTER,
-            b'0'..=b'9' => DIGIT,
-            _ => 0,
-        };
-        byte += 1;
-    }
-    classes
-};
-
-/// Gives a hash of each word that has no digit and is not all hexadecimal letters.
-fn each_word(text: &str, mut found: impl FnMut(u64)) {
-    let (mut word, mut classes) = (0u64, 0);
-    for &byte in text.as_bytes() {
-        let class = CLASSES[usize::from(byte)];
-        if class != 0 {
-            word = word.rotate_left(7) ^ u64::from(byte);
-            classes |= class;
-            continue;
-        }
-        if classes & (LETTER | DIGIT) == LETTER {
-            found(word);
-        }
-        (word, classes) = (0, 0);
-    }
-    if classes & (LETTER | DIGIT) == LETTER {
-        found(word);
-    }
 }
