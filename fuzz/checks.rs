@@ -1,5 +1,7 @@
 //! What must hold for any input. Its first byte chooses the options.
 
+pub mod shrink;
+
 use base::{MaxBytes, Reader};
 use serde_json::Value;
 use toon::*;

@@ -1,0 +1,5 @@
+#![no_main]
+
+use ctxpipe_fuzz::shrink::check;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| check(&[], data));

@@ -1,0 +1,5 @@
+#![no_main]
+
+use ctxpipe_fuzz::shrink::{Kind, check};
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| check(&[Kind::Csv], data));
