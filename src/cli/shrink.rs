@@ -75,7 +75,8 @@ impl Tool for Shrink {
     fn run(self) -> Result<u8> {
         let mut source = open_or_stdin(self.file.as_deref()).map_err(advise_packing)?;
         let (name, mut output) = (source.name().to_owned(), self.output.open()?);
-        let mut counter = self.counter()?;
+        let new_counter = || Counter::new(self.encoding.get());
+        let mut counter = new_counter();
         let options = Options {
             kind: self.kind,
             name: self.file.as_deref().map(Path::new),
@@ -85,7 +86,7 @@ impl Tool for Shrink {
         let mut write = |text: &[u8]| output.write(text);
         let (report, tokens) = if self.stats {
             let (mut read, mut written) =
-                (Tally::start(self.counter()?)?, Tally::start(self.counter()?)?);
+                (Tally::start(new_counter())?, Tally::start(new_counter())?);
             let input = Tee { from: source.reader().text(), to: &mut read.pipe };
             let mut write = |text: &[u8]| {
                 write(text)?;
@@ -109,12 +110,6 @@ impl Tool for Shrink {
             return Err(error.of_kind(base::Kind::No));
         }
         output.finish().map(|()| status::SUCCESS)
-    }
-}
-
-impl Shrink {
-    fn counter(&self) -> Result<Counter> {
-        Ok(Counter::new(self.encoding.get()))
     }
 }
 
