@@ -75,8 +75,9 @@ fn is_name(field: &[u8]) -> bool {
 pub fn is_table(start: &str, is_partial: bool) -> bool {
     let layout = Layout::of(start, is_partial);
     // One comma in each line, or a semicolon at the end of each, is common in other texts too.
+    let mut unquoted = start.split('"').step_by(2);
     let is_doubtful = layout.width == 2
-        && (start.contains(", ") || start.contains(";\n") || start.contains("\n\t"));
+        && unquoted.any(|text| [", ", ";\n", "\n\t"].iter().any(|it| text.contains(it)));
     layout.width > 1
         && layout.has_names
         && !is_doubtful
