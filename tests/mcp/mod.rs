@@ -1,0 +1,7 @@
+//! `ctx-mcp`.
+
+mod clients;
+mod guards;
+mod protocol;
+mod session;
+mod tools;

@@ -1,0 +1,120 @@
+//! What the tools and the resources give.
+
+use serde_json::json;
+
+use super::session::{ANSWER, QUESTION, Session, write_project};
+use crate::common::{Sandbox, prose};
+
+#[test]
+fn rank_and_pack_answer_a_question() {
+    let sandbox = Sandbox::new();
+    write_project(&sandbox);
+    let mut session = Session::start(&sandbox, &[]);
+    let ranked = session.call("rank", json!({"query": QUESTION}));
+    assert!(ranked.starts_with("src/billing.py\tlines 1-2; defines parse_invoice"), "{ranked}");
+    assert_eq!(session.call("rank", json!({"query": "pen", "top": 3})).lines().count(), 3);
+    let narrowed = session.call("rank", json!({"query": QUESTION, "include": ["*.rs"]}));
+    assert!(narrowed.starts_with("No file matches") && narrowed.contains("'*.rs' matches nothing"));
+
+    assert!(session.call("pack", json!({"query": QUESTION})).contains(ANSWER));
+    assert!(
+        !session.call("pack", json!({"query": QUESTION, "exclude": "billing.py"})).contains(ANSWER)
+    );
+    let one = session.call("pack", json!({"paths": ["src/billing.py"], "line_numbers": true}));
+    assert!(one.contains(&format!("\n2|    {ANSWER}\n")), "{one}");
+    let outline = session.call("pack", json!({"paths": ["src/shape_1.py"], "outline": true}));
+    assert!(outline.contains("def draw_1_39(pen):") && !outline.contains("pen.say"), "{outline}");
+    assert_eq!(session.close().ok(), "");
+}
+
+#[test]
+fn shrink_and_tokens_take_a_file_or_a_text() {
+    let sandbox = Sandbox::new();
+    let log = [prose(90_000), b"\nerror: the disk is on fire\n".into(), prose(90_000)].concat();
+    sandbox.write("build.log", &log);
+    sandbox.write("small.txt", "hello world");
+    let mut session = Session::start(&sandbox, &[]);
+    let shrunk = session.call("shrink", json!({"path": "build.log", "budget": 300}));
+    assert!(shrunk.contains("on fire") && shrunk.contains(" cut]"), "{shrunk}");
+    let asked =
+        session.call("shrink", json!({"path": "build.log", "kind": "text", "query": "fire"}));
+    assert!(asked.contains("on fire"));
+    let page = "<h1>Setup</h1><script>track(1, 2, 3)</script>";
+    assert_eq!(session.call("shrink", json!({"text": page})), "# Setup\n");
+
+    assert_eq!(session.call("tokens", json!({"text": "hello world"})), "2\n");
+    assert_eq!(
+        session.call("tokens", json!({"text": "hello world", "encoding": "estimate"})),
+        "3\n"
+    );
+    let count: u64 = sandbox.pipe(log, &["ctx-tokens"]).line().trim().parse().unwrap();
+    let expected = format!("{}\ttotal, in 2 files\n{count}\tbuild.log\n2\tsmall.txt\n", count + 2);
+    assert_eq!(session.call("tokens", json!({})), expected);
+}
+
+#[test]
+fn answers_fit_the_cap_of_the_client_or_the_budget() {
+    let sandbox = Sandbox::new();
+    write_project(&sandbox);
+    // It has few tokens for its size.
+    let wide = |line| format!("{line}{}\"\n", " ".repeat(300));
+    sandbox.write("wide.txt", (0..300).map(wide).collect::<String>());
+    (0..400)
+        .for_each(|file| sandbox.write(format!("many/a_long_name_for_a_pen_{file}.txt"), "pen\n"));
+    let calls = [
+        ("pack", json!({"query": "draw with a pen"})),
+        ("pack", json!({"paths": ["wide.txt"]})),
+        ("shrink", json!({"path": "wide.txt", "kind": "text"})),
+        ("rank", json!({"query": "pen", "top": 999})),
+        ("tokens", json!({})),
+    ];
+    for (client, sizes) in [("codex-mcp-client", 5_000..=9_600), ("claude-code", 10_000..=32_000)] {
+        let mut session = Session::of_client(&sandbox, &[], client);
+        for (tool, arguments) in calls.clone() {
+            let size = json!(session.call(tool, arguments.clone())).to_string().len() - 2;
+            assert!(sizes.contains(&size), "{client}, {tool} {arguments}: {size}");
+        }
+    }
+    let mut session = Session::start(&sandbox, &["--budget", "500"]);
+    for (tool, mut arguments) in calls {
+        for (budget, most) in [(json!(null), 500), (json!(150), 150)] {
+            arguments["budget"] = budget;
+            let text = session.call(tool, arguments.clone());
+            sandbox.pipe(&text, &["ctx-tokens", "--max", &most.to_string()]).ok();
+        }
+    }
+}
+
+#[test]
+fn pins_are_resources() {
+    let sandbox = Sandbox::new();
+    let (before, mut session) = (sandbox.listing(), Session::start(&sandbox, &[]));
+    assert_eq!(session.ask("resources/list", json!({}))["result"]["resources"], json!([]));
+    assert_eq!(sandbox.listing(), before);
+
+    sandbox.write("long", prose(200_000));
+    let id = sandbox.sh("echo Be brief. | ctx-store add").line();
+    sandbox
+        .sh(&format!("ctx-store pin 'règles#1' {id}; ctx-store pin long $(ctx-store add long)"))
+        .ok();
+    let listed = session.ask("resources/list", json!({}))["result"]["resources"].take();
+    assert_eq!((&listed[0]["name"], &listed[1]["name"]), (&json!("long"), &json!("règles#1")));
+    let mut read = |uri: &serde_json::Value| session.ask("resources/read", json!({"uri": uri}));
+    assert_eq!(read(&listed[1]["uri"])["result"]["contents"][0]["text"], "Be brief.\n");
+    let long = read(&listed[0]["uri"])["result"]["contents"][0]["text"].to_string();
+    assert!(long.starts_with("\"[SHRUNK]") && long.len() < 10_000);
+    for uri in [&*id, "ctx://pins/other", "file://long"] {
+        assert_eq!(read(&json!(uri))["error"]["code"], -32002, "{uri}");
+    }
+
+    sandbox.sh(&format!("for n in $(seq 10 59); do ctx-store pin p$n {id}; done")).ok();
+    let first = session.ask("resources/list", json!({}))["result"].take();
+    let second =
+        session.ask("resources/list", json!({"cursor": first["nextCursor"]}))["result"].take();
+    assert_eq!([&first, &second].map(|page| page["resources"].as_array().unwrap().len()), [50, 2]);
+    assert!(second["nextCursor"].is_null());
+
+    let mut closed = Session::start(&sandbox, &["--no-pins"]);
+    assert_eq!(closed.ask("resources/list", json!({}))["result"]["resources"], json!([]));
+    assert!(closed.ask("resources/read", json!({"uri": "ctx://pins/long"}))["error"].is_object());
+}
