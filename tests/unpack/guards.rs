@@ -149,6 +149,8 @@ fn what_only_stands_for_a_file_never_replaces_it() {
         ("a.py", "x = \"[REDACTED: GitHub token]\"\n", "redacted"),
         ("a.py", "import sys\n# ... rest of the file is unchanged\n", "cut short"),
         ("a.py", "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-a\n+b\n", "a patch"),
+        ("a.py", "x = 1\n[continued in the next part]\n", "cut short"),
+        ("a.py", "```py\nx = 1\n```\n", "within a fence"),
         ("a.py:2-3", "x = 1\ny = 2\n", "a range of lines"),
         ("a.json", "[TOON]\n[1]{id}:\n  1\n", "TOON"),
         ("a.json", "[1]{id}:\n  2\n", "TOON"),
@@ -179,4 +181,30 @@ fn a_file_that_has_such_signs_of_its_own_can_be_changed() {
     }
     let outline = section("b", "[OUTLINE]\n");
     sandbox.pipe(outline, &["ctx-unpack", "--into", "."]).says(0, &["warning", "an outline"]);
+}
+
+#[test]
+fn no_shortened_section_of_a_real_pack_replaces_its_file() {
+    let sandbox = Sandbox::new();
+    let function =
+        |number| format!("def f{number}(x):\n    y = x * {number} + len(str(x))\n    return y\n\n");
+    sandbox.write("dir/a.py", (0..60).map(function).collect::<String>());
+    sandbox.write("dir/a.log", "\x1b[1mthe same line\x1b[0m\n".repeat(99));
+    for (flags, file) in [
+        ("--outline '*'", "a.py"),
+        ("--query f7 --max-file-tokens 99", "a.py"),
+        ("--shrink", "a.log"),
+    ] {
+        for format in ["sections", "xml", "markdown", "json"] {
+            let pack =
+                sandbox.sh(&format!("cd dir; ctx-pack -q {file} {flags} --format {format}")).ok();
+            let levels = ["[OUTLINE]", "[NUMBERED]", "[EXCERPT]", "[SHRUNK]"];
+            let bare = levels.iter().fold(pack.clone(), |pack, level| {
+                pack.replace(&format!("{level}\n"), "").replace(&format!("{level}\\n"), "")
+            });
+            [pack, bare].iter().for_each(|it| assert_refused(&sandbox, it, &["cannot replace"]));
+        }
+    }
+    let record = r#"{"name":"a.py","level":"excerpt","text":"x\n"}"#;
+    assert_refused(&sandbox, record, &["only a part"]);
 }

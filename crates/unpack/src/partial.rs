@@ -33,6 +33,7 @@ static MARK: LazyLock<Regex> = LazyLock::new(|| {
         \[REDACTED:\x20[^\]\n]{1,60}\]
         | \[(?: lines?\x20\d+(?:-\d+)? | \d+\x20(?:of\x20\d+\x20)?[a-z]+ | rest\x20of\x20line(?:\x20\d+)? )\x20cut[\]:]
         | \x20cut:\x20[^\]\n]{1,60}\]\r?$ | ^\[cut\]
+        | ^\[continued\x20(?:from|in)\x20the\x20[a-z\x20]+\]
         | \[repeated\x20\d+\x20more\x20times?\] | \[1\x20of\x20\d+\x20like\x20it\]",
     )
 });
@@ -55,14 +56,15 @@ pub fn reason(file: &File, old: Option<&[u8]>) -> Option<String> {
     let heads = |(line, _): &&(&str, &str)| first == line.as_bytes() && first != first_line(known);
     let plain = match (FIRST_LINES.iter().find(heads), file.label) {
         (Some((_, reason)), _) => *reason,
-        (_, Some(Label::Part)) => "only a part, by its title",
+        (_, Some(Label::Part)) => "marked as only a part",
         (_, Some(Label::Toon)) => "TOON",
         (_, Some(Label::Patch)) => "a patch",
-        // Without a file to compare with, these signs are too weak to speak of.
+        _ if is_newly_numbered(new, known) => "numbered",
+        _ if is_newly_fenced(&extension(&file.name), new, known) => "within a fence",
+        // Without a file to compare with, the other signs are too weak to speak of.
         _ if old.is_none() => {
             return new_mark(new, known, MARK.find_iter(new).map(|it| it.start()));
         }
-        _ if is_newly_numbered(new, known) => "numbered",
         _ => match conversion(&extension(&file.name), new, known) {
             Some(reason) => reason,
             None => {
@@ -123,12 +125,21 @@ fn after_number(line: &[u8]) -> Option<&[u8]> {
     ["|", "│", "→"].iter().find_map(|bar| rest.strip_prefix(bar.as_bytes())).filter(|_| digits > 0)
 }
 
+/// A reply with no prose is read as a pack, so a fence around a section's text is still there.
+fn is_newly_fenced(extension: &str, new: &[u8], old: &[u8]) -> bool {
+    let is_fenced = |text| {
+        let mut lines = Lines::new(text);
+        let fence = lines.next_filled().and_then(Fence::of);
+        fence.is_some_and(|fence| fence.text(&mut lines).is_ok()) && lines.next_filled().is_none()
+    };
+    !["md", "markdown", "mdx"].contains(&extension) && is_fenced(new) && !is_fenced(old)
+}
+
 /// The form in which `new` shows a file like `old`, if that is not the file's own.
 fn conversion(extension: &str, new: &[u8], old: &[u8]) -> Option<&'static str> {
     static TOON: LazyLock<Regex> = LazyLock::new(|| {
         regex(r#"^(?:(?:[\w.]+|"[^"]*")(?:\[\d[^\]]*\].*)?|\[\d[^\]]*\](?:\{.*\})?):"#)
     });
-    let is_fenced = |text| Lines::new(text).next_filled().and_then(Fence::of).is_some();
     let is_patch = |text: &[u8]| {
         ["diff --git ", "--- ", "@@ -"].iter().any(|it| first_line(text).starts_with_str(it))
             && text.lines().any(|line| line.starts_with(b"@@ "))
@@ -150,7 +161,6 @@ fn conversion(extension: &str, new: &[u8], old: &[u8]) -> Option<&'static str> {
             Some("shrunk")
         }
         "md" | "markdown" | "mdx" | "diff" | "patch" => None,
-        _ if is_fenced(new) && !is_fenced(old) => Some("within a fence"),
         _ => (is_patch(new) && !is_patch(old)).then_some("a patch"),
     }
 }

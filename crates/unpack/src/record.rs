@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use bstr::ByteSlice;
 use pack::Record;
 
-use crate::file::{Entry, File};
+use crate::file::{Entry, File, Label};
 use crate::lines::{Fault, Line};
 use crate::title::looks_like_path;
 
@@ -35,10 +35,12 @@ pub fn entry(line: Line) -> Result<Option<Entry<'static>>, Fault> {
     };
     let is_file =
         record.sha256.is_some() || record.bytes.is_some() || looks_like_path(&record.name);
+    let label = record.level.is_some_and(|level| level != "whole").then_some(Label::Part);
     let name = bytes(Some(record.name), record.name_base64)?.unwrap_or_default();
     let text = bytes(record.text, record.text_base64)?;
     Ok(match (text, bytes(record.same_as, record.same_as_base64)?, record.skipped) {
-        (Some(text), ..) => is_file.then(|| Entry::File(File::new(name, text.into(), line.number))),
+        (Some(text), ..) => is_file
+            .then(|| Entry::File(File { label, ..File::new(name, text.into(), line.number) })),
         (_, Some(first), _) => Some(Entry::SameAs { name, first }),
         (.., reason) => reason.map(|reason| Entry::Skipped { name, reason: reason.into() }),
     })
