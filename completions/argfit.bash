@@ -23,7 +23,7 @@ _argfit() {
 
     case "${cmd}" in
         argfit)
-            opts="-q -I -o -h -V --size --max --explain --json --emit --quiet --file-flag --profile --persist --margin --allow-empty --max-bytes --output --generate --help --version"
+            opts="-q -I -o -h -V --size --max --explain --json --emit --quiet --file-flag --profile --profiles --persist --margin --allow-empty --max-bytes --output --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -43,6 +43,21 @@ _argfit() {
                     ;;
                 --profile)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --profiles)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --persist)

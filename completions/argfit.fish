@@ -1,7 +1,8 @@
 complete -c argfit -l size -d 'Ask about a payload of this size, and read no input (takes k, M, G)' -r
 complete -c argfit -s I -d 'MARK stands for {}, and all braces in the command are plain text' -r
 complete -c argfit -l file-flag -d 'The flag that takes a path in place of the flag before {}; with several, write FLAG=TWIN' -r
-complete -c argfit -l profile -d 'Use this program\'s known routes, as behind env, timeout or npx' -r
+complete -c argfit -l profile -d 'Use this program\'s known routes, as behind sudo, docker or a script of your own' -r
+complete -c argfit -l profiles -d 'Read more profiles from FILE, over your own and the built-in ones' -r -F
 complete -c argfit -l persist -d 'Take files from the verified cache in DIR, which outlive the command [default: .ctx/cache]' -r -f -a "(__fish_complete_directories)"
 complete -c argfit -l margin -d 'Bytes of the total to keep free, for wrappers that add arguments' -r
 complete -c argfit -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r

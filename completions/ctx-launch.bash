@@ -23,7 +23,7 @@ _ctx__launch() {
 
     case "${cmd}" in
         ctx__launch)
-            opts="-c -I -v -o -h -V --context --default --store --via --file-flag --profile --persist --margin --allow-empty --max-bytes --probe --private --dev-fd --dry-run --verbose --output --generate --help --version"
+            opts="-c -I -v -o -h -V --context --text --default --store --via --file-flag --profile --profiles --persist --margin --allow-empty --max-bytes --probe --private --dev-fd --dry-run --json --verbose --output --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -59,6 +59,10 @@ _ctx__launch() {
                     fi
                     return 0
                     ;;
+                --text)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     local oldifs
                     if [ -n "${IFS+x}" ]; then
@@ -88,6 +92,21 @@ _ctx__launch() {
                     ;;
                 --profile)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --profiles)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --persist)

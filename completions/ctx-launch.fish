@@ -1,4 +1,5 @@
 complete -c ctx-launch -s c -l context -d 'A file, -, /dev/fd/N, env:VARIABLE or ctx:ID. Sources of one name are joined by a blank line; with no unnamed source, {} is stdin' -r -F
+complete -c ctx-launch -l text -d 'A source that is TEXT itself, for {NAME}; =TEXT is for {}' -r
 complete -c ctx-launch -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-launch -l via -d 'The route' -r -f -a "auto\t'Inline if it fits, else the first route that the command is known to take'
 inline\t'In the argument'
@@ -7,7 +8,8 @@ fifo\t'The path of a pipe, for endless sources'
 stdin\t'On standard input; the only route that crosses sudo, ssh and docker exec'"
 complete -c ctx-launch -s I -d 'MARK stands for {}, and all braces in the command are plain text' -r
 complete -c ctx-launch -l file-flag -d 'The flag that takes a path in place of the flag before {}; with several, write FLAG=TWIN' -r
-complete -c ctx-launch -l profile -d 'Use this program\'s known routes, as behind env, timeout or npx' -r
+complete -c ctx-launch -l profile -d 'Use this program\'s known routes, as behind sudo, docker or a script of your own' -r
+complete -c ctx-launch -l profiles -d 'Read more profiles from FILE, over your own and the built-in ones' -r -F
 complete -c ctx-launch -l persist -d 'Take files from the verified cache in DIR, which outlive the command [default: .ctx/cache]' -r -f -a "(__fish_complete_directories)"
 complete -c ctx-launch -l margin -d 'Bytes of the total to keep free, for wrappers that add arguments' -r
 complete -c ctx-launch -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
@@ -23,6 +25,7 @@ complete -c ctx-launch -l probe -d 'Run COMMAND --help (for 5 s at most) to see 
 complete -c ctx-launch -l private -d 'Never put the text in an argument, where ps shows it'
 complete -c ctx-launch -l dev-fd -d 'Name descriptors /dev/fd/N, for a command that detaches or enters a sandbox'
 complete -c ctx-launch -l dry-run -d 'Print the route and the command, and start nothing'
+complete -c ctx-launch -l json -d 'With --dry-run, print the plan as JSON, with every argument whole'
 complete -c ctx-launch -s v -l verbose -d 'Print the route and the command on stderr, and go on'
 complete -c ctx-launch -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-launch -s V -l version -d 'Print version'

@@ -142,7 +142,7 @@ impl Launch {
         self
     }
 
-    /// Uses this program's known routes, as behind `env` or `npx`. By default the command's name
+    /// Uses this program's known routes, as behind `sudo` or `docker`. By default the command's name
     /// chooses among the built-in profiles and those in the user's `profiles.toml`.
     pub fn profile(mut self, name: impl Into<String>) -> Self {
         self.options.profile = Some(name.into());

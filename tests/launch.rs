@@ -174,7 +174,7 @@ fn refusals_give_the_cause_and_the_way_out() {
         ("-c a -- {}", &["name cannot be"]),
         ("-c x=a -c y=b --file-flag -f -- show -p {x} -q {y}", &["FLAG=-f"]),
         ("-c a --file-flag -x=-f -- show -p {}", &["names no flag"]),
-        ("-c a --profile nope -- show {}", &["no such profile", "claude, codex, gemini, llm"]),
+        ("-c a --profile nope -- show {}", &["no such profile", "aider, claude, codex, copilot"]),
         ("-- show {}", &["stdin", "empty", "--allow-empty"]),
         ("-c a -c empty -- show {}", &["empty: the context is empty"]),
         ("-c empty --via fifo -- show {}", &["--allow-empty"]),

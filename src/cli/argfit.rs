@@ -11,6 +11,7 @@ use launch::context::Contexts;
 use launch::deliver::{Delivery, Descriptors, no_path};
 use launch::exec::Exec;
 use launch::json::{self, Template};
+use launch::pattern::Sightings;
 use launch::plan::{Facts, Request, Via};
 use launch::slot::CommandLine;
 use launch::template::{self, Piece, Word};
@@ -119,7 +120,8 @@ impl Tool for Argfit {
             return Ok(status::SUCCESS);
         }
 
-        let (facts, is_exact) = self.measure(head, max)?;
+        let (facts, sightings, is_exact) = self.measure(head, max, &line)?;
+        let request = Request { sightings: &[sightings], ..request };
         let account = Account::new(&Request { facts: &[Some(facts)], ..request }, max, is_exact);
         if self.json {
             self.output.put((serde_json::to_string(&account).at("account")? + "\n").as_bytes())?;
@@ -152,6 +154,7 @@ impl Argfit {
             line,
             exec,
             facts: &[None],
+            sightings: &[],
             via: Via::Auto,
             margin: self.routing.margin,
             private: false,
@@ -174,15 +177,21 @@ impl Argfit {
     }
 
     /// Also says whether the size is exact.
-    fn measure(&self, head: Option<Head>, max: u64) -> Result<(Facts, bool)> {
+    fn measure(
+        &self,
+        head: Option<Head>,
+        max: u64,
+        line: &CommandLine,
+    ) -> Result<(Facts, Sightings, bool)> {
         if let Some(size) = self.size {
-            return Ok((Facts::new(b"", size), true));
+            return Ok((Facts::new(b"", size), Sightings::default(), true));
         }
         let Head { bytes, size } = head.map_or_else(|| self.head(max), Ok)?;
         let read = bytes.len() as u64;
         // Of a payload that is too large, the size is the reason, whatever else is wrong with it.
         let head = if read <= max { &bytes[..] } else { b"" };
-        Ok((Facts::new(head, size.unwrap_or(read)), size.is_some()))
+        let sightings = Sightings::of(&line.patterns(0), || head).at("payload")?;
+        Ok((Facts::new(head, size.unwrap_or(read)), sightings, size.is_some()))
     }
 
     fn working_command(&self, parsed: &Template, exec: &Exec) -> Result<Vec<u8>> {
@@ -209,11 +218,13 @@ impl Argfit {
             }
         };
         let facts = [Some(context.facts(exec.limits.string, &line.profile)?)];
-        let plan = Request { facts: &facts, ..self.request(&line, exec) }
+        let contexts = Contexts::Held(vec![Some(context)]);
+        let sightings = &contexts.sightings(&line)?;
+        let plan = Request { facts: &facts, sightings, ..self.request(&line, exec) }
             .plan()
             .map_err(wording::refusal)?;
+        self.routing.warn_of(&plan);
 
-        let contexts = Contexts::Held(vec![Some(context)]);
         let (limit, cache) = (self.routing.limit.max_bytes, self.routing.cache());
         let mut delivery = Delivery::new(
             contexts,
@@ -223,7 +234,8 @@ impl Argfit {
             false,
             message::watcher(),
         );
-        let mut line = shell_line(&delivery.arguments(&plan)?, false).into_vec();
+        let mut line = wording::assignments(&delivery.variables(&plan)?).into_vec();
+        line.extend(shell_line(&delivery.arguments(&plan)?, false).into_vec());
         if let Some(stdin) = &plan.stdin {
             line.extend(b" < ");
             line.extend(text::shell_quoted(delivery.path(stdin, false)?.as_os_str().as_bytes()));

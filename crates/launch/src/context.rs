@@ -10,9 +10,11 @@ use hash::snapshot;
 
 use crate::hollow::Scan;
 use crate::json;
+use crate::pattern::{Sightings, trim_start};
 use crate::plan::Facts;
 use crate::profile::Profile;
 use crate::refusal::Remedy;
+use crate::slot::CommandLine;
 use crate::template::BLANK_LINE;
 
 /// Up to this size a context is read with no look at its routes: Linux takes it in one argument.
@@ -59,6 +61,29 @@ impl Contexts {
             Self::Streams(streams) => {
                 streams[number].as_ref()?.first()?.bytes().map(json::starting_with)
             }
+        }
+    }
+
+    /// What each context holds of the patterns that the plan for `line` depends on.
+    pub fn sightings(&self, line: &CommandLine) -> Result<Vec<Sightings>> {
+        match self {
+            Self::Held(contexts) => (contexts.iter().enumerate())
+                .map(|(number, context)| match context {
+                    Some(it) => Sightings::of(&line.patterns(number), || it.text()).at(&it.name),
+                    None => Ok(Sightings::default()),
+                })
+                .collect(),
+            Self::Streams(streams) => (streams.iter().enumerate())
+                .map(|(number, sources)| {
+                    let sources = || sources.iter().flatten();
+                    let known: Vec<&[u8]> = sources().filter_map(Source::bytes).collect();
+                    let known = known.concat();
+                    let mut found =
+                        Sightings::of(&line.patterns(number), || &known[..]).at("context")?;
+                    found.is_partial = sources().any(|source| source.bytes().is_none());
+                    Ok(found)
+                })
+                .collect(),
         }
     }
 }
@@ -138,28 +163,49 @@ impl Reading {
         }
     }
 
-    /// For a pipe: reads only enough to know that no source is empty.
-    pub fn start(self, inputs: Vec<Source>) -> Result<Vec<Source>> {
+    /// For a pipe: reads only enough to know that no source is empty, and with `needs_start` to
+    /// know how each starts.
+    pub fn start(self, inputs: Vec<Source>, needs_start: bool) -> Result<Vec<Source>> {
         let mut started = Vec::new();
         for mut input in inputs {
             if !started.is_empty() {
                 started.push(Source::from_bytes("context", BLANK_LINE.to_vec()));
             }
             match input.bytes() {
-                _ if self.allow_empty => {}
                 Some(bytes) => self.check_has_content(
                     input.name(),
                     &bytes.to_vec().into(),
                     0..bytes.len() as u64,
                 )?,
+                None if self.allow_empty && !needs_start => {}
                 None => {
-                    let bytes = self.first_content(&mut input)?;
-                    started.push(Source::from_bytes(input.name(), bytes));
+                    let mut head = match self.allow_empty {
+                        true => Vec::new(),
+                        false => self.first_content(&mut input)?,
+                    };
+                    if needs_start {
+                        self.read_past_blanks(&mut input, &mut head)?;
+                    }
+                    started.push(Source::from_bytes(input.name(), head));
                 }
             }
             started.push(input);
         }
         Ok(started)
+    }
+
+    /// Adds to `head` until it has four bytes behind its white space, so a whole character.
+    fn read_past_blanks(self, source: &mut Source, head: &mut Vec<u8>) -> Result<()> {
+        let (mut blanks, mut buffer) = (0, [0; 4096]);
+        loop {
+            blanks = head.len() - trim_start(&head[blanks..]).len();
+            let count = if head.len() < blanks + 4 { source.read(&mut buffer)? } else { 0 };
+            if count == 0 {
+                return Ok(());
+            }
+            head.extend_from_slice(&buffer[..count]);
+            self.limit.check(source.name(), blanks as u64)?;
+        }
     }
 
     fn first_content(self, source: &mut Source) -> Result<Vec<u8>> {

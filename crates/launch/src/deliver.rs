@@ -39,6 +39,8 @@ pub struct Handover<'a> {
     /// The command's name comes first.
     pub arguments: Vec<Cow<'a, CStr>>,
     pub stdin: Option<File>,
+    /// To be set in the command's environment.
+    pub variables: Vec<(String, PathBuf)>,
     /// The command must inherit each under its present number, which an argument names. The
     /// arguments of a later plan may name it too.
     pub descriptors: Vec<File>,
@@ -78,11 +80,32 @@ impl Delivery {
     }
 
     pub fn hand_over(&mut self, plan: &Plan) -> Result<Handover<'_>> {
+        self.check_real_files(plan)?;
+        let variables = self.variables(plan)?;
         let stdin = plan.stdin.as_ref().map(|pieces| self.open(pieces)).transpose()?;
         let built = self.build_arguments(plan)?;
         let (descriptors, feeders) = (take(&mut self.passed), take(&mut self.feeders));
         let arguments = self.complete_arguments(built, plan);
-        Ok(Handover { arguments, stdin, descriptors, feeders })
+        Ok(Handover { arguments, stdin, variables, descriptors, feeders })
+    }
+
+    pub fn variables(&mut self, plan: &Plan) -> Result<Vec<(String, PathBuf)>> {
+        let variable = |(name, text): &(String, Word)| Ok((name.clone(), self.path(text, false)?));
+        plan.variables.iter().map(variable).collect()
+    }
+
+    fn check_real_files(&mut self, plan: &Plan) -> Result<()> {
+        for (flag, text) in &plan.real_files {
+            let Some(path) = self.lasting_path(text)? else {
+                return Err(Error::at(
+                    flag,
+                    "the command reads only a real file here, not a pipe or one in memory",
+                )
+                .suggest(Remedy::RealFile));
+            };
+            self.made.push((text.clone(), false, path));
+        }
+        Ok(())
     }
 
     /// Only the plan's arguments, for a command that is started later.

@@ -13,7 +13,7 @@ use nix::poll::{PollFlags, PollTimeout};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
-use crate::profile::Route;
+use crate::profile::{Route, Way};
 use crate::slot::CommandLine;
 
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -24,13 +24,13 @@ pub fn probe(line: &mut CommandLine, program: &[OsString]) -> Result<()> {
     let help = help_of(program).at(&program[0])?;
     for slot in line.slots.iter_mut().filter(|slot| !line.is_code[slot.word]) {
         let usual = slot.flag_name().map(|flag| format!("{flag}-file"));
-        let is_known = |route: &Route| matches!(route, Route::File { flag, .. } if Some(flag) == usual.as_ref());
+        let is_known = |route: &Route| route.path_taker() == usual.as_deref();
         if let Some(flag) = usual.clone().filter(|_| !slot.routes.iter().any(is_known)) {
-            slot.routes.push(Route::File { flag, requires: Vec::new() });
+            slot.routes.push(Route::file(flag));
         }
-        slot.routes.retain(|route| match route {
-            Route::File { flag, .. } => shows(&help, flag),
-            Route::Stdin { .. } => true,
+        slot.routes.retain(|route| match &route.way {
+            Way::File(flag) => flag.contains("{file}") || shows(&help, flag),
+            Way::Env(_) | Way::Stdin { .. } => true,
         });
     }
     Ok(())

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::profile::Position;
+
 /// What keeps text out of an argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
@@ -22,15 +24,58 @@ pub enum Obstacle {
     Dash,
     Shell,
     Private,
+    /// The profile says that the command would change the text, or act on it.
+    Misread,
+}
+
+/// A part of the text that the command would act on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Match {
+    pub shown: String,
+    pub is_at_start: bool,
+    pub is_file: bool,
+}
+
+/// What the user must be told of a plan that goes ahead.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Caveat {
+    ActedOn(Match),
+    /// A path was asked for where the command takes text: behind this flag, or as an operand.
+    PathAsText(Option<String>),
+    Reordered(Position),
+    /// In the profile's own words.
+    Said(String),
+    /// A stream may yet bring what the command acts on.
+    Unchecked,
 }
 
 /// What closes a route that the command is known to take.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Closed {
     Requires(String),
+    /// The command has this argument.
+    Beside(String),
+    /// A wrapper may not pass this variable on.
+    Variable(String),
+    /// This flag counts only before the operands.
+    BehindOperand(String),
+    /// By this route.
+    ActedOn(String, Match),
+    Cap {
+        route: String,
+        size: u64,
+        is_partial: bool,
+        cap: u64,
+    },
+    NoStdin,
     StdinInUse,
     StdinTaken,
-    StdinCap { size: u64, is_partial: bool, cap: u64, unit: &'static str },
+    StdinCap {
+        size: u64,
+        is_partial: bool,
+        cap: u64,
+        unit: &'static str,
+    },
 }
 
 /// Why there is no plan.
@@ -42,6 +87,8 @@ pub enum Refusal {
     NoRoute(Obstacle, Option<Closed>),
     /// The route that was asked for is closed.
     Closed(Closed),
+    /// By any route, the command would act on the text.
+    ActedOn(Match),
 }
 
 /// A way out of an error, which the caller puts into words.
@@ -52,6 +99,8 @@ pub enum Remedy {
     KeepCopy,
     /// Start the command now, so that it can inherit a descriptor.
     StartNow,
+    /// Give the command a file of its own, in the cache.
+    RealFile,
 }
 
 impl fmt::Display for Obstacle {
@@ -75,6 +124,43 @@ impl fmt::Display for Obstacle {
             }
             Self::Shell => f.write_str("a shell would read the text as code"),
             Self::Private => f.write_str("the text is private"),
+            Self::Misread => f.write_str("the command would not take this argument as plain text"),
+        }
+    }
+}
+
+impl fmt::Display for Match {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = if self.is_at_start { "starts with" } else { "has" };
+        let deed = match self {
+            Self { is_file: true, .. } => "take for a file to attach",
+            Self { is_at_start: true, .. } => "take for an order",
+            _ => "not pass on as it is",
+        };
+        write!(f, "the text {verb} {}, which the command would {deed}", self.shown)
+    }
+}
+
+impl fmt::Display for Caveat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ActedOn(found) => found.fmt(f),
+            Self::PathAsText(flag) => {
+                let place = flag.as_deref().unwrap_or("the prompt");
+                write!(f, "{place} takes text, so the model will get a path and not the context")
+            }
+            Self::Reordered(position) => {
+                let deed = match position {
+                    Position::First => "put the text before",
+                    Position::Last => "put the text after",
+                    Position::Alone => "run the text together with",
+                };
+                write!(f, "by this route, the command will {deed} its other operands")
+            }
+            Self::Said(words) => f.write_str(words),
+            Self::Unchecked => {
+                f.write_str("a stream cannot be checked for text that the command would act on")
+            }
         }
     }
 }
@@ -83,6 +169,19 @@ impl fmt::Display for Closed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Requires(flag) => write!(f, "the command's other route needs {flag}"),
+            Self::Beside(other) => {
+                write!(f, "beside {other}, the command's other route would not give the same text")
+            }
+            Self::Variable(name) => write!(f, "the wrapper may not pass {name} on"),
+            Self::BehindOperand(flag) => {
+                write!(f, "behind an operand, the command would take {flag} and its path for text")
+            }
+            Self::ActedOn(route, found) => write!(f, "by {route}, {found}"),
+            Self::Cap { route, size, is_partial, cap } => {
+                let at_least = if *is_partial { "at least " } else { "" };
+                write!(f, "the command takes at most {cap} bytes by {route}, not {at_least}{size}")
+            }
+            Self::NoStdin => f.write_str("the command does not take its stdin as plain text"),
             Self::StdinInUse => {
                 f.write_str("sending it on stdin would lose the input that is there")
             }
@@ -104,6 +203,7 @@ impl Obstacle {
             Self::Dash => "dash",
             Self::Shell => "shell",
             Self::Private => "private",
+            Self::Misread => "profile",
         }
     }
 }
@@ -115,6 +215,7 @@ impl fmt::Display for Refusal {
             Self::NoRoute(obstacle, None) => write!(f, "{obstacle}, and no other route is known"),
             Self::NoRoute(obstacle, Some(closed)) => write!(f, "{obstacle}, and {closed}"),
             Self::Closed(closed) => closed.fmt(f),
+            Self::ActedOn(found) => found.fmt(f),
         }
     }
 }

@@ -2,9 +2,11 @@
 
 use base::Error;
 
-use crate::profile::{Profile, Route};
+use crate::pattern::Pattern;
+use crate::profile::{Profile, Route, Way};
+use crate::refusal::Closed;
 use crate::template::{Piece, Word, has_text, literal};
-use crate::{shell, wrapper};
+use crate::{launcher, shell, wrapper};
 
 /// A command line, with what is known about its arguments.
 #[derive(Debug)]
@@ -15,6 +17,8 @@ pub struct CommandLine {
     pub slots: Vec<Slot>,
     /// The index of the program that the profile describes. The words before it are wrappers'.
     pub program: usize,
+    /// The indexes of the program's words that are neither a flag nor, for all we know, its value.
+    pub operands: Vec<usize>,
     pub profile: Profile,
 }
 
@@ -29,6 +33,7 @@ pub struct Slot {
     pub value: Word,
     /// Whether it is marked as a value, which may start with `-`.
     pub takes_dash: bool,
+    pub not_inline: Vec<Pattern>,
     pub routes: Vec<Route>,
 }
 
@@ -63,14 +68,24 @@ impl Slot {
 
 impl CommandLine {
     /// Each of `file_flags` is `TWIN` or `FLAG=TWIN`.
-    pub fn new(words: Vec<Word>, profile: Profile, file_flags: &[String]) -> Result<Self, BadTwin> {
-        let name = profile.name.as_deref();
-        let is_code = shell::code_words(&words, name);
-        let program = name.map_or(0, |name| wrapper::program_index(&words, name));
+    pub fn new(
+        mut words: Vec<Word>,
+        mut profile: Profile,
+        file_flags: &[String],
+    ) -> Result<Self, BadTwin> {
+        let named = profile.name.as_deref().map(|name| wrapper::program_index(&words, name));
+        let program = named.or(profile.suspected_at).unwrap_or(0);
+        add_arguments(&mut words, program, &profile);
+        let is_code = shell::code_words(&words, profile.name.as_deref());
+        let typed = operands(&words, program, &profile).into_iter().map(|at| literal(&words[at]));
+        let typed: Vec<_> = typed.collect();
+        profile.arguments.retain(|argument| argument.is_under(&typed));
+        let operands = operands(&words, program, &profile);
         let unknown = Profile::default();
+        let is_known = |word: usize| word >= program && profile.suspected_at.is_none();
         let mut slots: Vec<Slot> = (0..words.len())
             .filter(|&word| has_text(&words[word]))
-            .map(|word| slot(&words, word, if word < program { &unknown } else { &profile }))
+            .map(|word| slot(&words, word, if is_known(word) { &profile } else { &unknown }))
             .collect();
         for file_flag in file_flags {
             add_twin(&mut slots, file_flag)?;
@@ -79,21 +94,85 @@ impl CommandLine {
         for slot in slots.iter_mut().filter(|slot| is_code[slot.word]) {
             let is_bare =
                 matches!(slot.value[..], [Piece::Text(_)]) && slot.flag_name() != Some("-c");
-            slot.routes.retain(|route| is_bare && matches!(route, Route::Stdin { .. }));
+            slot.routes.retain(|route| is_bare && route.is_stdin());
         }
-        Ok(Self { words, is_code, slots, program, profile })
+        Ok(Self { words, is_code, slots, program, operands, profile })
     }
 
-    /// Whether one of the arguments that `route` requires is among the program's own.
-    pub fn allows(&self, route: &Route) -> bool {
-        let is_there = |wanted: &String| {
-            self.words
-                .iter()
-                .skip(self.program + 1)
-                .any(|word| literal(word) == Some(wanted.as_bytes()))
-        };
-        route.requires().is_empty() || route.requires().iter().any(is_there)
+    /// Whether the program's other arguments leave `route` open for `slot`.
+    pub fn check_allows(&self, route: &Route, slot: Option<&Slot>) -> Result<(), Closed> {
+        if !route.requires.is_empty() && !route.requires.iter().any(|wanted| self.has(wanted)) {
+            return Err(Closed::Requires(route.requires[0].clone()));
+        }
+        let own_words = slot.map_or(0..0, |slot| {
+            let has_flag_before = slot.flag.as_ref().is_some_and(|flag| flag.joint.is_none());
+            slot.word - usize::from(has_flag_before)..slot.word + 1
+        });
+        let others = (self.program + 1..self.words.len()).filter(|at| !own_words.contains(at));
+        let is_there =
+            |unwanted: &&String| others.clone().any(|at| spells(&self.words[at], unwanted));
+        match (route.unless.iter().find(is_there), &route.way) {
+            (Some(unwanted), _) => Err(Closed::Beside(unwanted.clone())),
+            (None, Way::Env(name))
+                if !launcher::passes_variable(&self.words, self.program, name) =>
+            {
+                Err(Closed::Variable(name.clone()))
+            }
+            (None, _) => Ok(()),
+        }
     }
+
+    /// Whether this is one of the program's own arguments.
+    pub fn has(&self, wanted: &str) -> bool {
+        self.words
+            .iter()
+            .skip(self.program + 1)
+            .any(|word| literal(word) == Some(wanted.as_bytes()))
+    }
+}
+
+/// Whether `word` is `argument`, or is that flag with a value attached.
+fn spells(word: &[Piece], argument: &str) -> bool {
+    let Some(Piece::Literal(start)) = word.first() else { return false };
+    matches!(
+        (start.strip_prefix(argument.as_bytes()), argument.as_bytes()),
+        (Some([]), _) | (Some(_), [b'-', _]) | (Some([b'=', ..]), [b'-', ..])
+    )
+}
+
+fn add_arguments(words: &mut Vec<Word>, program: usize, profile: &Profile) {
+    let added =
+        profile.add.iter().flatten().map(|added| vec![Piece::Literal(added.clone().into())]);
+    let (added, at): (Vec<Word>, _) = (added.collect(), words.len().min(program + 1));
+    if !added.iter().all(|word| words[at..].contains(word)) {
+        words.splice(at..at, added);
+    }
+}
+
+fn operands(words: &[Word], program: usize, profile: &Profile) -> Vec<usize> {
+    let own = program + 1..words.len();
+    let dashes = own.clone().find(|&at| literal(&words[at]) == Some(b"--"));
+    let is_operand = |&at: &usize| {
+        let is_flag =
+            matches!(words[at].first(), Some(Piece::Literal(start)) if start.starts_with(b"-"));
+        dashes.is_some_and(|dashes| at > dashes)
+            || !is_flag && flag_before(&words[..at], profile).is_none()
+    };
+    own.filter(is_operand).collect()
+}
+
+/// The flag or variable whose value the word at `index` is or holds, and that value.
+pub fn named_value(words: &[Word], index: usize) -> Option<(String, Word)> {
+    let word = &words[index];
+    if let Some((flag, value)) = attached_flag(word) {
+        return Some((flag.name, value));
+    }
+    if let [Piece::Literal(start), value @ ..] = &word[..]
+        && let Some(name) = start.strip_suffix(b"=")
+    {
+        return Some((String::from_utf8_lossy(name).into(), value.to_vec()));
+    }
+    Some((flag_before(&words[..index], &Profile::default())?.name, word.clone()))
 }
 
 fn slot(words: &[Word], word: usize, profile: &Profile) -> Slot {
@@ -105,6 +184,7 @@ fn slot(words: &[Word], word: usize, profile: &Profile) -> Slot {
     Slot {
         word,
         takes_dash: known.is_some_and(|known| known.leading_dash.unwrap_or(flag.is_some())),
+        not_inline: known.map_or_else(Vec::new, |known| known.not_inline.clone()),
         routes: known.map_or_else(Vec::new, |known| known.routes.clone()),
         flag,
         value,
@@ -149,7 +229,7 @@ fn add_twin(slots: &mut [Slot], file_flag: &str) -> Result<(), BadTwin> {
     }
     for slot in meant {
         slot.takes_dash = slot.flag.is_some();
-        slot.routes = vec![Route::File { flag: twin.into(), requires: Vec::new() }];
+        slot.routes = vec![Route::file(twin)];
     }
     Ok(())
 }

@@ -55,7 +55,7 @@ impl Options {
         let exec = Exec::new(Some(Program::find(name)?), environment());
         // Only the cache warns, and there is none here.
         let watcher = Watcher::default();
-        let profile = Profile::of(&parsed.words, self.profile.as_deref(), &watcher)?;
+        let profile = Profile::of(&parsed.words, self.profile.as_deref(), &[], &watcher)?;
 
         let held = self.hold(inputs)?;
         let facts_of = |context: &Context| context.facts(exec.limits.string, &profile);
@@ -74,6 +74,7 @@ impl Options {
             line: &line,
             exec: &exec,
             facts: &facts,
+            sightings: &contexts.sightings(&line)?,
             via: self.via,
             margin: self.margin,
             private: self.private,
@@ -157,7 +158,7 @@ fn assemble(exec: &Exec, handover: Handover) -> Result<Command> {
     } else {
         command.arg0(name);
     }
-    command.args(arguments);
+    command.args(arguments).envs(handover.variables);
 
     let (inherited, stdin) = (handover.descriptors, handover.stdin);
     if let Some(stdin) = &stdin {

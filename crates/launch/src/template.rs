@@ -76,6 +76,12 @@ pub fn literal(word: &[Piece]) -> Option<&[u8]> {
     }
 }
 
+/// What is typed in `word`, split roughly as a shell would split a script.
+pub fn script_parts(word: &[Piece]) -> impl Iterator<Item = &[u8]> {
+    let typed = word.chunks(1).filter_map(literal);
+    typed.flat_map(|typed| typed.split(|byte| b" \t\n;|&(".contains(byte)))
+}
+
 /// Whether `word` holds the text of a context, not just its path.
 pub fn has_text(word: &[Piece]) -> bool {
     word.iter().any(|piece| matches!(piece, Piece::Text(_)))

@@ -20,6 +20,7 @@ Placeholders:
 Examples:
   ctx-launch -c rules.md -- claude --append-system-prompt {} -p 'Review the last commit'
   git diff | ctx-launch -c rules=rules.md -- llm -s {rules} 'Review: {}'
+  ctx-launch -c README.md --text q='Why {}?' -- aider -m 'Question: {q} Text: {}'
   ctx-launch -c big.md --file-flag --prompt-file -- tool --prompt {}
   ctx-launch -c rules.md -I @@ -- llm -s @@ 'Why does d = {} fail?'
   ctx-launch -c big.md --via stdin -- ssh host llm {}
@@ -42,6 +43,14 @@ pub struct Launch {
     /// with no unnamed source, {} is stdin
     #[arg(short, long, value_name = "[NAME=]SOURCE", value_hint = ValueHint::FilePath)]
     pub(super) context: Vec<OsString>,
+
+    /// A source that is TEXT itself, for {NAME}; =TEXT is for {}
+    #[arg(long, value_name = "NAME=TEXT", allow_hyphen_values = true)]
+    pub(super) text: Vec<OsString>,
+
+    /// What -c and --text name, in the order in which they were given.
+    #[arg(skip)]
+    pub(super) given: Vec<Given>,
 
     /// Put the default context first in {}: the first of $CTX_CONTEXT and $CTX_CONTEXT_*,
     /// .ctx/context here or above, $XDG_CONFIG_HOME/ctxpipe/context, the store's default pin
@@ -75,6 +84,10 @@ pub struct Launch {
     #[arg(long)]
     pub(super) dry_run: bool,
 
+    /// With --dry-run, print the plan as JSON, with every argument whole
+    #[arg(long, requires = "dry_run")]
+    pub(super) json: bool,
+
     /// Print the route and the command on stderr, and go on
     #[arg(short, long)]
     pub(super) verbose: bool,
@@ -87,6 +100,12 @@ pub struct Launch {
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true,
         value_hint = ValueHint::CommandWithArguments)]
     pub(super) command: Vec<OsString>,
+}
+
+#[derive(Debug)]
+pub(super) enum Given {
+    Context(OsString),
+    Text(OsString),
 }
 
 #[derive(clap::ValueEnum, Clone, Copy)]

@@ -2,23 +2,26 @@
 
 mod flags;
 mod planner;
+mod report;
 mod sources;
 
 use std::any::Any;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use base::system::stdin;
 use base::{Error, Result, Source};
 use launch::deliver::{Delivery, Descriptors, Handover};
-use launch::exec::Exec;
 use launch::plan::{Facts, Plan, Via};
 use launch::template::{self, Piece};
 use nix::errno::Errno;
 
+use self::flags::Given;
 pub use self::flags::Launch;
 use self::planner::{Planner, Stdin};
 use super::Tool;
 use super::inputs::advise_packing;
-use super::routing::wording::{self, shell_line};
+use super::routing::wording;
 use crate::cli::flags::OutputFlag;
 use crate::cli::{message, process, progress, status};
 
@@ -29,7 +32,11 @@ impl Tool for Launch {
         wording::remedy(remedy)
     }
 
-    fn prepare(&mut self, _: &clap::ArgMatches) -> Result<()> {
+    fn prepare(&mut self, matches: &clap::ArgMatches) -> Result<()> {
+        let places = |id: &str| matches.indices_of(id).into_iter().flatten();
+        let contexts = places("context").zip(self.context.drain(..).map(Given::Context));
+        let texts = places("text").zip(self.text.drain(..).map(Given::Text));
+        self.given = contexts.chain(texts).collect::<BTreeMap<_, _>>().into_values().collect();
         if self.private && self.via == Via::Inline {
             return Err(Error::new("--private rules out --via inline"));
         }
@@ -63,6 +70,7 @@ impl Tool for Launch {
             line,
             exec: &exec,
             facts: inputs.iter().map(|inputs| inputs.first().map(|_| Facts::default())).collect(),
+            sightings: Vec::new(),
             via: self.via,
             margin: self.routing.margin,
             private: self.private,
@@ -87,7 +95,7 @@ impl Tool for Launch {
             if returns_stdin {
                 plan.stdin = Some(vec![Piece::Text(0)]);
             }
-            let Some(errno) = self.start(&plan, &mut delivery, &exec, uses_stdin)? else {
+            let Some(errno) = self.start(&plan, &mut delivery, &planner, uses_stdin)? else {
                 return Ok(status::SUCCESS);
             };
             if errno != Errno::E2BIG || !plan.routes.contains(&Via::Inline) {
@@ -106,20 +114,25 @@ impl Launch {
         &self,
         plan: &Plan,
         delivery: &mut Delivery,
-        exec: &Exec,
+        planner: &Planner,
         uses_stdin: bool,
     ) -> Result<Option<Errno>> {
-        let Handover { arguments, stdin, descriptors, feeders } = delivery.hand_over(plan)?;
-        if self.dry_run || self.verbose {
-            let routes: Vec<&str> = plan.routes.iter().map(|route| route.name()).collect();
-            let (routes, command) = (routes.join(", "), shell_line(&arguments, true));
-            if self.dry_run {
-                let report = format!("route: {routes}\ncommand: {}\n", command.display());
-                OutputFlag { output: self.output.clone() }.put(report.as_bytes())?;
-                return Ok(None);
-            }
-            message::note(format_args!("route: {routes}; command: {}", command.display()));
+        let handover = delivery.hand_over(plan)?;
+        self.routing.warn_of(plan);
+        if self.dry_run {
+            let report = match self.json {
+                true => report::json(plan, &handover, planner.line.profile.name.as_deref()),
+                false => report::lines(plan, &handover).join("\n"),
+            };
+            OutputFlag { output: self.output.clone() }.put((report + "\n").as_bytes())?;
+            return Ok(None);
         }
+        if self.verbose {
+            message::note(report::lines(plan, &handover).join("; "));
+        }
+        let Handover { arguments, stdin, variables, descriptors, feeders } = handover;
+        let mut exec = Cow::Borrowed(planner.exec);
+        variables.iter().for_each(|(name, path)| exec.to_mut().set_variable(name, path));
         for feeder in feeders {
             // SAFETY: ctx-launch starts no thread.
             unsafe { process::exec::feed_in_background(feeder) }?;
@@ -131,7 +144,7 @@ impl Launch {
             None => {}
         }
         progress::stop();
-        Ok(Some(process::exec::replace_process(exec, &arguments)))
+        Ok(Some(process::exec::replace_process(&exec, &arguments)))
     }
 }
 

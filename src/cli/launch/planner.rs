@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use base::system::stdin;
 use base::{Error, Result};
 use launch::exec::Exec;
+use launch::pattern::Sightings;
 use launch::plan::{Facts, Request, Via};
 use launch::probe;
 use launch::refusal::{Closed, Obstacle, Refusal};
@@ -18,6 +19,7 @@ pub struct Planner<'a> {
     pub line: CommandLine,
     pub exec: &'a Exec,
     pub facts: Vec<Option<Facts>>,
+    pub sightings: Vec<Sightings>,
     pub via: Via,
     pub margin: u64,
     pub private: bool,
@@ -43,6 +45,7 @@ impl Planner<'_> {
             line: &self.line,
             exec: self.exec,
             facts: &self.facts,
+            sightings: &self.sightings,
             via: self.via,
             margin: self.margin,
             private: self.private,
@@ -53,7 +56,9 @@ impl Planner<'_> {
 
     pub fn decide<T>(&mut self, ask: impl Fn(&Request) -> Result<T, Refusal>) -> Result<T> {
         if self.may_probe && !self.probed && could_use_file_flag(&self.request()) {
-            let program = &self.command[..=self.line.program];
+            // A word that only seems to name the program may be a script, which would be run.
+            let is_sure = self.line.profile.suspected_at.is_none();
+            let program = &self.command[..=if is_sure { self.line.program } else { 0 }];
             probe::probe(&mut self.line, program)?;
             self.probed = true;
         }

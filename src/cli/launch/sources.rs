@@ -1,6 +1,7 @@
 //! The sources of `ctx-launch`: finding them, matching them with placeholders, and reading them.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 
 use base::system::stdin;
 use base::{Error, Result, Source};
@@ -11,11 +12,61 @@ use launch::template::{self, Word};
 use operand::Operand;
 use operand::stored::Fetcher;
 
-use super::flags::Launch;
+use super::flags::{Given, Launch};
 use super::planner::{Planner, Stdin};
 
 /// The sources of each context. The first context is the unnamed one, and may have none.
-type Sources<'a> = Vec<(&'a str, Vec<Operand>)>;
+type Sources<'a> = Vec<(&'a str, Vec<Input>)>;
+
+pub enum Input {
+    Operand(Operand),
+    Text { name: String, text: Vec<u8> },
+}
+
+impl Input {
+    fn spelling(&self) -> OsString {
+        match self {
+            Self::Operand(operand) => operand.spelling(),
+            Self::Text { name, .. } => format!("--text {name}=").into(),
+        }
+    }
+
+    fn open(&self, fetcher: &Fetcher) -> Result<Source> {
+        match self {
+            Self::Operand(operand) => operand.open(fetcher),
+            Self::Text { text, .. } => Ok(Source::from_bytes(self.spelling(), text.clone())),
+        }
+    }
+}
+
+impl Given {
+    /// The name of its context, and what it adds to that.
+    fn parse(&self) -> Result<(&str, Vec<Input>)> {
+        let (Self::Context(typed) | Self::Text(typed)) = self;
+        let (name, inputs) = match self {
+            Self::Context(_) => {
+                let (name, source) = operand::split_name(typed, template::is_name);
+                let inputs = Operand::parse(source).into_iter().map(Input::Operand).collect();
+                (name.and_then(OsStr::to_str).unwrap_or_default(), inputs)
+            }
+            Self::Text(_) => {
+                let mut parts = typed.as_bytes().splitn(2, |&byte| byte == b'=');
+                let name = parts.next().filter(|name| template::is_name(name));
+                let name = name.and_then(|name| str::from_utf8(name).ok());
+                let Some((name, text)) = name.zip(parts.next()) else {
+                    return Err(Error::new("--text takes NAME=TEXT, or =TEXT for {}")
+                        .advise("a name has letters, digits, _ and -"));
+                };
+                (name, vec![Input::Text { name: name.into(), text: text.into() }])
+            }
+        };
+        match name {
+            "file" => Err(Error::at(base::text::abridged(typed.as_bytes(), 80), "{file} is taken")
+                .advise("choose another name")),
+            _ => Ok((name, inputs)),
+        }
+    }
+}
 
 impl Launch {
     pub(super) fn fetcher(&self) -> Fetcher {
@@ -23,17 +74,13 @@ impl Launch {
     }
 
     pub(super) fn sources(&self) -> Result<Sources<'_>> {
-        let mut sources: Sources =
-            vec![("", if self.default { Operand::default(&self.fetcher())? } else { Vec::new() })];
-        for operand in &self.context {
-            let (name, source) = operand::split_name(operand, template::is_name);
-            let name = name.and_then(OsStr::to_str).unwrap_or_default();
+        let default = if self.default { Operand::default(&self.fetcher())? } else { Vec::new() };
+        let mut sources: Sources = vec![("", default.into_iter().map(Input::Operand).collect())];
+        for given in &self.given {
+            let (name, inputs) = given.parse()?;
             match sources.iter_mut().find(|(known, _)| *known == name) {
-                _ if name == "file" => {
-                    return Err(Error::at(operand, "{file} is taken").advise("choose another name"));
-                }
-                Some((_, same_name)) => same_name.extend(Operand::parse(source)),
-                None => sources.push((name, Operand::parse(source))),
+                Some((_, same_name)) => same_name.extend(inputs),
+                None => sources.push((name, inputs)),
             }
         }
         Ok(sources)
@@ -42,12 +89,12 @@ impl Launch {
     /// With no unnamed source, `{}` is stdin. Says whether that is so only for a `{}` that may
     /// turn out to be an empty JSON object.
     pub(super) fn add_stdin(&self, sources: &mut Sources, parsed: &Template) -> bool {
-        let is_needed = self.context.is_empty() || template::uses_in(&parsed.presumed(), 0) > 0;
+        let is_needed = self.given.is_empty() || template::uses_in(&parsed.presumed(), 0) > 0;
         let is_optional =
             !is_needed && template::uses_in(&parsed.words, 0) > 0 && !stdin::is_idle();
         let is_added = sources[0].1.is_empty() && (is_needed || is_optional);
         if is_added {
-            sources[0].1.push(Operand::Path("-".into()));
+            sources[0].1.push(Input::Operand(Operand::Path("-".into())));
         }
         is_added && is_optional
     }
@@ -60,7 +107,7 @@ impl Launch {
         skips_unnamed: bool,
     ) -> Result<()> {
         for (context, (name, operands)) in sources.iter().enumerate().skip(skips_unnamed.into()) {
-            let Some(first) = operands.first().map(Operand::spelling) else { continue };
+            let Some(first) = operands.first().map(Input::spelling) else { continue };
             let count = template::uses_in(words, context);
             if count == 0 && template::has_placeholder(words) {
                 let error = Error::at(first, "no placeholder uses this source");
@@ -110,6 +157,7 @@ impl Launch {
         if !parsed.is_certain() {
             (planner.line, planner.probed) = (self.routing.command_line(words)?, false);
         }
+        planner.sightings = contexts.sightings(&planner.line)?;
         Ok(returns_stdin)
     }
 
@@ -131,8 +179,10 @@ impl Launch {
         };
         let inputs = inputs.into_iter().map(|it| (!it.is_empty()).then_some(it)).enumerate();
         if self.via == Via::Fifo {
-            let started =
-                inputs.map(|(number, it)| it.map(|it| reading(number).start(it)).transpose());
+            let started = inputs.map(|(number, inputs)| {
+                let needs_start = !planner.line.patterns(number).is_empty();
+                inputs.map(|inputs| reading(number).start(inputs, needs_start)).transpose()
+            });
             return Ok(Contexts::Streams(started.collect::<Result<_>>()?));
         }
         let mut contexts = Vec::new();
@@ -157,7 +207,11 @@ impl Launch {
 }
 
 pub fn open(sources: &Sources, fetcher: &Fetcher) -> Result<Vec<Vec<Source>>> {
-    operand::check_read_once(sources.iter().flat_map(|(_, operands)| operands))?;
+    let inputs = sources.iter().flat_map(|(_, inputs)| inputs);
+    operand::check_read_once(inputs.filter_map(|input| match input {
+        Input::Operand(operand) => Some(operand),
+        Input::Text { .. } => None,
+    }))?;
     sources
         .iter()
         .map(|(_, operands)| operands.iter().map(|it| it.open(fetcher)).collect())

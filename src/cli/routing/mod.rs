@@ -7,11 +7,12 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use base::{Error, Result};
+use base::{Error, Result, Source};
 use clap::ValueHint;
 use hash::cache::{Cache, DEFAULT_ROOT};
 use launch::context::Reading;
 use launch::json::Template;
+use launch::plan::Plan;
 use launch::profile::Profile;
 use launch::slot::CommandLine;
 use launch::template::{self, Piece, Word};
@@ -30,9 +31,13 @@ pub struct Routing {
     #[arg(long, value_name = "TWIN", allow_hyphen_values = true)]
     pub file_flag: Vec<String>,
 
-    /// Use this program's known routes, as behind env, timeout or npx
+    /// Use this program's known routes, as behind sudo, docker or a script of your own
     #[arg(long, value_name = "NAME")]
     pub profile: Option<String>,
+
+    /// Read more profiles from FILE, over your own and the built-in ones
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub profiles: Vec<PathBuf>,
 
     /// Take files from the verified cache in DIR, which outlive the command [default: .ctx/cache]
     #[arg(long, value_name = "DIR", num_args = 0..=1, require_equals = true,
@@ -81,6 +86,10 @@ impl Routing {
         }
     }
 
+    pub fn warn_of(&self, plan: &Plan) {
+        plan.caveats.iter().for_each(|caveat| message::warn(wording::caveat(caveat)));
+    }
+
     pub fn command_line(&self, words: Vec<Word>) -> Result<CommandLine> {
         let profile = self.profile_of(&words)?;
         CommandLine::new(words, profile, &self.file_flag).map_err(wording::bad_twin)
@@ -104,7 +113,15 @@ impl Routing {
     }
 
     fn profile_of(&self, words: &[Word]) -> Result<Profile> {
-        Profile::of(words, self.profile.as_deref(), message::watcher())
+        // It may be read more than once, and stdin is for the text.
+        let is_stream = |path: &&PathBuf| {
+            Source::descriptor_of(path.as_os_str()).is_some()
+                || path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir())
+        };
+        if let Some(path) = self.profiles.iter().find(is_stream) {
+            return Err(Error::at(path, "--profiles takes a regular file"));
+        }
+        Profile::of(words, self.profile.as_deref(), &self.profiles, message::watcher())
     }
 
     pub fn reading(&self, profile: &Profile) -> Reading {

@@ -3,10 +3,11 @@
 use std::any::Any;
 use std::borrow::Cow;
 use std::ffi::{CStr, OsString};
-use std::os::unix::ffi::OsStringExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::PathBuf;
 
 use base::{Error, text};
-use launch::refusal::{Closed, Obstacle, Refusal, Remedy};
+use launch::refusal::{Caveat, Closed, Match, Obstacle, Refusal, Remedy};
 use launch::slot::BadTwin;
 
 pub fn remedy(remedy: &dyn Any) -> Option<String> {
@@ -14,6 +15,7 @@ pub fn remedy(remedy: &dyn Any) -> Option<String> {
         Remedy::AllowEmpty => "--allow-empty permits that",
         Remedy::KeepCopy => "add --persist to keep a copy, or use ctx-launch",
         Remedy::StartNow => "use ctx-launch",
+        Remedy::RealFile => "add --persist to keep a copy in one",
     };
     Some(words.into())
 }
@@ -30,7 +32,29 @@ pub fn refusal(refusal: Refusal) -> Error {
             format!("{}, and {closed}; {}", obstacle(why), way_to_open(&closed))
         }
         Refusal::Closed(closed) => format!("{closed}; {}", way_to_open(&closed)),
+        Refusal::ActedOn(found) => format!("{found}; {}", way_to_defuse(&found)),
     })
+}
+
+pub fn caveat(caveat: &Caveat) -> Error {
+    let warning = Error::new(caveat.to_string());
+    match caveat {
+        Caveat::ActedOn(found) => warning.advise(way_to_defuse(found)),
+        Caveat::PathAsText(_) => warning.advise("drop --via, or write {file} if you mean the path"),
+        Caveat::Reordered(_) => warning.advise("put them in one argument, as in 'Review: {}'"),
+        Caveat::Unchecked => warning.advise("drop --via fifo to have it checked"),
+        Caveat::Said(_) => warning,
+    }
+}
+
+fn way_to_defuse(found: &Match) -> &'static str {
+    match found {
+        Match { is_at_start: true, .. } => "put words before it, as in 'Text: {}'",
+        Match { is_file: true, .. } => {
+            "put a backslash before it, or start the command in a folder without that file"
+        }
+        _ => "change that part of the text",
+    }
 }
 
 pub fn obstacle(obstacle: Obstacle) -> String {
@@ -48,8 +72,12 @@ pub fn way_around(obstacle: Obstacle) -> &'static str {
              on stdin (ctx-launch --via stdin)"
         }
         Obstacle::Dash => {
-            "write --flag={} or 'Text: {}', mark a flag's value with --file-flag, or pass a \
-             path with {file}"
+            "write 'Text: {}', or --flag={} if the command takes that form; or mark a flag's \
+             value with --file-flag, or pass a path with {file}"
+        }
+        Obstacle::Misread => {
+            "put words before the text, as in 'Text: {}', or send it on stdin if the command \
+             reads that (ctx-launch --via stdin)"
         }
         _ => {
             "name the command's file flag with --file-flag FLAG or a wrapped program with \
@@ -61,6 +89,14 @@ pub fn way_around(obstacle: Obstacle) -> &'static str {
 fn way_to_open(closed: &Closed) -> String {
     match closed {
         Closed::Requires(flag) => format!("add {flag} to the command"),
+        Closed::Beside(other) => format!("drop {other}, or put a shorter text in the argument"),
+        Closed::Variable(name) => format!("set it yourself, as in env {name}={{file}}"),
+        Closed::BehindOperand(flag) => format!("put {flag} first"),
+        Closed::ActedOn(_, found) => way_to_defuse(found).into(),
+        Closed::Cap { .. } => "send less, or give the text as the prompt, with {}".into(),
+        Closed::NoStdin => {
+            "put {} behind the flag that takes the prompt, and drop --via stdin".into()
+        }
         Closed::StdinInUse => "add that input with -c -, or give it up with </dev/null".into(),
         Closed::StdinTaken => "pass the others as paths, with {file} or {NAME.file}".into(),
         Closed::StdinCap { .. } => "send less, or pass a path with {file}".into(),
@@ -76,6 +112,14 @@ pub fn bad_twin(bad: BadTwin) -> Error {
             bad.error().advise(format_args!("write --file-flag FLAG={twin}"))
         }
     }
+}
+
+/// What goes before a command line for `sh` to set `variables`.
+pub fn assignments(variables: &[(String, PathBuf)]) -> OsString {
+    let assignment = |(name, path): &(String, PathBuf)| {
+        [name.as_bytes(), b"=", &text::shell_quoted(path.as_os_str().as_bytes()), b" "].concat()
+    };
+    OsString::from_vec(variables.iter().flat_map(assignment).collect())
 }
 
 /// A command line for `sh`. With `abridge` it is for people: one line, with long text cut.

@@ -4,6 +4,8 @@ mod limits;
 mod program;
 
 use std::ffi::CString;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use base::Error;
 use nix::errno::Errno;
@@ -12,7 +14,7 @@ pub use limits::{Limits, Usage};
 pub use program::{Program, SHELL};
 
 /// A command that is ready to start but for its arguments.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Exec {
     pub limits: Limits,
     /// `None` where the sum is for no command in particular.
@@ -24,6 +26,12 @@ impl Exec {
     /// Under this process's limits, which the command inherits.
     pub fn new(program: Option<Program>, environment: Vec<CString>) -> Self {
         Self { limits: Limits::current(), program, environment }
+    }
+
+    pub fn set_variable(&mut self, name: &str, path: &Path) {
+        let start = format!("{name}=").into_bytes();
+        self.environment.retain(|entry| !entry.as_bytes().starts_with(&start));
+        self.environment.extend(CString::new([&start, path.as_os_str().as_bytes()].concat()));
     }
 
     /// The sum for arguments of these lengths, the command's name first.

@@ -17,7 +17,7 @@ const HEAD: usize = 256;
 /// An interpreter may itself be a script, this many times over.
 const DEEPEST: usize = 5;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Program {
     /// The string that goes to `execve`.
     pub path: CString,

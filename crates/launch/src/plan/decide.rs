@@ -5,14 +5,15 @@ use std::cmp::Reverse;
 use base::text;
 
 use super::request::{Facts, Request, Via};
-use super::rewrite::{Move, Plan, joined};
-use crate::profile::Route;
+use super::rewrite::{Move, Plan};
+use crate::profile::{Route, Way};
 use crate::refusal::{Closed, Obstacle, Refusal};
 use crate::slot::Slot;
 use crate::template::{Piece, Word, has_placeholder};
 
 impl<'a> Request<'a> {
     pub fn plan(&self) -> Result<Plan, Refusal> {
+        self.check_texts()?;
         if !has_placeholder(&self.line.words) {
             return self.everything_on_stdin();
         }
@@ -32,7 +33,8 @@ impl<'a> Request<'a> {
                 }
             }
         }
-        let plan = self.apply(&moves);
+        let mut plan = self.apply(&moves);
+        self.remark(&mut plan, &moves);
         match refusal {
             Some((why, slot)) if self.overflow(&plan.words, slot).is_some() => Err(why),
             _ => Ok(plan),
@@ -64,6 +66,7 @@ impl<'a> Request<'a> {
     pub fn obstacle(&self) -> Option<Obstacle> {
         match (Request { via: Via::Inline, ..*self }).plan() {
             Err(Refusal::NotInline(obstacle)) => Some(obstacle),
+            Err(Refusal::ActedOn(_)) => Some(Obstacle::Misread),
             _ => self.line.slots.iter().find_map(|slot| self.obstacle_in(slot)),
         }
     }
@@ -93,6 +96,8 @@ impl<'a> Request<'a> {
             Some(Obstacle::Nul)
         } else if !slot.takes_dash && first.is_some_and(|piece| facts(piece).starts_with_dash) {
             Some(Obstacle::Dash)
+        } else if self.find(&slot.not_inline, &slot.value).is_some() {
+            Some(Obstacle::Misread)
         } else {
             None
         }
@@ -117,12 +122,11 @@ impl<'a> Request<'a> {
         }
         let mut first_closed = None;
         for route in &slot.routes {
-            let opened = match route {
-                _ if !self.line.allows(route) => Err(Closed::Requires(route.requires()[0].clone())),
-                Route::File { flag, .. } => Ok(Move::Path(Some(flag))),
-                Route::Stdin { .. } if self.via != Via::Auto => continue,
-                Route::Stdin { .. } if !self.stdin_is_free => Err(Closed::StdinInUse),
-                Route::Stdin { .. } => self.asked_for_stdin(slot, moves),
+            let opened = match self.check_open(route, Some(slot), &self.stdin_of(slot)) {
+                Err(closed) => Err(closed),
+                Ok(()) if !route.is_stdin() => Ok(Move::Path(Some(route))),
+                Ok(()) if !self.stdin_is_free => Err(Closed::StdinInUse),
+                Ok(()) => self.check_stdin(slot, moves).map(|()| Move::Stdin(Some(route))),
             };
             match opened {
                 Ok(route) => return Ok(route),
@@ -134,15 +138,10 @@ impl<'a> Request<'a> {
 
     fn asked_for_path(&self, slot: &'a Slot) -> Result<Move<'a>, Refusal> {
         let mut closed = None;
-        for route in &slot.routes {
-            match route {
-                Route::File { flag, .. } if self.line.allows(route) => {
-                    return Ok(Move::Path(Some(flag)));
-                }
-                Route::File { requires, .. } => {
-                    closed = Some(Closed::Requires(requires[0].clone()))
-                }
-                Route::Stdin { .. } => {}
+        for route in slot.routes.iter().filter(|route| !route.is_stdin()) {
+            match self.check_open(route, Some(slot), &slot.value) {
+                Ok(()) => return Ok(Move::Path(Some(route))),
+                Err(why) => closed = Some(why),
             }
         }
         // A flag that is known to take text would read a path as its text.
@@ -155,17 +154,54 @@ impl<'a> Request<'a> {
         }
     }
 
-    fn asked_for_stdin(&self, slot: &Slot, moves: &[Move]) -> Result<Move<'a>, Closed> {
-        if moves.iter().any(|other| matches!(other, Move::Stdin { .. })) {
+    fn check_open(&self, route: &Route, slot: Option<&Slot>, text: &[Piece]) -> Result<(), Closed> {
+        self.line.check_allows(route, slot)?;
+        self.check_carries(route, text)
+    }
+
+    fn asked_for_stdin(&self, slot: &'a Slot, moves: &[Move]) -> Result<Move<'a>, Closed> {
+        self.check_stdin(slot, moves)?;
+        let (own, text) = (|| slot.routes.iter().filter(|it| it.is_stdin()), self.stdin_of(slot));
+        if own().next().is_none() {
+            self.stdin_route(self.line.stdin_routes(), Some(slot), &text)?;
+        }
+        let open = self.stdin_route(own(), Some(slot), &text)?;
+        // The user may know better than `requires`, and the flag must go all the same.
+        let is_plain = |route: &&Route| matches!(route.way, Way::Stdin { stand_in: None, .. });
+        Ok(Move::Stdin(open.or_else(|| own().find(is_plain))))
+    }
+
+    /// For stdin that was asked for: the first open one of `routes`. It is an error if there is
+    /// none, and one is known to lose the text.
+    fn stdin_route(
+        &self,
+        routes: impl Iterator<Item = &'a Route>,
+        slot: Option<&Slot>,
+        text: &[Piece],
+    ) -> Result<Option<&'a Route>, Closed> {
+        let mut harm = None;
+        for route in routes {
+            match self.check_open(route, slot, text) {
+                Ok(()) => return Ok(Some(route)),
+                Err(Closed::Requires(_)) => {}
+                Err(closed) => _ = harm.get_or_insert(closed),
+            }
+        }
+        harm.map_or(Ok(None), Err)
+    }
+
+    fn check_stdin(&self, slot: &Slot, moves: &[Move]) -> Result<(), Closed> {
+        if moves.iter().any(|other| matches!(other, Move::Stdin(_))) {
             return Err(Closed::StdinTaken);
         }
-        self.check_stdin_caps(&self.stdin_of(slot))?;
-        let drops = |route: &Route| matches!(route, Route::Stdin { keep_flag: false, .. });
-        Ok(Move::Stdin { drop_flag: slot.routes.iter().any(drops) })
+        self.check_stdin_caps(&self.stdin_of(slot))
     }
 
     fn check_stdin_caps(&self, pieces: &[Piece]) -> Result<(), Closed> {
         let profile = &self.line.profile;
+        if profile.stdin_max_bytes == Some(0) {
+            return Err(Closed::NoStdin);
+        }
         let chars = self.measure(pieces, text::count_chars, |facts| facts.chars);
         let caps = [
             (profile.stdin_max_bytes, self.size(pieces), "bytes", self.is_partial()),
@@ -178,9 +214,17 @@ impl<'a> Request<'a> {
     }
 
     fn everything_on_stdin(&self) -> Result<Plan, Refusal> {
-        let contexts = (0..self.facts.len()).filter(|&context| self.facts[context].is_some());
-        let stdin = joined(contexts.map(Piece::Text));
+        let stdin = self.everything();
         self.check_stdin_caps(&stdin).map_err(Refusal::Closed)?;
-        Ok(Plan { stdin: Some(stdin), routes: vec![Via::Stdin], ..self.apply(&[]) })
+        let route = self.stdin_route(self.line.stdin_routes(), None, &stdin);
+        if let Some(route) = route.map_err(Refusal::Closed)?
+            && let Way::Stdin { stand_in: Some(stand_in), .. } = &route.way
+            && !self.line.has(stand_in)
+        {
+            return Err(Refusal::Closed(Closed::Requires(stand_in.clone())));
+        }
+        let mut plan = Plan { stdin: Some(stdin), routes: vec![Via::Stdin], ..self.apply(&[]) };
+        self.remark(&mut plan, &[]);
+        Ok(plan)
     }
 }

@@ -5,6 +5,7 @@ mod request;
 mod rewrite;
 #[cfg(test)]
 mod tests;
+mod text;
 
 pub use request::{Facts, MARGIN, Request, Via};
 pub use rewrite::Plan;

@@ -1,6 +1,7 @@
 //! What is asked for, and the sizes that follow from it.
 
 use crate::exec::{Exec, Usage};
+use crate::pattern::Sightings;
 use crate::slot::CommandLine;
 use crate::template::{Piece, Word};
 
@@ -60,6 +61,8 @@ pub struct Request<'a> {
     pub exec: &'a Exec,
     /// By context number; `None` for one that does not exist.
     pub facts: &'a [Option<Facts>],
+    /// By context number, too; empty until the contexts are read.
+    pub sightings: &'a [Sightings],
     pub via: Via,
     pub margin: u64,
     pub private: bool,

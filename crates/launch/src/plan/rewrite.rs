@@ -1,6 +1,8 @@
 //! The command line that results once it is decided what moves.
 
 use super::request::{Request, Via};
+use crate::profile::{Route, Way};
+use crate::refusal::Caveat;
 use crate::slot::Slot;
 use crate::template::{BLANK_LINE, Piece, Word, literal};
 
@@ -13,17 +15,21 @@ pub struct Plan {
     pub stdin: Option<Word>,
     /// One for each argument with a placeholder in it, or `Stdin` alone if there is none.
     pub routes: Vec<Via>,
+    /// Each is set to a path that holds this text.
+    pub variables: Vec<(String, Word)>,
+    /// Flags that cannot read a descriptor's path, each with its text.
+    pub real_files: Vec<(String, Word)>,
+    pub caveats: Vec<Caveat>,
 }
 
 /// What becomes of one slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Move<'a> {
     Stay,
-    /// To a path, behind this flag in place of its own.
-    Path(Option<&'a str>),
-    Stdin {
-        drop_flag: bool,
-    },
+    /// To a path: by this route, or else in its own place.
+    Path(Option<&'a Route>),
+    /// By this route, or else by leaving the argument out.
+    Stdin(Option<&'a Route>),
 }
 
 impl Request<'_> {
@@ -33,6 +39,12 @@ impl Request<'_> {
             true => joined(slot.value.iter().filter(|piece| is_text(piece)).cloned()),
             false => slot.value.clone(),
         }
+    }
+
+    /// What goes to stdin when there is no placeholder.
+    pub(super) fn everything(&self) -> Word {
+        let contexts = (0..self.facts.len()).filter(|&context| self.facts[context].is_some());
+        joined(contexts.map(Piece::Text))
     }
 
     pub(super) fn apply(&self, moves: &[Move]) -> Plan {
@@ -51,11 +63,22 @@ impl Request<'_> {
                     plan.routes.push(Via::Inline);
                     plan.push(word.clone(), is_code);
                 }
-                Move::Path(twin) => {
+                Move::Path(route) => {
                     plan.routes.push(path_route);
-                    plan.push_path(slot, word, twin, is_code);
+                    let path = || vec![Piece::Path(slot.value.clone())];
+                    match route.map(|route| (&route.way, route.before_operands)) {
+                        Some((Way::Env(name), _)) => {
+                            plan.drop_flag_before(slot);
+                            plan.variables.push((name.clone(), slot.value.clone()));
+                        }
+                        Some((Way::File(twin), true)) => {
+                            plan.drop_flag_before(slot);
+                            plan.insert(self.line.program + 1, twin, path());
+                        }
+                        _ => plan.push_path(slot, word, route.and_then(Route::path_taker), is_code),
+                    }
                 }
-                Move::Stdin { drop_flag } => {
+                Move::Stdin(route) => {
                     plan.routes.push(Via::Stdin);
                     plan.stdin = Some(self.stdin_of(slot));
                     if is_code && !matches!(slot.value[..], [Piece::Text(_)]) {
@@ -63,8 +86,14 @@ impl Request<'_> {
                             word.iter().filter(|piece| !is_text(piece)).cloned().collect(),
                             true,
                         );
-                    } else if drop_flag {
-                        plan.drop_flag_before(slot);
+                    } else if let Some(Way::Stdin { keep_flag, stand_in }) = route.map(|it| &it.way)
+                    {
+                        if !keep_flag {
+                            plan.drop_flag_before(slot);
+                        }
+                        if let Some(stand_in) = stand_in {
+                            plan.push(vec![Piece::Literal(stand_in.clone().into())], false);
+                        }
                     }
                 }
             }
@@ -77,6 +106,18 @@ impl Plan {
     fn push(&mut self, word: Word, is_code: bool) {
         self.words.push(word);
         self.is_code.push(is_code);
+    }
+
+    /// Puts in `twin` and `path`: as two words, or as one if `twin` says where the path goes.
+    fn insert(&mut self, at: usize, twin: &str, path: Word) {
+        let literal = |text: &str| vec![Piece::Literal(text.into())];
+        let words = match twin.split_once("{file}") {
+            Some((before, after)) => vec![[literal(before), path, literal(after)].concat()],
+            None => vec![literal(twin), path],
+        };
+        let at = at.min(self.words.len());
+        self.is_code.splice(at..at, words.iter().map(|_| false));
+        self.words.splice(at..at, words);
     }
 
     fn drop_flag_before(&mut self, slot: &Slot) {
@@ -104,16 +145,14 @@ impl Plan {
                 let flag = slot.flag_name().unwrap_or_default();
                 self.push(vec![literal(format!("{flag}{joint}")), path], false);
             }
-            (Some(twin), Some("=")) if twin.starts_with("--") => {
+            (Some(twin), Some("=")) if twin.starts_with("--") && !twin.contains("{file}") => {
                 self.push(vec![literal(format!("{twin}=")), path], false);
             }
             (Some(twin), _) => {
                 self.drop_flag_before(slot);
                 // Behind `--` the twin would be an operand.
                 let is_behind_dashes = self.words.last() == Some(&vec![literal("--".into())]);
-                let at = self.words.len() - usize::from(is_behind_dashes);
-                self.words.splice(at..at, [vec![literal(twin.into())], vec![path]]);
-                self.is_code.splice(at..at, [false; 2]);
+                self.insert(self.words.len() - usize::from(is_behind_dashes), twin, vec![path]);
             }
         }
     }
@@ -123,6 +162,6 @@ fn is_text(piece: &Piece) -> bool {
     matches!(piece, Piece::Text(_))
 }
 
-pub(super) fn joined(texts: impl Iterator<Item = Piece>) -> Word {
+fn joined(texts: impl Iterator<Item = Piece>) -> Word {
     texts.flat_map(|text| [Piece::Literal(BLANK_LINE.into()), text]).skip(1).collect()
 }

@@ -30,6 +30,7 @@ fn plan_with(command: &str, facts: &[Facts], adjust: fn(&mut Request)) -> Result
         line: &line,
         exec: &exec,
         facts: &facts,
+        sightings: &[],
         via: Via::Auto,
         margin: 0,
         private: false,

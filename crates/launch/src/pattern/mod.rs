@@ -1,0 +1,8 @@
+//! Text that a program acts on: how a profile describes it, and finding it in a context.
+
+mod files;
+mod search;
+mod syntax;
+
+pub use search::{Sightings, trim_start};
+pub use syntax::Pattern;
