@@ -15,14 +15,14 @@ use nix::unistd::Pid;
 use serde_json::{Value, json};
 
 use crate::common::terminal::Terminal;
-use crate::common::{Run, Sandbox, binaries, finish, peers, shared};
+use crate::common::{Run, Sandbox, binaries, finish, peers, prose, shared};
 
 const CODEX: &str = "codex exec --skip-git-repo-check";
 
 /// A fresh home, and a mock that records each request's body and answers 400.
 pub struct Rig {
     pub sandbox: Sandbox,
-    url: String,
+    pub url: String,
     bodies: Receiver<Value>,
 }
 
@@ -57,7 +57,11 @@ impl Rig {
         Self { sandbox, url, bodies }
     }
 
+    /// With no key or address but those in the sandbox's `env`, if that sets a `PATH` of its own.
     fn command(&self, script: &str) -> Command {
+        if self.sandbox.env.iter().any(|(name, _)| *name == "PATH") {
+            return self.sandbox.command(&["sh", "-c", script]);
+        }
         let agents = peers("agents/bin");
         assert!(agents.join("claude").exists(), "run .ci/install-agents");
         let mut command = self.sandbox.command(&["sh", "-c", script]);
@@ -113,16 +117,22 @@ impl Rig {
 fn answer(mut stream: &TcpStream) -> Option<Value> {
     let mut reader = BufReader::new(stream);
     let head = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+    let head: Vec<String> = head.collect();
     let length =
-        |line: String| line.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok();
-    let mut body = vec![0; head.filter_map(length).last().unwrap_or(0)];
+        |line: &String| line.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok();
+    let mut body = vec![0; head.iter().filter_map(length).next_back().unwrap_or(0)];
     reader.read_exact(&mut body).ok()?;
-    let error = r#"{"error":{"type":"invalid_request_error","message":"mock"}}"#;
+    // ollama sends no prompt until it has been told that the server and the model are there.
+    let (status, reply) = match head.first()?.rsplit_once(' ')?.0 {
+        "HEAD /" => ("200 OK", ""),
+        "POST /api/show" => ("200 OK", r#"{"capabilities":["completion"]}"#),
+        _ => ("400 Bad Request", r#"{"error":{"type":"invalid_request_error","message":"mock"}}"#),
+    };
     let fields = format!(
         "content-type: application/json\r\ncontent-length: {}\r\nconnection: close",
-        error.len()
+        reply.len()
     );
-    let _ = write!(stream, "HTTP/1.1 400 Bad Request\r\n{fields}\r\n\r\n{error}");
+    let _ = write!(stream, "HTTP/1.1 {status}\r\n{fields}\r\n\r\n{reply}");
     serde_json::from_slice(&body).ok()
 }
 
@@ -208,6 +218,47 @@ fn llm() {
     delivers("llm {}", "stdin", "stdin");
     delivers("llm -s {} hi", "file", "inline");
     launch(&instructions(4), "echo hi | ctx-launch -c text.md", "llm {}", "file");
+}
+
+#[test]
+#[ignore = "needs ../shared, git, the agent programs and a network namespace"]
+fn a_codex_review_gets_large_instructions() {
+    let start = "git init -q && ctx-launch -c text.md";
+    launch(&instructions(4), start, "codex exec review {}", "stdin");
+    launch(&instructions(4), start, "codex exec resume --last --yolo {}", "stdin");
+}
+
+#[test]
+#[ignore = "needs ../shared, the agent programs and a network namespace"]
+fn gemini_takes_an_operand_behind_a_launcher() {
+    launch(&instructions(4), "ctx-launch -c text.md", "timeout 80 gemini -y {}", "stdin");
+}
+
+/// Each refusal and warning stands for something that the program does when it is run directly.
+#[test]
+#[ignore = "needs the agent programs and a network namespace"]
+fn what_the_profiles_guard_against_is_real() {
+    let rig = Rig::new();
+    rig.sandbox.write("notes.txt", "held back");
+    rig.sandbox.write("fuzzy", "a@b.c, @NOTE");
+    rig.assert_arrives("gemini <fuzzy", "held back");
+    rig.run("ctx-launch -c fuzzy -- gemini").fails(125, &["'@NOTE' (for notes.txt)"]);
+    rig.assert_arrives(r"sed 's/@/\\@/g' fuzzy | ctx-launch -- gemini", r"a\@b.c, \@NOTE");
+
+    let stderr = rig.assert_arrives("echo @notes.txt | ctx-launch -- claude -p {}", "held back");
+    assert!(stderr.contains("warning: the text has '@notes.txt'"), "{stderr}");
+    assert!(rig.run("echo /cost | claude -p").text().contains("Total duration"));
+
+    rig.sandbox.write("new", "New.");
+    rig.assert_arrives("llm -s Old. --save t && llm -t t --sf new hi", "New.\n\nOld.");
+}
+
+#[test]
+#[ignore = "needs the agent programs and a network namespace"]
+fn llm_embeds_a_large_text() {
+    let text = String::from_utf8(prose(200_000)).unwrap();
+    launch(&text, "ctx-launch -c text.md", "llm embed -m 3-small -c {}", "stdin");
+    launch(&text, "echo | ctx-launch -c text.md", "llm embed -m 3-small -c {}", "file");
 }
 
 #[test]
