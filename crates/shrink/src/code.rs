@@ -57,8 +57,7 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
         bodies.into_iter().chain(std::iter::once(excerpt.pieces.len()..excerpt.pieces.len()))
     {
         let mut place = 0.0;
-        for at in next..body.start {
-            let piece = &excerpt.pieces[at];
+        for (at, piece) in excerpt.pieces[..body.start].iter().enumerate().skip(next) {
             // A blank line goes with the line above it.
             if let Some(indent) = piece.facts.indent {
                 let is_minor = piece.facts.is_comment || piece.offset > 0 || !declares[at];
