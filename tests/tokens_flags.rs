@@ -30,6 +30,8 @@ fn a_directory_is_the_files_that_a_pack_would_take() {
     assert_eq!(both, " 2 d/a\n10 d/sub/b\n 1 c\n13 total\n");
     assert_eq!(sandbox.sh("ctx-tokens d/sub --max 9").says(1, &[]), "10 d/sub/b\n10 total\n");
     assert_eq!(sandbox.sh("mkdir none; ctx-tokens none").says(0, &["no file"]), "0 total\n");
+    sandbox.write("odd/-", b"\xff\xfeo\0n\0e\0");
+    assert_eq!(sandbox.sh("cd odd; ctx-tokens .").ok(), "1 -\n1 total\n");
     // Its own output is not among them.
     let again = sandbox.sh("cd d/sub; for n in 1 2; do ctx-tokens . -o out; done; cat out");
     assert_eq!(again.ok(), "10 b\n10 total\n");
