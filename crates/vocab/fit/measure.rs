@@ -7,6 +7,7 @@ use std::io::{self, BufWriter, Write};
 
 use ctxpipe_vocab::{Counter, Encoding, FEATURES, UNIT, features_of};
 
+#[expect(clippy::disallowed_methods, reason = "this is a program")]
 fn main() -> io::Result<()> {
     let encoding = match std::env::args().nth(1).as_deref() {
         Some("features") => None,
