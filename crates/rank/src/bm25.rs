@@ -57,7 +57,11 @@ impl Bm25 {
     }
 
     pub fn rarity(&self, hit: Hit) -> f32 {
-        self.rarity[hit.term()]
+        self.rarity_of(hit.term())
+    }
+
+    pub fn rarity_of(&self, term: usize) -> f32 {
+        self.rarity[term]
     }
 
     pub fn score(&self, hits: &[Hit], length: usize) -> Scores {

@@ -174,6 +174,7 @@ fn is_heading(line: &[u8], after: &[u8], syntax: Syntax) -> bool {
     line.len() <= LONGEST_DEFINITION
         && match syntax {
             Syntax::Prose => line.starts_with(b"#") || line.starts_with(b"== ") || underlined(),
-            _ => line.starts_with(b"[") && line.ends_with(b"]"),
+            // A table of TOML or INI, or a key at the top of YAML.
+            _ => matches!(line, [b'[', .., b']'] | [b'A'..=b'Z' | b'a'..=b'z', .., b':']),
         }
 }

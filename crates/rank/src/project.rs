@@ -4,9 +4,9 @@ use crate::bm25::Bm25;
 use crate::links::Links;
 use crate::modules::Modules;
 use crate::named::{self, Pointed, Symbols};
-use crate::query::Query;
+use crate::query::{Query, Term};
 use crate::role::Role;
-use crate::scan::Summary;
+use crate::scan::{Hit, Summary};
 
 pub(crate) struct Project<'a> {
     pub query: &'a Query,
@@ -17,6 +17,8 @@ pub(crate) struct Project<'a> {
     pub paths: Bm25,
     /// For each term, how many source files have it.
     pub sources_with: Vec<f32>,
+    /// For each term, its share of the title's words, by their rarity.
+    title_shares: Vec<f32>,
     pub symbols: Symbols<'a>,
     pub pointed: Vec<Pointed>,
     pub links: Links<'a>,
@@ -41,9 +43,18 @@ impl<'a> Project<'a> {
         sources.flat_map(|file| file.text_hits()).for_each(|hit| sources_with[hit.term()] += 1.0);
         let modules = Modules::new(&files);
         let links = Links::new(&files, &modules);
+        let text =
+            Bm25::new(query, written().map(|file| (file.text_hits(), file.bytes)), 1.5, 0.65);
+        let rarity = |(id, term): (usize, &Term)| {
+            text.rarity_of(id) * f32::from(term.is_title_word() && sources_with[id] > 0.0)
+        };
+        let mut title_shares: Vec<_> = query.terms.iter().enumerate().map(rarity).collect();
+        let total = 1.0 + title_shares.iter().sum::<f32>();
+        title_shares.iter_mut().for_each(|share| *share /= total);
         Self {
             query,
-            text: Bm25::new(query, written().map(|file| (file.text_hits(), file.bytes)), 1.5, 0.65),
+            text,
+            title_shares,
             chunks: Bm25::new(query, chunks, 1.0, 0.4),
             paths: Bm25::new(
                 query,
@@ -58,6 +69,12 @@ impl<'a> Project<'a> {
             links,
             files,
         }
+    }
+
+    /// How much of the title these hits cover, from 0 to 1. Unlike BM25, it gains nothing from one
+    /// word that is said many times.
+    pub fn coverage(&self, hits: &[Hit]) -> f32 {
+        hits.iter().map(|hit| self.title_shares[hit.term()]).sum()
     }
 
     /// Whether a file is of the kind that the question is about. The best of these set the scale.

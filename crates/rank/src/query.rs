@@ -62,6 +62,12 @@ pub(crate) struct Term {
     pub symbol: u32,
 }
 
+impl Term {
+    pub fn is_title_word(&self) -> bool {
+        self.in_title && matches!(self.shape, Shape::Word | Shape::Name)
+    }
+}
+
 /// A word of the question as it is spelled, which a file may define.
 #[derive(Debug)]
 pub(crate) struct Symbol {

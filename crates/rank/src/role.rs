@@ -85,7 +85,7 @@ impl Role {
             || syntax != Syntax::Prose && says_generated(content)
         {
             Self::Generated
-        } else if under(TESTS)
+        } else if under(TESTS) && !(syntax == Syntax::Prose && starts(&["doc", "docs"]))
             || under_ending(TEST_ENDINGS) && main.is_none()
             || starts(&["test", "testing", "t", "spec", "fuzz"])
             || directories.windows(2).any(|two| two[0] == "src" && TEST_SETS.contains(&two[1]))
@@ -182,7 +182,7 @@ fn is_config(stem: &str, extension: &str, syntax: Syntax) -> bool {
                 || stem.starts_with('.')
         }
         "txt" => stem == "cmakelists" || stem.starts_with("requirements"),
-        "" => stem.starts_with('.') || stem.ends_with("file"),
+        "" => stem.starts_with('.') || stem.ends_with("file") && !syntax.is_code(),
         _ => {
             matches!(
                 (stem, extension),
@@ -215,9 +215,10 @@ fn says_generated(content: &[u8]) -> bool {
         "made by gnu bison",
     ];
     let has = |line: &[u8], words: &str| memmem::find(line, words.as_bytes()).is_some();
-    let head = content[..content.len().min(400)].to_ascii_lowercase();
+    let start = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content);
+    let head = start[..start.len().min(400)].to_ascii_lowercase();
     let is_notice = |line: &[u8]| {
-        line.trim_ascii_start().first().is_some_and(|first| b"#/*<-;".contains(first))
+        line.iter().take(2).any(|first| b"#/*<-;".contains(first))
             && NOTICES.iter().any(|notice| has(line, notice))
     };
     (has(&head, "generated") || has(&head, "bison")) && head.split(|&b| b == b'\n').any(is_notice)

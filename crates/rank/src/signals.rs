@@ -12,10 +12,11 @@ use crate::role::Role;
 use crate::scale::Scale;
 use crate::scan::Summary;
 use crate::spans::BestChunks;
+use crate::stems::stem;
 
-const TEXT: Scores = [1.5, 0.7, 0.2, 0.0, 0.0, 0.4, 0.85, 0.05];
-const BEST_CHUNK: Scores = [0.9, 0.9, 0.0, 0.0, 0.25, 0.5, 0.0, 0.25];
-const PATH: Scores = [1.3, 1.0, 0.1, 1.1, 0.35, 0.35, 0.45, 0.35];
+const TEXT: Scores = [1.7, 0.7, 0.2, 0.0, 0.0, 0.4, 0.85, 0.05];
+const BEST_CHUNK: Scores = [1.05, 0.9, 0.0, 0.0, 0.25, 0.5, 0.0, 0.25];
+const PATH: Scores = [1.5, 0.95, 0.1, 1.1, 0.35, 0.35, 0.45, 0.35];
 
 #[derive(Default)]
 pub(crate) struct Signals {
@@ -27,12 +28,15 @@ pub(crate) struct Signals {
     pub best_definition: f32,
     /// The best chunk, counting the names of its function and class.
     pub best_function: f32,
-    pub next_chunks: f32,
+    /// How much of the title the file covers, and the chunk that covers most.
+    pub coverage: [f32; 2],
     /// It is among the few source files that have a word of the title, or an identifier.
     pub rare_words: f32,
     pub rare_names: f32,
     /// Its name holds a word of the title, as `polytools` holds "poly".
     pub name_resembles: bool,
+    /// The name of its directory is a word of the question.
+    pub directory_is_said: bool,
 }
 
 impl Signals {
@@ -43,7 +47,7 @@ impl Signals {
             path: project.paths.score(summary.path_hits(), summary.path.len()),
             best_chunk,
             best_function: chunks.function,
-            next_chunks: chunks.next,
+            coverage: [project.coverage(summary.text_hits()), chunks.coverage],
             ..Self::default()
         };
         let name = |definition| project.symbols.named(summary, definition, &project.text);
@@ -61,16 +65,17 @@ impl Signals {
                     &project.query.terms[hit.term()],
                     1.0 / (project.sources_with[hit.term()] + 0.5),
                 );
-                let is_title_word =
-                    term.in_title && matches!(term.shape, Shape::Word | Shape::Name);
                 signals.rare_words +=
-                    f32::from(is_title_word) * share * hit.count() / (hit.count() + 1.0);
+                    f32::from(term.is_title_word()) * share * hit.count() / (hit.count() + 1.0);
                 signals.rare_names += f32::from(term.shape == Shape::Name) * share;
             }
         }
         if summary.role > Role::Test {
             return signals;
         }
+        let directory = summary.path.rsplit('/').nth(1).map(|name| stem(name.as_bytes()));
+        signals.directory_is_said =
+            directory.is_some_and(|it| project.query.term_ids.contains_key(&it));
         let name = module_name(&summary.path).to_ascii_lowercase();
         let resembles = |word: &String| {
             name.contains(word)
@@ -97,7 +102,8 @@ pub(crate) fn odds(project: &Project, all: &[Signals]) -> Vec<f32> {
             + dot(&defines.apply(&signals.defines, is_wanted), &[0.55, 0.75])
             + 0.4 * signals.best_definition
             + 1.3 * signals.best_function
-            + 0.3 * signals.next_chunks
+            + dot(&signals.coverage, &[0.65, 0.6])
+            + 0.25 * f32::from(signals.directory_is_said)
             + 1.2 * signals.rare_words.sqrt()
             + 0.3 * signals.rare_names.sqrt()
             + 0.2 * f32::from(signals.name_resembles)
@@ -117,8 +123,9 @@ pub(crate) fn odds(project: &Project, all: &[Signals]) -> Vec<f32> {
 fn prior(project: &Project, file: usize) -> f32 {
     let (summary, intent) = (project.files[file], &project.query.intent);
     let behind = match summary.role {
-        Role::Source if !summary.syntax.is_code() => return -0.5,
-        Role::Source if only_declares(summary) => return -1.5,
+        Role::Source if !summary.syntax.is_code() => return -1.1,
+        Role::Source if only_declares(summary) => return -2.0,
+        Role::Source if !has_function(summary) => return -0.6,
         Role::Source => return 0.0,
         role if role < Role::Vendored => 4.5,
         _ => 7.0,
@@ -128,13 +135,15 @@ fn prior(project: &Project, file: usize) -> f32 {
     // The README, licence and settings at the top are the project's own.
     let is_placed = matches!(summary.role, Role::Readme | Role::Config | Role::Data);
     let depth = if is_placed { summary.path.matches('/').count().min(3) } else { 0 };
-    2.5 * (asked.powi(3) + named) - 0.4 * depth as f32 - behind * (1.0 - asked.max(named))
+    3.5 * (asked.powi(3) + named) - 0.4 * depth as f32 - behind * (1.0 - asked.max(named))
 }
 
 /// A header or a stub describes code in the user's words, but what happens is decided elsewhere.
 fn only_declares(summary: &Summary) -> bool {
     let ends_in = |endings: &[&str]| endings.iter().any(|ending| summary.path.ends_with(ending));
-    let has_function =
-        || summary.definitions.iter().any(|definition| definition.kind == Kind::Function);
-    ends_in(&[".d.ts", ".pyi"]) || ends_in(&[".h", ".hh", ".hpp"]) && !has_function()
+    ends_in(&[".d.ts", ".pyi"]) || ends_in(&[".h", ".hh", ".hpp"]) && !has_function(summary)
+}
+
+fn has_function(summary: &Summary) -> bool {
+    summary.definitions.iter().any(|definition| definition.kind == Kind::Function)
 }

@@ -40,28 +40,26 @@ fn name_match(project: &Project, file: usize, definition: u32) -> (f32, f32) {
 pub(crate) struct BestChunks {
     /// The best match, counting the names of the chunk's function and class.
     pub function: f32,
-    /// The mean match of the three chunks after the best.
-    pub next: f32,
+    /// The most of the title that one chunk covers.
+    pub coverage: f32,
 }
 
 impl BestChunks {
     pub fn of(project: &Project, file: usize, scale: &Scale<PARTS>) -> Self {
         let (summary, is_wanted) = (project.files[file], project.is_wanted(file));
-        let (mut best, mut function) = ([0.0f32; 4], 0.0f32);
+        let mut best = Self::default();
         for chunk in summary.chunks.iter().filter(|chunk| !summary.hits_in(chunk).is_empty()) {
             let scores = project.chunks.score(summary.hits_in(chunk), chunk.bytes.len());
-            let mut matched = dot(&scale.apply(&scores, is_wanted), &MATCH);
+            let matched = dot(&scale.apply(&scores, is_wanted), &MATCH);
             let names = chunk.owner.map_or(0.0, |owner| {
                 let (title, body) = name_match(project, file, owner);
                 let parent = summary.definitions[owner as usize].parent;
                 title + 0.5 * (body + parent.map_or(0.0, |it| name_match(project, file, it).0))
             });
-            function = function.max(matched.sqrt() + names);
-            for kept in &mut best {
-                (*kept, matched) = (kept.max(matched), kept.min(matched));
-            }
+            best.function = best.function.max(matched.sqrt() + names);
+            best.coverage = best.coverage.max(project.coverage(summary.hits_in(chunk)));
         }
-        Self { function, next: best[1..].iter().sum::<f32>() / 3.0 }
+        best
     }
 }
 

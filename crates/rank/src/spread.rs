@@ -22,7 +22,9 @@ pub(crate) struct Received {
     called: f32,
     imported: f32,
     imports: f32,
-    sibling: f32,
+    /// The best files are in its directory, or near it.
+    near: f32,
+    test_import: f32,
     test_name: f32,
     test_path: f32,
     /// What the best chunks pass to each name that it defines.
@@ -36,9 +38,10 @@ impl Received {
         0.65 * self.called.sqrt()
             + 1.6 * self.imported.sqrt()
             + 0.5 * self.imports.sqrt()
-            + 0.35 * self.sibling
+            + 0.95 * self.near
+            + 0.4 * self.test_import.sqrt()
             + 0.4 * self.test_name.sqrt()
-            + 0.85 * self.test_path
+            + 0.5 * self.test_path
     }
 
     /// What is added to the odds of a chunk of the definition with this name.
@@ -59,9 +62,11 @@ pub(crate) fn spread(project: &Project, odds: &[f32], scale: &Scale<PARTS>) -> V
     let sources = seeds(project, odds, Role::Source);
     follow_calls(project, &sources, scale, &mut received);
     let fame = |file: usize| (1.0 + project.importers[file] as f32).sqrt();
+    let homes: Vec<_> = project.files.iter().map(|file| directory(&file.path).as_bytes()).collect();
     for &(seed, weight) in &sources {
         let path = &project.files[seed].path;
-        let home = directory(path);
+        // Or the best file would be overtaken for what it gave away.
+        received[seed].near += weight;
         for &target in &project.links.imports[seed] {
             received[target].imported += weight / fame(target);
             received[target].tell(weight / fame(target), Reason::UsedBy, path);
@@ -71,12 +76,22 @@ pub(crate) fn spread(project: &Project, odds: &[f32], scale: &Scale<PARTS>) -> V
                 received.imports += weight / fame(seed);
                 received.tell(weight / fame(seed), Reason::Uses, path);
             }
-            let name = project.files[file].path.strip_prefix(home);
-            received.sibling += weight * f32::from(name.is_some_and(|name| !name.contains('/')));
+            if project.files[file].role == Role::Source {
+                received.near += weight * nearness(homes[file], homes[seed]);
+            }
         }
     }
     follow_tests(project, &seeds(project, odds, Role::Test), &mut received);
     received
+}
+
+/// The share of their directories that two paths have in common.
+fn nearness(a: &[u8], b: &[u8]) -> f32 {
+    let depth = |path: &[u8]| path.iter().filter(|&&byte| byte == b'/').count();
+    match depth(&a[..a.iter().zip(b).take_while(|(a, b)| a == b).count()]) {
+        0 => f32::from(a.is_empty() && b.is_empty()),
+        shared => shared as f32 / depth(a).max(depth(b)) as f32,
+    }
 }
 
 /// The best files of a role that match at all, each with its share.
@@ -124,8 +139,13 @@ fn follow_calls(
     }
 }
 
-/// A test is written in the user's words, and its path names the code that it tests.
+/// A test is written in the user's words, and its path and imports name the code that it tests.
 fn follow_tests(project: &Project, tests: &[(usize, f32)], received: &mut [Received]) {
+    for &(test, weight) in tests {
+        let imported = &project.links.imports[test];
+        let share = weight / (imported.len() as f32).sqrt();
+        imported.iter().for_each(|&file| received[file].test_import += share);
+    }
     let stems = |path: &str| {
         let mut stems = Vec::new();
         let words = path.as_bytes().split(|b| b"/.-".contains(b));
