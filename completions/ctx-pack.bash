@@ -23,7 +23,7 @@ _ctx__pack() {
 
     case "${cmd}" in
         ctx__pack)
-            opts="-0 -k -q -o -h -V --files-from --null --env --exec --diff --default --expand --store --format --toon --cheapest --strip-key --keep-going --dedup --input-encoding --secrets --no-secret-check --budget --encoding --stats --quiet --tree --depfile --extract --list --max-bytes --output --include --exclude --hidden --no-ignore --follow --query --query-file --rank --outline --max-file-tokens --shrink --generate --help --version"
+            opts="-0 -k -q -o -h -V --files-from --null --env --exec --run --diff --changed --default --expand --store --format --toon --cheapest --strip-key --keep-going --dedup --input-encoding --secrets --no-secret-check --budget --encoding --stats --quiet --tree --tree-only --line-numbers --require --split --into --depfile --extract --list --max-bytes --output --include --exclude --hidden --no-ignore --follow --git --query --query-file --rank --outline --max-file-tokens --shrink --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -52,6 +52,10 @@ _ctx__pack() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --diff)
                     local oldifs
                     if [ -n "${IFS+x}" ]; then
@@ -65,6 +69,10 @@ _ctx__pack() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --changed)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --store)
@@ -108,6 +116,21 @@ _ctx__pack() {
                     ;;
                 --stats)
                     COMPREPLY=($(compgen -W "table json" -- "${cur}"))
+                    return 0
+                    ;;
+                --require)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --split)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --into)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
                     return 0
                     ;;
                 --depfile)

@@ -1,7 +1,9 @@
 complete -c ctx-pack -l files-from -d 'Take the paths listed in FILE, as from git ls-files or rg -l' -r -F
 complete -c ctx-pack -l env -d 'Take the variable PREFIX, then each PREFIX_NAME [default: CTX_CONTEXT]' -r
 complete -c ctx-pack -l exec -d 'Take a shell command\'s output; a failure is an unreadable source' -r
+complete -c ctx-pack -l run -d 'Take a shell command\'s stdout, stderr and exit status; it may fail' -r
 complete -c ctx-pack -l diff -d 'Take a unified diff of two sources' -r -F
+complete -c ctx-pack -l changed -d 'Take the diff of the working tree against its merge base with REV, then the changed files; --budget fills the rest from the directories, with the files that these are tied to' -r
 complete -c ctx-pack -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-pack -l format -d 'What a section looks like' -r -f -a "sections\t'<!-- SECTION: NAME -->, the content, <!-- /SECTION: NAME -->'
 xml\t'<document path="NAME">, as model vendors advise'
@@ -21,6 +23,9 @@ claude-3\t'Claude 3 to 4.6, estimated'
 estimate\t'Bytes divided by 4, rounded up'"
 complete -c ctx-pack -l stats -d 'Print each section\'s bytes, tokens and level on stderr' -r -f -a "table\t'A row for each section'
 json\t'One line of JSON'"
+complete -c ctx-pack -l require -d 'Sections whose names match go in whole, or nothing is written; may be repeated' -r
+complete -c ctx-pack -l split -d 'Write numbered packs of at most N tokens each, and print their paths' -r
+complete -c ctx-pack -l into -d 'The directory for the parts of --split' -r -f -a "(__fish_complete_directories)"
 complete -c ctx-pack -l depfile -d 'Write a dependency file for make, with -o as its target' -r -F
 complete -c ctx-pack -l extract -d 'Read a pack, and print the bytes of this section' -r
 complete -c ctx-pack -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
@@ -36,7 +41,7 @@ overview\t''
 complete-bash\t''
 complete-zsh\t''
 complete-fish\t''"
-complete -c ctx-pack -s 0 -l null -d 'Lists are separated by NUL: that of --files-from, and that of --list'
+complete -c ctx-pack -s 0 -l null -d 'Lists are separated by NUL: those of --files-from, --list and --split'
 complete -c ctx-pack -l default -d 'Take the first of: --env, .ctx/context here or above, $XDG_CONFIG_HOME/ctxpipe/context, the store\'s default pin'
 complete -c ctx-pack -l expand -d 'After each ctx: source, take what it refers to: depth first, once each'
 complete -c ctx-pack -l toon -d 'Write JSON sources as TOON, under a [TOON] line'
@@ -46,10 +51,13 @@ complete -c ctx-pack -l dedup -d 'Write a repeated content once; later sections 
 complete -c ctx-pack -l no-secret-check -d 'Take .env files and files with private keys or tokens, without a word'
 complete -c ctx-pack -s q -l quiet -d 'Print no warnings, except that a secret goes in'
 complete -c ctx-pack -l tree -d 'Put a tree of the sections first'
+complete -c ctx-pack -l tree-only -d 'Write only the tree, with the tokens of each file and directory'
+complete -c ctx-pack -l line-numbers -d 'Put its number and | before each line of a file'
 complete -c ctx-pack -l list -d 'Read a pack, and print the names of its sections'
 complete -c ctx-pack -l hidden -d 'Take hidden files too, but not .git'
 complete -c ctx-pack -l no-ignore -d 'Disregard .gitignore, .ignore, .ctxignore and git\'s excludes'
 complete -c ctx-pack -l follow -d 'Take what symbolic links point to'
+complete -c ctx-pack -l git -d 'Take only the files that git tracks, hidden ones included: the same on every machine'
 complete -c ctx-pack -l rank -d 'Fill --budget with no question: the README and central source first, lock files and generated files last'
 complete -c ctx-pack -l shrink -d 'Shrink logs, tables, notebooks and pages as ctx-shrink does; under --budget, a large source gets a share. --query and --rank imply it'
 complete -c ctx-pack -s h -l help -d 'Print help (see more with \'--help\')'

@@ -23,7 +23,7 @@ _ctx__rank() {
 
     case "${cmd}" in
         ctx__rank)
-            opts="-n -0 -k -q -o -h -V --query --query-file --top --json --files-from --null --keep-going --input-encoding --secrets --no-secret-check --quiet --store --max-bytes --output --include --exclude --hidden --no-ignore --follow --generate --help --version"
+            opts="-n -0 -k -q -o -h -V --query --query-file --top --json --files-from --null --keep-going --input-encoding --secrets --no-secret-check --quiet --store --max-bytes --output --include --exclude --hidden --no-ignore --follow --git --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -24,5 +24,6 @@ complete -c ctx-rank -s q -l quiet -d 'Print no warnings, except of a secret in 
 complete -c ctx-rank -l hidden -d 'Take hidden files too, but not .git'
 complete -c ctx-rank -l no-ignore -d 'Disregard .gitignore, .ignore, .ctxignore and git\'s excludes'
 complete -c ctx-rank -l follow -d 'Take what symbolic links point to'
+complete -c ctx-rank -l git -d 'Take only the files that git tracks, hidden ones included: the same on every machine'
 complete -c ctx-rank -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-rank -s V -l version -d 'Print version'

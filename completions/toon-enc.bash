@@ -54,7 +54,7 @@ _toon__enc() {
                     return 0
                     ;;
                 --encoding)
-                    COMPREPLY=($(compgen -W "o200k cl100k estimate" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "o200k cl100k claude claude-3 estimate" -- "${cur}"))
                     return 0
                     ;;
                 --max-bytes)

@@ -7,8 +7,10 @@ complete -c toon-enc -l spec -d 'The version of the specification that the reade
 complete -c toon-enc -l strip-key -d 'Drop this key at every depth, before tables are detected; may be repeated' -r
 complete -c toon-enc -l base-indent -d 'Shift the output by N levels, to embed it' -r
 complete -c toon-enc -l max-rows -d 'Refuse a longer array, at any depth; none is ever cut' -r
-complete -c toon-enc -l encoding -d 'How tokens are counted' -r -f -a "o200k\t'GPT-4o and later'
+complete -c toon-enc -l encoding -d 'How tokens are counted: a name, or the path of a tokenizer.json [default: $CTX_ENCODING, or else o200k]' -r -f -a "o200k\t'GPT-4o and later'
 cl100k\t'GPT-4 and GPT-3.5'
+claude\t'Claude from 4.7 on, estimated'
+claude-3\t'Claude 3 to 4.6, estimated'
 estimate\t'Bytes divided by 4, rounded up'"
 complete -c toon-enc -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c toon-enc -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F

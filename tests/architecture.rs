@@ -57,7 +57,7 @@ fn each_feature_builds_only_what_it_needs() {
     };
     for (feature, ours) in [
         ("toon", &["base", "toon"][..]),
-        ("launch", &["base", "hash", "launch", "operand"]),
+        ("launch", &["base", "hash", "launch"]),
         ("launcher", &["base", "hash", "launch", "operand"]),
     ] {
         let built = built(feature);

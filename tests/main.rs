@@ -2,7 +2,11 @@
 //!
 //! Those that need `../shared` or a program beyond POSIX are ignored; `.ci/run` runs them.
 
-#![allow(clippy::print_stdout, reason = "a failing test shows which case it was at")]
+#![allow(
+    clippy::print_stdout,
+    clippy::print_stderr,
+    reason = "a failing test shows which case it was at"
+)]
 
 mod agents;
 mod architecture;
@@ -28,8 +32,11 @@ mod oracle;
 mod pack;
 mod pack_choice;
 mod pack_content;
+mod pack_git;
 mod pack_held_back;
+mod pack_parts;
 mod pack_query;
+mod pack_sources;
 mod profiles;
 mod rank;
 mod remote;

@@ -1,7 +1,7 @@
 //! What a tool is, and how each is started.
 
 use std::any::Any;
-use std::ffi::{CStr, OsStr, c_char, c_int};
+use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 
 use base::{Error, Result, sibling, text};
@@ -21,6 +21,11 @@ pub trait Tool: clap::Parser {
     /// The flag, or other words, for a remedy that the library suggests.
     fn words_for(_remedy: &dyn Any) -> Option<String> {
         None
+    }
+
+    /// The arguments to parse in place of those that were given, if they differ.
+    fn expand(_arguments: &[&OsStr], _command: &clap::Command) -> Result<Option<Vec<OsString>>> {
+        Ok(None)
     }
 
     /// Checks, and takes note of, what clap cannot describe: mostly the order of flags.
@@ -87,7 +92,10 @@ fn parse_and_run<T: Tool>(arguments: Vec<&OsStr>) -> Result<u8> {
     if let Some(text) = generate::asked_for(&arguments, &command).map_err(|it| usage_error(&it))? {
         return print(&text);
     }
-    let parsed = command.try_get_matches_from_mut(arguments);
+    let parsed = match T::expand(&arguments, &command)? {
+        Some(expanded) => command.try_get_matches_from_mut(expanded),
+        None => command.try_get_matches_from_mut(arguments),
+    };
     match parsed.and_then(|matches| Ok((T::from_arg_matches(&matches)?, matches))) {
         Ok((mut tool, matches)) => {
             tool.prepare(&matches).map_err(|error| error.advise("try --help"))?;

@@ -7,6 +7,8 @@ use bstr::ByteSlice;
 
 const TREE: &[u8] = b"(tree)";
 const TREE_RECORD: &[u8] = br#"{"name":"(tree)","#;
+/// Ends the first line of a tree that was asked for instead of the files. That one is content.
+const TOTAL: &str = " tokens in all";
 const BOM: &[u8] = "\u{feff}".as_bytes();
 /// How the first line of a section starts, in each format.
 const OPENINGS: [&[u8]; 5] = [b"<!-- ", b"<document path=\"", b"## ", b"=== ", b"{\"name\":\""];
@@ -117,6 +119,7 @@ impl Place {
     fn after(self, line: &[u8]) -> Self {
         match self {
             _ if line.is_empty() => self,
+            _ if line.ends_with_str(TOTAL) => Self::Content,
             Self::Start | Self::Between => opened_by(line),
             Self::Heading { is_tree } if is_fence(line) => {
                 Self::Inside { closing: b"```", is_tree }
@@ -180,7 +183,8 @@ fn is_empty_record(line: &[u8]) -> bool {
         Some(text) => {
             record.sha256.is_some()
                 && record.bytes.is_some()
-                && (record.name.as_bytes() == TREE || is_blank(text.as_bytes()))
+                && (record.name.as_bytes() == TREE && !text.contains(TOTAL)
+                    || is_blank(text.as_bytes()))
         }
         None => record.skipped.is_some() || record.same_as.is_some(),
     };

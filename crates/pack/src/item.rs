@@ -1,7 +1,9 @@
 //! A section on its way into a pack, with where it came from.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use crate::git::Change;
 use crate::notice::{Event, Notice};
 use crate::section::{Body, Level, Section};
 use crate::text::Text;
@@ -31,7 +33,17 @@ pub enum Gathered {
     /// It has been through `Preparer::prepare`.
     One(Item),
     /// The old and the new side, as they were read.
-    Diff { name: Vec<u8>, sides: Box<[Item; 2]> },
+    Diff {
+        name: Vec<u8>,
+        sides: Box<[Item; 2]>,
+    },
+    Changes(Vec<Changed>),
+}
+
+/// A file that has changed in a checkout, with its old and its new content as they were read.
+pub struct Changed {
+    pub change: Change,
+    pub sides: [Item; 2],
 }
 
 /// A text that can stand for an item where there is no room for a better one.
@@ -58,6 +70,8 @@ pub struct Item {
     pub is_required: bool,
     /// Under a budget it comes after the named sources, and draws in the files that it is tied to.
     pub is_changed: bool,
+    /// Counted from 1: those that have changed, or else the only ones that are asked for.
+    pub lines: Vec<RangeInclusive<usize>>,
     pub origin: Origin,
     /// The file itself, if the origin is a symbolic link to it.
     pub link_target: Option<PathBuf>,
@@ -78,6 +92,7 @@ impl Item {
             priority: 0,
             is_required: false,
             is_changed: false,
+            lines: Vec::new(),
             origin,
             link_target: None,
             notices,

@@ -81,6 +81,17 @@ pub enum Event {
     /// No file has anything of the question.
     NoMatch,
     UnmatchedOutline(String),
+    /// It was cut into so many pieces, for as many parts.
+    Split(usize),
+    /// The checkout is as it was at the revision that the notice names.
+    Unchanged,
+    /// A directory beside the changes of a checkout is read only to fill a budget.
+    OnlyChanges,
+    /// The tree shows only so many levels of directories, and no files.
+    TreeFolded {
+        budget: u64,
+        depth: usize,
+    },
     /// What is wrong with a line of an ignore file.
     BadIgnoreRule(String),
     /// A pattern to exclude looks like several, and matches nothing.
@@ -135,6 +146,13 @@ impl fmt::Display for Notice {
             }
             Event::OverFileLimit { most, .. } => format!("cut to the limit of {most} tokens"),
             Event::NoOutline(why) => format!("not outlined, as {why}"),
+            Event::Split(count) => format!("too large for one part, so it is cut into {count}"),
+            Event::Unchanged => "nothing has changed since this revision".into(),
+            Event::OnlyChanges => "only changed files go in".into(),
+            Event::TreeFolded { budget, depth } => {
+                let levels = text::counted(*depth as u64, "level");
+                format!("the budget of {budget} has room for {levels} of directories")
+            }
             Event::Shrinking(words) => words.clone(),
             Event::NoMatch => {
                 return f.write_str("no file matches the question, so the central ones come first");

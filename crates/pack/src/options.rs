@@ -1,6 +1,7 @@
 //! What a pack is to hold, and how it is to be made.
 
 use std::ffi::OsString;
+use std::ops::RangeInclusive;
 
 use base::{Identity, MaxBytes};
 use bytes::Bytes;
@@ -12,20 +13,45 @@ use crate::walk::WalkOptions;
 /// A source that is asked for.
 #[derive(Clone, Debug)]
 pub enum Wanted {
-    Operand { name: Option<OsString>, operand: Operand },
-    List { operand: Operand, separator: u8 },
-    Command { name: OsString, command: OsString },
-    Text { name: OsString, text: Bytes },
+    Operand {
+        name: Option<OsString>,
+        operand: Operand,
+    },
+    /// Some lines of a file, counted from 1.
+    Lines {
+        name: Option<OsString>,
+        operand: Operand,
+        lines: Vec<RangeInclusive<usize>>,
+    },
+    List {
+        operand: Operand,
+        separator: u8,
+    },
+    Command {
+        name: OsString,
+        command: OsString,
+    },
+    /// All that a command prints, and how it ends.
+    Run {
+        name: OsString,
+        command: OsString,
+    },
+    /// What has changed in the checkout since its merge base with this revision.
+    Changes(OsString),
+    Text {
+        name: OsString,
+        text: Bytes,
+    },
     Diff([Operand; 2]),
 }
 
 impl Wanted {
     pub fn operands(&self) -> &[Operand] {
         match self {
-            Self::Operand { operand, .. } | Self::List { operand, .. } => {
-                std::slice::from_ref(operand)
-            }
-            Self::Command { .. } | Self::Text { .. } => &[],
+            Self::Operand { operand, .. }
+            | Self::Lines { operand, .. }
+            | Self::List { operand, .. } => std::slice::from_ref(operand),
+            Self::Command { .. } | Self::Run { .. } | Self::Changes(_) | Self::Text { .. } => &[],
             Self::Diff(both) => both,
         }
     }
@@ -70,6 +96,8 @@ pub struct Options {
     pub max_file_tokens: Option<u64>,
     /// Shrink each source, and give a large one a share of the budget.
     pub shrink: bool,
+    /// The patterns of the sections that must go in whole.
+    pub require: Vec<String>,
     /// Put its number before each line of a file.
     pub line_numbers: bool,
 }

@@ -39,7 +39,7 @@ pub fn pack(
     let criteria = Criteria::new(options)?;
     let preparer = Preparer::new(options, counter);
     let found = gather(wanted, options, &preparer, watcher)?;
-    let mut items = transform(found.gathered, options, &preparer, counter);
+    let mut items = transform(found.gathered, options, &preparer, counter)?;
     refuse_secrets(&mut items, notices)?;
     notices.extend(found.of_walks);
     notices.extend(items.iter_mut().flat_map(|item| item.notices.drain(..)));

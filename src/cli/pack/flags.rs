@@ -51,12 +51,16 @@ pub struct WalkFlags {
     /// Take what symbolic links point to
     #[arg(long)]
     follow: bool,
+
+    /// Take only the files that git tracks, hidden ones included: the same on every machine
+    #[arg(long)]
+    pub git: bool,
 }
 
 impl WalkFlags {
     pub fn options(&self) -> WalkOptions {
-        let Self { include, exclude, hidden, no_ignore, follow } = self.clone();
-        WalkOptions { include, exclude, hidden, no_ignore, follow }
+        let Self { include, exclude, hidden, no_ignore, follow, git } = self.clone();
+        WalkOptions { include, exclude, hidden, no_ignore, follow, tracked: git }
     }
 }
 

@@ -1,7 +1,10 @@
 //! `ctx-pack`.
 
+mod argument_file;
 pub(super) mod flags;
+mod parts;
 mod relevance;
+mod sources;
 mod stats;
 pub(super) mod warnings;
 
@@ -14,13 +17,15 @@ use std::path::Path;
 use base::system::fd;
 use base::{Error, Identity, Result};
 use clap::{ArgGroup, ArgMatches, ValueHint};
+use operand::Operand;
 use operand::stored::Fetcher;
-use operand::{ENV_PREFIX, Operand};
-use pack::{JsonOptions, Options, Remedy, Screen, Wanted, depfile, report, unpack};
+use pack::{JsonOptions, Notice, Options, Remedy, Screen, Wanted, depfile, report, unpack};
 use tokens::Counter;
 
 use self::flags::{Format, Secrets, WalkFlags, parse_label};
+use self::parts::PartFlags;
 use self::relevance::RelevanceFlags;
+use self::sources::SourceFlags;
 use super::Tool;
 use super::inputs::open_or_stdin;
 use crate::cli::encoding::EncodingFlag;
@@ -33,6 +38,7 @@ const MORE: &str = "\
 Examples:
   ctx-pack src rules=AGENTS.md --exec 'diff=git diff' | ctx-launch -- claude -p {}
   ctx-pack . --query 'Why does URLField raise ValueError?' --budget 32k
+  ctx-pack . --changed main --budget 50k --line-numbers
   ctx-pack --toon --strip-key _comment config/*.json --stats
   git ls-files -z | ctx-pack -0 --files-from - --budget 100000 --format xml
   ctx-pack docs -o context.md --depfile context.d
@@ -40,7 +46,8 @@ Examples:
 
 Exit status:
   0  success, even if --budget left something out
-  1  --extract found no such section, --budget leaves room for nothing, or --secrets fail found one
+  1  --extract found no such section, --budget or --split leaves room for nothing, what --require
+     names cannot go in whole, or --secrets fail found one
   2  trouble";
 
 /// Merge files, directories, variables and commands' output into one document
@@ -48,37 +55,15 @@ Exit status:
 /// The same inputs give the same bytes, and nothing is written until every source has been read.
 /// No content can forge the end of its section, and --extract gives each back exactly.
 #[derive(clap::Parser, Debug)]
-#[command(name = "ctx-pack", version, after_help = MORE)]
+#[command(name = "ctx-pack", version, after_help = MORE, args_override_self = true)]
 #[command(group = ArgGroup::new("json").args(["toon", "cheapest"]).multiple(true))]
 #[command(group = ArgGroup::new("unpack").args(["extract", "list"]).conflicts_with_all([
     "files_from", "env", "exec", "diff", "default", "json", "dedup", "budget", "stats", "tree", "depfile",
-    "secrets", "input_encoding",
+    "secrets", "input_encoding", "run", "changed", "require", "line_numbers", "tree_only",
 ]))]
 pub struct Pack {
-    /// A file, directory, -, /dev/fd/N, env:VARIABLE or ctx:ID[,ctx:ID]...
-    /// [default: stdin, or --default if that is a terminal]
-    #[arg(value_name = "[NAME=]SOURCE", value_hint = ValueHint::AnyPath)]
-    sources: Vec<OsString>,
-
-    /// Take the paths listed in FILE, as from git ls-files or rg -l
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    files_from: Vec<OsString>,
-
-    /// Lists are separated by NUL: that of --files-from, and that of --list
-    #[arg(short = '0', long)]
-    null: bool,
-
-    /// Take the variable PREFIX, then each PREFIX_NAME [default: CTX_CONTEXT]
-    #[arg(long, value_name = "PREFIX", num_args = 0..=1, require_equals = true, default_missing_value = ENV_PREFIX)]
-    env: Vec<OsString>,
-
-    /// Take a shell command's output; a failure is an unreadable source
-    #[arg(long, value_name = "NAME=COMMAND")]
-    exec: Vec<OsString>,
-
-    /// Take a unified diff of two sources
-    #[arg(long, value_names = ["OLD", "NEW"], num_args = 2, value_hint = ValueHint::FilePath)]
-    diff: Vec<OsString>,
+    #[command(flatten)]
+    from: SourceFlags,
 
     /// Take the first of: --env, .ctx/context here or above, $XDG_CONFIG_HOME/ctxpipe/context,
     /// the store's default pin
@@ -148,6 +133,21 @@ pub struct Pack {
     #[arg(long)]
     tree: bool,
 
+    /// Write only the tree, with the tokens of each file and directory
+    #[arg(long, conflicts_with_all = ["tree", "dedup", "require"])]
+    tree_only: bool,
+
+    /// Put its number and | before each line of a file
+    #[arg(long)]
+    line_numbers: bool,
+
+    /// Sections whose names match go in whole, or nothing is written; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    require: Vec<String>,
+
+    #[command(flatten)]
+    parts: PartFlags,
+
     /// Write a dependency file for make, with -o as its target
     #[arg(long, value_name = "FILE", requires = "output", value_hint = ValueHint::FilePath)]
     depfile: Option<OsString>,
@@ -188,48 +188,15 @@ impl Tool for Pack {
         Some(words.into())
     }
 
+    fn expand(arguments: &[&OsStr], command: &clap::Command) -> Result<Option<Vec<OsString>>> {
+        argument_file::expand(arguments, command)
+    }
+
     fn prepare(&mut self, matches: &ArgMatches) -> Result<()> {
-        if (self.list || self.extract.is_some()) && self.sources.len() > 1 {
+        if (self.list || self.extract.is_some()) && self.from.sources.len() > 1 {
             return Err(Error::new("--list and --extract read one pack"));
         }
-        let places = |id: &str| matches.indices_of(id).into_iter().flatten();
-        let mut wanted: Vec<(usize, Wanted)> = Vec::new();
-        let mut want = |place: usize, name: Option<&OsStr>, operands: Vec<Operand>| {
-            let one =
-                |operand| (place, Wanted::Operand { name: name.map(OsStr::to_owned), operand });
-            wanted.extend(operands.into_iter().map(one));
-        };
-        for (place, source) in places("sources").zip(&self.sources) {
-            let (name, source) = operand::split_name(source, |_| true);
-            want(place, name, Operand::parse(source));
-        }
-        for (place, prefix) in places("env").zip(&self.env) {
-            match Operand::environment(prefix) {
-                none if none.is_empty() => want(
-                    place,
-                    None,
-                    vec![Operand::Variable { variable: prefix.into(), name: prefix.into() }],
-                ),
-                variables => want(place, None, variables),
-            }
-        }
-        let separator = if self.null { 0 } else { b'\n' };
-        let list =
-            |path: &OsString| Wanted::List { operand: Operand::Path(path.into()), separator };
-        wanted.extend(places("files_from").zip(self.files_from.iter().map(list)));
-        for (place, exec) in places("exec").zip(&self.exec) {
-            wanted.push((place, command(exec)?));
-        }
-        for (place, pair) in places("diff").step_by(2).zip(self.diff.chunks(2)) {
-            let both: Vec<Operand> =
-                pair.iter().flat_map(|source| Operand::parse(source)).collect();
-            wanted.push((
-                place,
-                Wanted::Diff(both.try_into().map_err(|_| Error::new("--diff takes two sources"))?),
-            ));
-        }
-        wanted.sort_by_key(|(place, _)| *place);
-        self.wanted = wanted.into_iter().map(|(_, wanted)| wanted).collect();
+        self.wanted = self.from.wanted(matches)?;
         Ok(())
     }
 
@@ -238,7 +205,7 @@ impl Tool for Pack {
             return self.unpack().map(|()| status::SUCCESS);
         }
         let has_no_source = self.wanted.is_empty() && !self.default;
-        if has_no_source && self.relevance.ranks_here() {
+        if has_no_source && (self.walk.git || self.relevance.ranks_here()) {
             self.wanted.push(Wanted::Operand { name: None, operand: Operand::Path(".".into()) });
         }
         if self.default || self.wanted.is_empty() {
@@ -255,10 +222,10 @@ impl Tool for Pack {
         }
         let (mut counter, mut notices) = (Counter::new(self.encoding.get()), Vec::new());
         let options = self.relevance.add_to(self.options(), &self.wanted)?;
-        let pack = pack::pack(&self.wanted, &options, &mut counter, watcher(), &mut notices);
+        let made = self.make(&options, &mut counter, &mut notices);
         // Warnings would make stderr more than JSON, which gives each reason anyway.
         warnings::tell(notices, self.quiet || matches!(self.stats, Some(stats::Layout::Json)));
-        let mut pack = pack?;
+        let (mut pack, parts) = made?;
         pack.inputs.files.extend(self.relevance.file());
 
         if let (Some(path), Some(target)) = (&self.depfile, &self.output.output) {
@@ -266,7 +233,17 @@ impl Tool for Pack {
             OutputFlag { output: Some(path.clone()) }.put(&rules)?;
         }
         let mut output = self.output.open()?;
-        let bytes = pack::render(&pack, |parts| output.write_parts(parts))?;
+        let bytes = match parts {
+            Some(parts) => {
+                output.write(&self.parts.write(
+                    &parts,
+                    options.format,
+                    self.from.separator(),
+                )?)?;
+                pack::render(&pack, |_| Ok(()))?
+            }
+            None => pack::render(&pack, |parts| output.write_parts(parts))?,
+        };
         output.finish()?;
         if let Some(layout) = self.stats {
             progress::clear();
@@ -279,9 +256,25 @@ impl Tool for Pack {
 }
 
 impl Pack {
+    /// The pack, and its parts if it is to be split.
+    fn make(
+        &self,
+        options: &Options,
+        counter: &mut Counter,
+        notices: &mut Vec<Notice>,
+    ) -> Result<(pack::Pack, Option<Vec<Vec<u8>>>)> {
+        let mut pack = pack::pack(&self.wanted, options, counter, watcher(), notices)?;
+        if self.tree_only {
+            pack = pack::token_tree(pack, self.budget, counter, notices)?;
+        }
+        let parts = self.parts.split.map(|most| pack::split(&pack, most, counter, notices));
+        Ok((pack, parts.transpose()?))
+    }
+
     fn options(&self) -> Options {
         let named =
             [&self.output.output, &self.depfile].into_iter().flatten().map(std::fs::metadata);
+        let named = named.chain(self.parts.existing().into_iter().map(std::fs::metadata));
         let stdout = fd::duplicate(1).and_then(|stdout| stdout.metadata());
         let json = JsonOptions { strip_keys: self.strip_key.clone(), cheapest: self.cheapest };
         Options {
@@ -298,7 +291,9 @@ impl Pack {
             keep_originals: self.stats.is_some(),
             tree: self.tree,
             dedup: self.dedup,
-            budget: self.budget,
+            budget: self.budget.filter(|_| !self.tree_only),
+            require: self.require.clone(),
+            line_numbers: self.line_numbers,
             format: self.format.into(),
             ..Options::default()
         }
@@ -309,22 +304,12 @@ impl Pack {
     }
 
     fn unpack(&self) -> Result<()> {
-        let mut source = open_or_stdin(self.sources.first().map(OsString::as_os_str))?;
+        let mut source = open_or_stdin(self.from.sources.first().map(OsString::as_os_str))?;
         let pack = source.reader().whole(self.limit.max_bytes)?;
         let sections = unpack::sections(source.name(), pack)?;
         match &self.extract {
             Some(name) => self.output.put(unpack::extract(&sections, name.as_bytes())?),
-            None => self.output.put(&unpack::list(&sections, self.null)),
+            None => self.output.put(&unpack::list(&sections, self.from.null)),
         }
-    }
-}
-
-fn command(exec: &OsStr) -> Result<Wanted> {
-    match bstr::ByteSlice::split_once_str(exec.as_bytes(), "=") {
-        Some((name @ [_, ..], command)) => Ok(Wanted::Command {
-            name: OsStr::from_bytes(name).into(),
-            command: OsStr::from_bytes(command).into(),
-        }),
-        _ => Err(Error::at(exec, "--exec takes NAME=COMMAND")),
     }
 }

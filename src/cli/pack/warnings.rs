@@ -63,6 +63,7 @@ fn line(mut notice: Notice) -> String {
         }
         Event::UnmatchedOutline(_) => format!("--outline {notice}"),
         Event::Chosen { .. } => format!("{notice}; --stats names them"),
+        Event::OnlyChanges => format!("{notice}; --budget adds the files that they are tied to"),
         Event::Empty => format!("{notice}; see --hidden and --no-ignore"),
         _ => notice.to_string(),
     }
@@ -74,6 +75,9 @@ fn summary(event: &Event) -> Option<&'static str> {
         Event::SecretSent(_)
         | Event::SecretRefused(_)
         | Event::BadIgnoreRule(_)
+        | Event::Unchanged
+        | Event::OnlyChanges
+        | Event::TreeFolded { .. }
         | Event::UnmatchedExclude(_)
         | Event::UnmatchedInclude(..)
         | Event::UnmatchedOutline(_)
@@ -82,6 +86,7 @@ fn summary(event: &Event) -> Option<&'static str> {
         | Event::Empty => return None,
         Event::Skipped(reason) if reason == BINARY => "skipped as binary; --stats names them",
         Event::Skipped(_) => "skipped; --stats names them",
+        Event::Split(_) => "cut across parts",
         Event::IsOutput => "left out as the output",
         Event::NotUtf8 { .. } => "not in UTF-8",
         Event::BadlyEncoded(_) => "with bytes replaced by U+FFFD",

@@ -1,7 +1,7 @@
 //! The best lines of one source, within a number of tokens.
 
 use base::{Count, Result};
-use rank::{Query, Scanner};
+use rank::{Query, Scanner, Span};
 
 use super::excerpt::{Kept, Lines, MARK_BYTES, Run};
 use super::parts::{Part, parts};
@@ -67,6 +67,9 @@ fn take(mut kept: Kept, parts: &[Part], lines: &Lines, room: usize) -> (Kept, bo
 /// The best first, and whether a question or a change has ordered them.
 fn parts_of(source: &Source, query: &Query) -> (Vec<Part>, bool) {
     let parts = |spans| parts(&source.lines(), spans, source.is_code());
+    if let Some(spans) = spans_by_change(source) {
+        return (parts(&spans), true);
+    }
     if !source.spans.is_empty() {
         return (parts(&source.spans), true);
     }
@@ -78,4 +81,19 @@ fn parts_of(source: &Source, query: &Query) -> (Vec<Part>, bool) {
         parts.sort_by_key(|part| part.runs[0].start);
     }
     (parts, matched.is_some())
+}
+
+/// The functions of a changed file. Those that have changed come first.
+fn spans_by_change(source: &Source) -> Option<Vec<Span>> {
+    let changed = Some(&source.item.lines).filter(|lines| !lines.is_empty())?;
+    let alone =
+        Scanner::new(&Query::default()).scan(&source.path().to_string_lossy(), source.text());
+    let mut spans = rank::overview(&[alone]).pop()?.spans;
+    for span in &mut spans {
+        let next = changed.get(changed.partition_point(|it| it.end() < span.lines.start()));
+        let has_changed = next.is_some_and(|it| it.start() <= span.lines.end());
+        span.score = if has_changed { 1e6 } else { 1.0 };
+    }
+    spans.sort_by(|a, b| b.score.total_cmp(&a.score));
+    Some(spans)
 }

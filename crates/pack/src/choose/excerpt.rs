@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::item::Rendition;
+use crate::marks;
 use crate::numbers;
 use crate::section::Level;
 
@@ -92,7 +93,7 @@ impl Kept {
             let stays = lines.bytes(gap.clone()) <= MARK_BYTES
                 && (level == Level::Excerpt || lines.text(gap.clone()).trim_ascii().is_empty());
             if !stays {
-                out.extend_from_slice(mark(&gap).as_bytes());
+                out.extend_from_slice(marks::cut(&gap).as_bytes());
                 has_cut = true;
             }
             for line in if stays { gap.start } else { run.start }..run.end {
@@ -104,12 +105,5 @@ impl Kept {
             next = run.end;
         }
         has_cut.then(|| Rendition::new(level, out))
-    }
-}
-
-fn mark(gap: &Run) -> String {
-    match gap.len() {
-        1 => format!("[line {} cut]\n", gap.end),
-        _ => format!("[lines {}-{} cut]\n", gap.start + 1, gap.end),
     }
 }

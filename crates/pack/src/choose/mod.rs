@@ -34,9 +34,6 @@ use crate::section::{Body, Level};
 use crate::transform::drop_repeats;
 use crate::walk::Globs;
 
-/// So much of a diff is read as a question.
-const LONGEST_CHANGE: usize = 256 << 10;
-
 /// What the options say that can be found wrong before any source is read.
 pub struct Criteria {
     query: Query,
@@ -64,14 +61,14 @@ pub fn choose(
 ) -> Result<Fitted> {
     refuse_absent(&items)?;
     let budget = options.budget.map(|budget| counter.allowance(budget));
-    let is_ranked = options.ranks() || budget.is_some() && items.iter().any(|it| it.is_changed);
+    let is_ranked = options.ranks()
+        || budget.is_some() && wanted.iter().any(|it| matches!(it, Wanted::Changes(_)));
     if options.dedup && !is_ranked {
         drop_repeats(&mut items.iter_mut().collect::<Vec<_>>());
     }
     if !is_ranked && !options.cuts() && !options.line_numbers {
         return within(budget, items, options, counter);
     }
-    let query = if is_ranked && options.query.is_none() { change(&items) } else { query };
     let roots = wanted.iter().filter_map(|one| match one {
         Wanted::Operand { operand: Operand::Path(path), .. } => Some(Path::new(path)),
         _ => None,
@@ -105,16 +102,6 @@ pub fn choose(
     notices.extend(with_text.flat_map(|item| item.notices.drain(..)));
     fitted.notices.splice(..0, notices);
     Ok(fitted)
-}
-
-/// The diff of a change, as a question: it tells which parts of a changed file to keep.
-fn change(items: &[Item]) -> Query {
-    let texts =
-        items.iter().filter(|it| matches!(it.origin, Origin::Stream)).filter_map(Item::text);
-    let diff = { texts }.find(|text| text.starts_with(b"diff --git "));
-    let diff = diff.filter(|_| items.iter().any(|item| item.is_changed)).unwrap_or_default();
-    Query::new(&String::from_utf8_lossy(&diff[..diff.len().min(LONGEST_CHANGE)]))
-        .unwrap_or_default()
 }
 
 fn within(

@@ -3,7 +3,7 @@ use base::{Count, Kind, Result};
 use super::{Criteria, choose};
 use crate::format::Format;
 use crate::item::{Item, Origin};
-use crate::options::Options;
+use crate::options::{Options, Wanted};
 use crate::section::{Body, Section};
 
 /// A token for four bytes, and `per_join` more wherever one section follows another.
@@ -38,7 +38,14 @@ fn items() -> Vec<Item> {
 }
 
 fn written(items: Vec<Item>, options: &Options, per_join: u64) -> Result<String> {
-    let fitted = choose(items, &[], options, Criteria::new(options)?, &mut ByByte { per_join })?;
+    let wanted = items.iter().any(|it| it.is_changed).then(|| Wanted::Changes("HEAD".into()));
+    let fitted = choose(
+        items,
+        wanted.as_slice(),
+        options,
+        Criteria::new(options)?,
+        &mut ByByte { per_join },
+    )?;
     let text = Format::Plain.join(fitted.items.iter().map(|item| &item.section));
     Ok(String::from_utf8_lossy(&text).into())
 }

@@ -1,11 +1,9 @@
 //! Reading the bytes of one source, or as few as show that it is not wanted.
 
-use std::ffi::OsStr;
-use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use base::{At, BLOCK, Error, Result, Source, Watcher};
+use base::{BLOCK, Result, Source, Watcher};
 use bytes::Bytes;
 
 use super::blocks::Blocks;
@@ -153,20 +151,5 @@ impl<'a> Loader<'a> {
         let content = other.map(|other| other.unwrap_or_else(keep));
         idle().push(blocks);
         content
-    }
-
-    pub(super) fn output_of(&self, name: &OsStr, command: &OsStr) -> Result<Content> {
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c".as_ref(), "--".as_ref(), command]).stdin(Stdio::null());
-        let (stdout, mut child) = Source::from_command(name, &mut shell, self.watcher)?;
-        let content = self.content(stdout, None);
-        if !matches!(content, Ok(Content::Text(_))) {
-            let _ = child.kill(); // its output was not read to the end
-            return child.wait().at(name).and(content);
-        }
-        match child.wait().at(name)? {
-            status if status.success() => content,
-            status => Err(Error::at(name, format_args!("the command failed ({status})"))),
-        }
     }
 }

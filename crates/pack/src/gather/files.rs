@@ -95,7 +95,15 @@ impl Gatherer<'_> {
 
     /// Nothing, for an output file.
     fn read_entry(&self, name: Vec<u8>, path: &Path, entry: Entry) -> Result<Option<Item>> {
-        let mut item = Item::new(name, Origin::Found(path.into()));
+        self.read_into(Item::new(name, Origin::Found(path.into())), path, entry)
+    }
+
+    pub(super) fn read_into(
+        &self,
+        mut item: Item,
+        path: &Path,
+        entry: Entry,
+    ) -> Result<Option<Item>> {
         match entry {
             Entry::Other(reason) => {
                 item.skip(reason);

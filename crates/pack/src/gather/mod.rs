@@ -1,12 +1,15 @@
 //! The first stage: reading every source into an item.
 
 mod blocks;
+mod changed;
+mod command;
 mod content;
 mod files;
 mod gatherer;
 mod list;
 mod sources;
 
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use base::{Result, Watcher};
@@ -15,6 +18,8 @@ use operand::stored::Fetcher;
 use self::content::Loader;
 pub use self::gatherer::Inputs;
 use self::gatherer::{Gatherer, Outcome};
+use self::sources::root_of;
+use crate::git;
 use crate::item::Gathered;
 use crate::notice::{Event, Notice, Remedy, Unmatched};
 use crate::options::{Options, Wanted};
@@ -50,8 +55,23 @@ pub fn gather(
         expanded: Default::default(),
     };
     let mut all = Vec::new();
-    for (index, one) in wanted.iter().enumerate() {
-        let outcomes = gatherer.read(one, index + 1 == wanted.len())?;
+    // Beside the changes of a checkout, directories only fill what is left, so they come last.
+    let has_changes = wanted.iter().any(|one| matches!(one, Wanted::Changes(_)));
+    let is_filling = |one: &Wanted| has_changes && root_of(one).is_some();
+    let mut order: Vec<usize> = (0..wanted.len()).collect();
+    order.sort_by_key(|&index| is_filling(&wanted[index]));
+    for (turn, &index) in order.iter().enumerate() {
+        let one = &wanted[index];
+        if let Some(root) = root_of(one).filter(|_| has_changes) {
+            if gatherer.is_unchanged() {
+                continue;
+            } else if options.budget.is_none() && !options.ranks() {
+                let name = root.path.as_os_str().as_bytes().into();
+                gatherer.notices.push(Notice { name, event: Event::OnlyChanges });
+                continue;
+            }
+        }
+        let outcomes = gatherer.read(wanted, index, turn + 1 == wanted.len())?;
         // Past the limit, going on would drop files for no fault of their own.
         gatherer.loader.check_held()?;
         for outcome in outcomes {
@@ -73,8 +93,12 @@ pub fn gather(
         }
     }
 
-    let has_list = wanted.iter().any(|one| matches!(one, Wanted::List { .. }));
-    let of_walks = review_walks(&gatherer, has_list, all.is_empty());
+    if options.walk.tracked {
+        // What is tracked changes with the index. Outside a checkout, the walk has failed already.
+        gatherer.inputs.files.extend(gatherer.roots.iter().flat_map(|root| git::index(root)));
+    }
+    let has_list = has_changes || wanted.iter().any(|one| matches!(one, Wanted::List { .. }));
+    let of_walks = review_walks(&gatherer, has_list, all.is_empty() && !has_changes);
     Ok(Found { gathered: all, inputs: gatherer.inputs, of_walks, of_sources: gatherer.notices })
 }
 

@@ -7,6 +7,7 @@ use std::path::Path;
 use base::{Result, Source};
 use operand::Operand;
 
+use super::changed::Root;
 use super::content::Content;
 use super::gatherer::{Gatherer, Outcome, path_of, shown};
 use crate::item::{Gathered, Item, Origin};
@@ -14,9 +15,28 @@ use crate::notice::{Event, Notice};
 use crate::options::Wanted;
 
 impl Gatherer<'_> {
-    /// `is_last` says that no source follows.
-    pub(super) fn read(&mut self, wanted: &Wanted, is_last: bool) -> Result<Vec<Outcome>> {
-        let outcome = match wanted {
+    /// Reads the source at `index` of `all`. `is_last` says that no other is read after it.
+    pub(super) fn read(
+        &mut self,
+        all: &[Wanted],
+        index: usize,
+        is_last: bool,
+    ) -> Result<Vec<Outcome>> {
+        let outcome = match &all[index] {
+            Wanted::Changes(revision) => {
+                let roots: Vec<Root> = all.iter().filter_map(root_of).collect();
+                return self.read_changes(revision, &roots);
+            }
+            Wanted::Lines { name, operand, lines } => {
+                let item = Item { lines: lines.clone(), ..item_for(operand, name.as_deref()) };
+                let input = operand.open(&self.fetcher);
+                let content = input.and_then(|input| self.loader.content(input, None));
+                self.outcome(item, content).or_else(|| self.note_output(operand))
+            }
+            Wanted::Run { name, command } => {
+                let item = Item::new(name.as_bytes().into(), Origin::Stream);
+                self.outcome(item, self.loader.log_of(name, command))
+            }
             Wanted::Operand { name, operand: Operand::Path(root) } if is_dir(root) => {
                 return Ok(self.read_dir(Path::new(root), name.as_deref(), is_last));
             }
@@ -106,6 +126,15 @@ fn item_for(operand: &Operand, name: Option<&OsStr>) -> Item {
     let link = item.origin.path().filter(|path| path.is_symlink());
     item.link_target = link.and_then(|link| link.canonicalize().ok());
     item
+}
+
+pub(super) fn root_of(wanted: &Wanted) -> Option<Root<'_>> {
+    match wanted {
+        Wanted::Operand { name, operand: Operand::Path(path) } if is_dir(path) => {
+            Some(Root { path: Path::new(path), name: name.as_deref() })
+        }
+        _ => None,
+    }
 }
 
 fn is_dir(path: &OsStr) -> bool {

@@ -24,6 +24,7 @@ pub struct Preparer<'a> {
     too_large: Option<u64>,
     /// A part of a large text may still go in.
     cuts: bool,
+    line_numbers: bool,
 }
 
 impl<'a> Preparer<'a> {
@@ -34,12 +35,16 @@ impl<'a> Preparer<'a> {
             converter: Converter::new(options),
             too_large: options.budget.and_then(|budget| too_large_for(budget, counter)),
             cuts: options.cuts(),
+            line_numbers: options.line_numbers,
         }
     }
 
     pub fn prepare(&self, item: &mut Item) {
         self.decoder.decode(item);
-        self.screen.apply(item);
+        match self.cuts || self.line_numbers || item.is_changed || !item.lines.is_empty() {
+            true => self.screen.apply_keeping_lines(item),
+            false => self.screen.apply(item),
+        }
         if item.text().is_some_and(|text| self.cannot_fit(item, text, text.len() as u64)) {
             item.leave_out(OVER_BUDGET);
         }
@@ -54,7 +59,8 @@ impl<'a> Preparer<'a> {
     fn cannot_fit(&self, item: &Item, start: &[u8], size: u64) -> bool {
         let is_found = matches!(item.origin, Origin::Found(_));
         self.too_large.is_some_and(|too_large| size >= too_large)
-            && (!self.cuts || is_found && size > LARGEST_FOUND_TO_CUT)
+            && item.lines.is_empty()
+            && (!(self.cuts || item.is_changed) || is_found && size > LARGEST_FOUND_TO_CUT)
             && !self.converter.is_some_and(|converter| converter.takes(item, start))
     }
 }

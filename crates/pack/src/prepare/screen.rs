@@ -19,15 +19,24 @@ impl Screen {
     }
 
     pub fn apply(self, item: &mut Item) {
-        self.apply_beside(item, None);
+        self.apply_with(item, None, false);
+    }
+
+    /// For a text of which lines will be given by their numbers.
+    pub fn apply_keeping_lines(self, item: &mut Item) {
+        self.apply_with(item, None, true);
     }
 
     /// What is compared with a credential file is redacted as one: they share their values.
     pub fn apply_beside(self, item: &mut Item, credentials: Option<&Path>) {
+        self.apply_with(item, credentials, false);
+    }
+
+    fn apply_with(self, item: &mut Item, credentials: Option<&Path>, keeps_lines: bool) {
         let Some(text) = item.text().filter(|_| self != Self::Off) else { return };
         if self == Self::Redact {
             let path = credential_file(item).or(credentials).or(item.origin.path());
-            if let Some(redacted) = secrets::redact(path, text) {
+            if let Some(redacted) = secrets::redact_with(path, text, keeps_lines) {
                 item.section.body = Body::text(redacted.text);
                 item.tell(Event::Redacted(redacted.count));
             } else if let Some(reason) = reason_in_name(item) {

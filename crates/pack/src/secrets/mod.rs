@@ -34,6 +34,12 @@ pub fn with_line(path: Option<&Path>, content: &[u8]) -> Option<(&'static str, u
 
 /// `content` with a mark in place of each secret, if it has any.
 pub fn redact(path: Option<&Path>, content: &[u8]) -> Option<Redacted> {
+    redact_with(path, content, false)
+}
+
+/// With `keeps_lines`, a mark is followed by the line ends that it hides, so that later lines keep
+/// their numbers.
+pub fn redact_with(path: Option<&Path>, content: &[u8], keeps_lines: bool) -> Option<Redacted> {
     let mut secrets = find(path, content);
     if let Some((_, shape)) = path.and_then(files::known) {
         secrets.extend(shape.values(content));
@@ -51,6 +57,8 @@ pub fn redact(path: Option<&Path>, content: &[u8]) -> Option<Redacted> {
             text.extend_from_slice(format!("[REDACTED: {noun}]").as_bytes());
             count += 1;
         }
+        let hidden = &content[done.clamp(span.start, span.end)..span.end];
+        text.extend(hidden.iter().filter(|&&byte| keeps_lines && byte == b'\n'));
         done = done.max(span.end);
     }
     text.extend_from_slice(&content[done..]);

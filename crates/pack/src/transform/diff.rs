@@ -1,14 +1,16 @@
 //! The difference between two texts.
 
-use base::text;
 use bstr::ByteSlice;
 
 /// As `diff -u` writes it, with no dates; nothing if they are the same.
 ///
 /// The lines are those of `shown`. If `compared` has as many, it says which have changed, so that
 /// a change to a redacted secret is still seen.
-pub fn unified(names: [&[u8]; 2], shown: [&[u8]; 2], compared: [&[u8]; 2]) -> Vec<u8> {
-    let [old_name, new_name] = names.map(text::escaped);
+pub fn unified(
+    [old_name, new_name]: [&str; 2],
+    shown: [&[u8]; 2],
+    compared: [&[u8]; 2],
+) -> Vec<u8> {
     let [shown, compared]: [[Vec<&[u8]>; 2]; 2] =
         [shown, compared].map(|both| both.map(|text| text.lines_with_terminator().collect()));
     let is_aligned = shown.iter().zip(&compared).all(|(ours, theirs)| ours.len() == theirs.len());

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use base::Count;
+use base::{Count, text};
 
 use super::diff;
 use crate::convert::Converter;
@@ -25,13 +25,26 @@ pub fn convert(
     is_rewritten
 }
 
-/// Secrets and keys are taken from the whole sides: in a hunk they may not be recognisable.
 pub fn compare(
     name: Vec<u8>,
     mut sides: [Item; 2],
     preparer: &Preparer,
     counter: &mut dyn Count,
 ) -> Item {
+    let [old, new] = sides.each_ref().map(|side| text::escaped(&side.section.name));
+    let body = compare_sides([&old, &new], &mut sides, preparer, counter);
+    let mut item = Item::of(Section::new(name, body), Origin::Stream);
+    item.notices = sides.into_iter().flat_map(|side| side.notices).collect();
+    item
+}
+
+/// Secrets and keys are taken from the whole sides: in a hunk they may not be recognisable.
+pub fn compare_sides(
+    names: [&str; 2],
+    sides: &mut [Item; 2],
+    preparer: &Preparer,
+    counter: &mut dyn Count,
+) -> Body {
     // Minified JSON is one line, which makes a poor diff.
     let converter = (preparer.converter.filter(|converter| converter.strips()))
         .map(|converter| Converter { cheapest: false, ..converter });
@@ -47,16 +60,12 @@ pub fn compare(
         Body::Skipped(reason) => Some(Body::Skipped(reason.clone())),
         _ => None,
     });
-    let body = skipped.unwrap_or_else(|| {
+    skipped.unwrap_or_else(|| {
         let shown = sides.each_ref().map(|side| side.section.text());
         let compared = match &unredacted {
             [Some(old), Some(new)] => [&old[..], new],
             _ => shown,
         };
-        let names = sides.each_ref().map(|side| &side.section.name[..]);
         Body::text(diff::unified(names, shown, compared))
-    });
-    let mut item = Item::of(Section::new(name, body), Origin::Stream);
-    item.notices = sides.into_iter().flat_map(|side| side.notices).collect();
-    item
+    })
 }

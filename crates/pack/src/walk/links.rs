@@ -19,6 +19,9 @@ impl Walker {
         root: &Path,
         visit: impl Fn(&Path, Entry) -> Result<T> + Sync,
     ) -> Vec<Found<T>> {
+        if self.options.tracked {
+            return self.walk_tracked(root, &visit);
+        }
         let (mut found, links) = self.walk_with(self.builder(root), root, |_, _| false, &visit);
         found.extend(self.follow(root, links, &visit));
         found.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));

@@ -26,9 +26,14 @@ impl<'a> ListFilter<'a> {
     }
 
     pub fn takes(&mut self, path: &Path, is_dir: bool) -> bool {
+        self.takes_below(Path::new("."), path, is_dir)
+    }
+
+    /// A pattern with a slash may start at `root`.
+    pub fn takes_below(&mut self, root: &Path, path: &Path, is_dir: bool) -> bool {
         !path.ancestors().any(is_never_packed)
             && !self.is_ignored(path, is_dir)
-            && self.walker.admits(Path::new("."), path, is_dir)
+            && self.walker.admits(root, path, is_dir)
     }
 
     fn is_ignored(&mut self, path: &Path, is_dir: bool) -> bool {

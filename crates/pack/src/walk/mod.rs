@@ -3,6 +3,7 @@
 mod globs;
 mod links;
 mod listed;
+mod tracked;
 mod unmatched;
 mod walker;
 

@@ -26,13 +26,14 @@ impl Walker {
 
     /// Walks `roots` again with fewer filters, until `pattern` matches a file.
     pub fn obstacle_to(&self, pattern: &str, roots: &[PathBuf]) -> Option<Obstacle> {
-        let WalkOptions { hidden, no_ignore, follow, .. } = self.options;
+        let WalkOptions { hidden, no_ignore, follow, tracked, .. } = self.options;
         let is_found = |hidden: bool, no_ignore: bool| {
             let (include, exclude) = (vec![pattern.into()], Vec::new());
-            Self::new(WalkOptions { include, exclude, hidden, no_ignore, follow }).is_ok_and(|it| {
-                let mut all = roots.iter().flat_map(|root| it.walk(root, |_, entry| Ok(entry)));
-                all.any(|(_, entry)| entry.is_ok_and(|entry| entry != Entry::Dir))
-            })
+            Self::new(WalkOptions { include, exclude, hidden, no_ignore, follow, tracked })
+                .is_ok_and(|it| {
+                    let mut all = roots.iter().flat_map(|root| it.walk(root, |_, entry| Ok(entry)));
+                    all.any(|(_, entry)| entry.is_ok_and(|entry| entry != Entry::Dir))
+                })
         };
         if !self.exclude.is_empty() && is_found(hidden, no_ignore) {
             Some(Obstacle::Excluded)

@@ -25,6 +25,8 @@ pub struct WalkOptions {
     pub no_ignore: bool,
     /// Take what symbolic links point to.
     pub follow: bool,
+    /// Take what git tracks, in place of what is found.
+    pub tracked: bool,
 }
 
 pub struct Walker {
