@@ -1,7 +1,29 @@
 //! Finds what a question is about, and leaves out what an issue's form put around it.
 
+use crate::stems::is_unspaced;
+
 /// A first line that is longer than this is a title only up to here.
 const LONGEST_TITLE: usize = 400;
+
+/// Drops a terminal's colour codes, and sets names apart from the curly quotes or the Chinese
+/// around them.
+pub(crate) fn plain(text: &str) -> String {
+    let (mut plain, mut chars, mut last) = (String::new(), text.chars().peekable(), ' ');
+    while let Some(c) = chars.next() {
+        if c == '\x1b' && chars.next_if_eq(&'[').is_some() {
+            while chars.next_if(|c| matches!(c, ' '..='?')).is_some() {}
+            chars.next_if(|c| matches!(c, '@'..='~'));
+            continue;
+        }
+        let c = if c.is_ascii() || c.is_alphanumeric() || is_unspaced(c) { c } else { ' ' };
+        if is_unspaced(c) != is_unspaced(last) && !last.is_whitespace() && !c.is_whitespace() {
+            plain.push(' ');
+        }
+        plain.push(c);
+        last = c;
+    }
+    plain
+}
 
 /// The line that says most, which is usually the first, and the rest of a trimmed question.
 pub(crate) fn title_and_body(text: &str) -> (&str, String) {
@@ -45,6 +67,12 @@ mod tests {
     fn a_form_is_left_out_and_code_is_not() {
         let issue = "Slow\n<!-- Describe\nit -->a\n- [x] I searched\n```\n<!-- b -->\n```\n<!-- c";
         assert_eq!(title_and_body(issue), ("Slow", "\na\n```\n<!-- b -->\n```\n<!-- c".into()));
+    }
+
+    #[test]
+    fn names_are_set_apart() {
+        assert_eq!(plain("\x1b[1;31msrc\x1b[0m/a.rs “a_b”\u{a0}é"), "src/a.rs  a_b  é");
+        assert_eq!(plain("调用a_b失败"), "调用 a_b 失败");
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::fmt;
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::form::title_and_body;
+use crate::form::{plain, title_and_body};
 use crate::intent::Intent;
 use crate::mentions::{self, Mention};
 use crate::prefixes::Prefixes;
@@ -125,7 +125,8 @@ impl Query {
         if text.len() > MAX_QUERY_BYTES {
             return Err(QueryTooLong { bytes: text.len() });
         }
-        let text = text.trim_start_matches('\u{feff}').trim();
+        let text = plain(text);
+        let text = text.trim();
         let (title, body) = title_and_body(text);
         let mut reader = Reader {
             query: Self { intent: Intent::of(title, &body), ..Self::default() },

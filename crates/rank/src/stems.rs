@@ -89,6 +89,11 @@ impl Script {
     }
 }
 
+/// Whether a character is of a script that puts no space between words.
+pub(crate) fn is_unspaced(c: char) -> bool {
+    !c.is_ascii() && Script::of(c) == Script::Unspaced
+}
+
 /// Cuts an ASCII identifier at its underscores, capitals and digits.
 pub(crate) fn for_each_part(word: &[u8], mut each: impl FnMut(&[u8])) {
     for piece in word.split(|&b| b == b'_').filter(|piece| !piece.is_empty()) {
