@@ -187,6 +187,11 @@ impl<'a> Job<'a> {
     pub fn finish(mut self, kind: Kind, input: &Input) -> Result<Report> {
         let is_held = self.written == 0;
         let mut output_tokens = is_held.then(|| self.count(&self.unwritten)).transpose()?;
+        // The budget holds even for a kind's fixed words, such as those for an empty page.
+        if self.budget.zip(output_tokens).is_some_and(|(budget, tokens)| tokens > budget) {
+            self.write_cut(None, self.unwritten.lines().count() as u64)?;
+            output_tokens = Some(self.count(&self.unwritten)?);
+        }
         if let (Some(tokens), Some(original), false) = (output_tokens, input.whole(), self.is_copy)
         {
             // The input itself is better if it is cheaper, or if it fits and the output is cut.

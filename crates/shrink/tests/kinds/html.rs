@@ -93,3 +93,12 @@ fn a_question_steers() {
 fn a_text_with_no_tags_is_text() {
     assert_has(&refusal(Kind::Html, None, "a < b\n\nc\n"), &["no tags"]);
 }
+
+#[test]
+fn a_page_with_no_text_is_held_to_the_budget_too() {
+    let page = "<html><script>start(everything, at, once)</script></html>";
+    assert_eq!(shrunk(Kind::Html, 20, page), "[a page with no text]\n");
+    for budget in 0..5 {
+        assert!(run(options(Kind::Html, budget), page.as_bytes()).1.cut);
+    }
+}
