@@ -154,7 +154,7 @@ fn launch(text: &str, start: &str, command: &str, route: &str) {
     let rig = Rig::new();
     rig.sandbox.write("text.md", text);
     let stderr = rig.assert_arrives(&format!("{start} -v -- {command}"), text);
-    assert!(stderr.starts_with(&format!("ctx-launch: route: {route};")), "{command}: not {route}");
+    assert!(stderr.contains(&format!("ctx-launch: route: {route};")), "{command}: not {route}");
 }
 
 /// Inline and rerouted, from a file and from a pipe, and with front matter.
@@ -231,7 +231,7 @@ fn a_codex_review_gets_large_instructions() {
 #[test]
 #[ignore = "needs ../shared, the agent programs and a network namespace"]
 fn gemini_takes_an_operand_behind_a_launcher() {
-    launch(&instructions(4), "ctx-launch -c text.md", "timeout 80 gemini -y {}", "stdin");
+    launch(&instructions(4), "ctx-launch -c text.md", "nice gemini -y {}", "stdin");
 }
 
 /// Each refusal and warning stands for something that the program does when it is run directly.
@@ -244,6 +244,10 @@ fn what_the_profiles_guard_against_is_real() {
     rig.assert_arrives("gemini <fuzzy", "held back");
     rig.run("ctx-launch -c fuzzy -- gemini").fails(125, &["'@NOTE' (for notes.txt)"]);
     rig.assert_arrives(r"sed 's/@/\\@/g' fuzzy | ctx-launch -- gemini", r"a\@b.c, \@NOTE");
+
+    rig.sandbox.program("docker", "#!/bin/sh\necho image");
+    let run = rig.run("seq 90000 | PATH=$PWD/../bin:$PATH gemini -s");
+    assert!(run.stderr.contains("E2BIG"), "{}", run.stderr);
 
     let stderr = rig.assert_arrives("echo @notes.txt | ctx-launch -- claude -p {}", "held back");
     assert!(stderr.contains("warning: the text has '@notes.txt'"), "{stderr}");

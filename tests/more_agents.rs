@@ -227,8 +227,9 @@ fn llama_cli() {
     // What the profile prevents: escapes that are rewritten, and a prompt that is a command.
     let escapes = r"a\n".repeat(500) + "a";
     assert_eq!(tokens("ctx-launch --", "-p {}", &escapes), tokens("", "-f text", &escapes) + 500);
-    let run = rig.run(&format!("llama-cli {options} -p '/exit {escapes}' 2>&1"));
-    assert!(run.status == 0 && !run.text().contains("request ("), "{}", run.text());
+    // It then prompts for more without end.
+    let shown = rig.run(&format!("llama-cli {options} -p '/clear it up' | head -c 4000")).text();
+    assert!(shown.contains("history cleared"), "{shown}");
 }
 
 /// A GGUF file of one layer of zeros, whose vocabulary is the 256 bytes and the space.

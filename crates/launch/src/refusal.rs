@@ -170,7 +170,10 @@ impl fmt::Display for Closed {
         match self {
             Self::Requires(flag) => write!(f, "the command's other route needs {flag}"),
             Self::Beside(other) => {
-                write!(f, "beside {other}, the command's other route would not give the same text")
+                write!(
+                    f,
+                    "beside {other}, the command would lose or change text that is not inline"
+                )
             }
             Self::Variable(name) => write!(f, "the wrapper may not pass {name} on"),
             Self::BehindOperand(flag) => {

@@ -76,8 +76,7 @@ pub fn way_around(obstacle: Obstacle) -> &'static str {
              value with --file-flag, or pass a path with {file}"
         }
         Obstacle::Misread => {
-            "put words before the text, as in 'Text: {}', or send it on stdin if the command \
-             reads that (ctx-launch --via stdin)"
+            "name a file flag with --file-flag, or send it on stdin (ctx-launch --via stdin)"
         }
         _ => {
             "name the command's file flag with --file-flag FLAG or a wrapped program with \
@@ -89,7 +88,9 @@ pub fn way_around(obstacle: Obstacle) -> &'static str {
 fn way_to_open(closed: &Closed) -> String {
     match closed {
         Closed::Requires(flag) => format!("add {flag} to the command"),
-        Closed::Beside(other) => format!("drop {other}, or put a shorter text in the argument"),
+        Closed::Beside(other) => {
+            format!("drop {other}, or use {{}} with a text that can go inline")
+        }
         Closed::Variable(name) => format!("set it yourself, as in env {name}={{file}}"),
         Closed::BehindOperand(flag) => format!("put {flag} first"),
         Closed::ActedOn(_, found) => way_to_defuse(found).into(),
