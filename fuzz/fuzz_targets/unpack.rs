@@ -15,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
 fn any_reply(reply: &[u8]) {
     let place = OsStr::new("reply");
     let _ = unpack::blocks(place, reply, "diff");
-    let Ok(reply) = unpack::read(place, reply) else { return };
+    let Ok(reply) = unpack::read(place, reply, MaxBytes::default()) else { return };
     // Planning only reads, and here it finds files to compare with.
     let root = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz_targets"));
     let Ok(plan) = unpack::plan(&reply.files, root, MaxBytes::default(), &Watcher::default())
@@ -34,6 +34,6 @@ fn as_content(text: &[u8]) {
     let (before, after) =
         (format!("## a.md\n{fence}md\n"), format!("\n{fence}\n<!-- NO EOL -->\n"));
     let pack = [before.as_bytes(), text, after.as_bytes()].concat();
-    let files = unpack::read(OsStr::new("pack"), &pack).unwrap().files;
+    let files = unpack::read(OsStr::new("pack"), &pack, MaxBytes::default()).unwrap().files;
     assert!(matches!(&files[..], [file] if file.name == b"a.md" && file.text == text));
 }

@@ -105,7 +105,7 @@ impl Tool for Unpack {
         let mut output = self.output.open()?;
         let printed = match &self.fence {
             Some(language) => self.block(&place, &reply, language)?,
-            None => self.unpack(&place, unpack::read(&place, &reply)?)?,
+            None => self.unpack(&place, unpack::read(&place, &reply, self.limit.max_bytes)?)?,
         };
         output.write(&printed)?;
         output.finish().map(|()| status::SUCCESS)

@@ -40,6 +40,7 @@ fn nothing_is_written_outside_through_a_link_or_into_git() {
         (&["fresh", "fresh/ok.txt/x"], "a file and a directory"),
         (&["./fresh//ok.txt"], "two texts"),
         (&[&"n".repeat(256)], "too long"),
+        (&[&("d/".repeat(100) + "x")], "over 100 parts"),
     ] {
         names.iter().for_each(|name| assert_refused(&sandbox, &section(name, "x\n"), &[words]));
     }
@@ -130,6 +131,15 @@ fn a_reply_that_is_cut_off_or_unbalanced_writes_nothing() {
     ] {
         assert_refused(&sandbox, reply, &["stdin:", words]);
     }
+}
+
+#[test]
+fn repeats_are_held_to_the_limit() {
+    let repeat = |number| format!("<!-- SECTION: {number} SAME AS: a -->\n");
+    let reply = section("a", &"a\n".repeat(200)) + &(1..=3).map(repeat).collect::<String>();
+    Sandbox::new()
+        .pipe(reply, &["ctx-unpack", "--max-bytes", "1k"])
+        .fails(2, &["repeats", "limit"]);
 }
 
 #[test]

@@ -49,9 +49,10 @@ fn each_form_gives_the_file_among_prose_and_with_crlf() {
 }
 
 #[test]
-fn a_byte_order_mark_and_utf16_are_read() {
+fn a_byte_order_mark_and_utf16_are_read_and_lone_cr_is_named() {
     let reply = format!("\u{feff}## src/a.py\n```py\n{TEXT}```");
     assert_eq!(only_file(&reply), TEXT);
+    Sandbox::new().pipe(reply.replace('\n', "\r"), &["ctx-unpack"]).fails(2, &["CR alone"]);
     assert_eq!(
         only_file(reply.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()),
         TEXT

@@ -5,6 +5,8 @@ use bstr::ByteSlice;
 /// The longest name that file systems take, and the longest path that Linux does.
 const NAME_MAX: usize = 255;
 const PATH_MAX: usize = 4095;
+/// The work for a path grows with the square of this.
+const MOST_PARTS: usize = 100;
 
 /// `name` without `.` and doubled slashes, or why it must not be written.
 pub fn checked(name: &[u8]) -> Result<Vec<u8>, &'static str> {
@@ -17,6 +19,8 @@ pub fn checked(name: &[u8]) -> Result<Vec<u8>, &'static str> {
         Err("this is not the name of a file")
     } else if name.len() > PATH_MAX || parts.iter().any(|part| part.len() > NAME_MAX) {
         Err("the name is too long")
+    } else if parts.len() > MOST_PARTS {
+        Err("the path has over 100 parts")
     } else {
         Ok(parts.join(&b'/'))
     }

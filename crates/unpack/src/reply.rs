@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ffi::OsStr;
 
-use base::{Result, text};
+use base::{Error, MaxBytes, Result, text};
 use bstr::ByteSlice;
 use pack::NO_FINAL_NEWLINE;
 
@@ -32,13 +32,17 @@ pub struct Reply<'a> {
     pub unnamed: Vec<usize>,
 }
 
-/// Fails if the reply is cut off, or if it is unclear where a file ends.
-pub fn read<'a>(place: &OsStr, reply: &'a [u8]) -> Result<Reply<'a>> {
+/// Fails if the reply is cut off, or if it is unclear where a file ends. `limit` is on the texts that
+/// are only named as repeats, with which a short reply could fill a disk.
+pub fn read<'a>(place: &OsStr, reply: &'a [u8], limit: MaxBytes) -> Result<Reply<'a>> {
+    if reply.trim_ascii().contains(&b'\r') && !reply.trim_ascii().contains(&b'\n') {
+        return Err(Error::at(place, "its lines end in CR alone").advise("make them end in LF"));
+    }
     // A pack is read to the byte, so the guesses that a model's text needs must not touch one.
-    let as_pack = Reader::new(reply, true).read().ok().flatten();
+    let as_pack = Reader::new(reply, limit, true).read().ok().flatten();
     match as_pack {
         Some(pack) => Ok(pack),
-        None => match Reader::new(reply, false).read() {
+        None => match Reader::new(reply, limit, false).read() {
             Ok(reply) => Ok(reply.unwrap_or_default()),
             Err(fault) => Err(fault.located(place)),
         },
@@ -49,6 +53,8 @@ struct Reader<'a> {
     lines: Lines<'a>,
     /// Give up at anything that a pack would not have.
     expects_pack: bool,
+    /// The bytes that repeats may still take.
+    room: u64,
     reply: Reply<'a>,
     /// The index of the latest file of each name.
     latest: HashMap<Vec<u8>, usize>,
@@ -59,9 +65,17 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(reply: &'a [u8], expects_pack: bool) -> Self {
+    fn new(reply: &'a [u8], limit: MaxBytes, expects_pack: bool) -> Self {
         let (lines, reply, latest) = (Lines::new(reply), Reply::default(), HashMap::new());
-        Self { lines, expects_pack, reply, latest, outer_fence: None, outer_element: None }
+        Self {
+            lines,
+            expects_pack,
+            room: limit.0,
+            reply,
+            latest,
+            outer_fence: None,
+            outer_element: None,
+        }
     }
 
     fn read(mut self) -> Result<Option<Reply<'a>>, Fault> {
@@ -160,6 +174,10 @@ impl<'a> Reader<'a> {
                     let first = text::excerpt(&first);
                     return Err(line.fault(format!("it repeats {first}, which is not above it")));
                 };
+                let room = self.room.checked_sub(self.reply.files[index].text.len() as u64);
+                self.room = room.ok_or_else(|| {
+                    line.fault("the repeats are together larger than the limit on input")
+                })?;
                 File { name, line: line.number, ..self.reply.files[index].clone() }
             }
             Entry::File(mut file) => {
