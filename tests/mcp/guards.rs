@@ -34,6 +34,7 @@ fn nothing_is_read_outside_the_roots() {
         every_tool_refuses(&mut session, path, "outside the roots");
     }
     every_tool_refuses(&mut session, "outside/file", "No such file");
+    session.refuses("pack", json!({"paths": ["link:1"]}), "outside the roots");
     every_tool_refuses(&mut session, "fifo", "not a regular file");
     let all = session.call("pack", json!({}));
     assert!(all.contains("first") && all.contains("second") && !all.contains("private"), "{all}");

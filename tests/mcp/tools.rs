@@ -11,7 +11,7 @@ fn rank_and_pack_answer_a_question() {
     write_project(&sandbox);
     let mut session = Session::start(&sandbox, &[]);
     let ranked = session.call("rank", json!({"query": QUESTION}));
-    assert!(ranked.starts_with("src/billing.py\tlines 1-2; defines parse_invoice"), "{ranked}");
+    assert!(ranked.starts_with("src/billing.py:1-2\tdefines parse_invoice"), "{ranked}");
     assert_eq!(session.call("rank", json!({"query": "pen", "top": 3})).lines().count(), 3);
     let narrowed = session.call("rank", json!({"query": QUESTION, "include": ["*.rs"]}));
     assert!(narrowed.starts_with("No file matches") && narrowed.contains("'*.rs' matches nothing"));
@@ -22,6 +22,11 @@ fn rank_and_pack_answer_a_question() {
     );
     let one = session.call("pack", json!({"paths": ["src/billing.py"], "line_numbers": true}));
     assert!(one.contains(&format!("\n2|    {ANSWER}\n")), "{one}");
+    let part = session.call("pack", json!({"paths": ["src/shape_1.py:5-6,9"]}));
+    assert!(part.contains("def draw_1_1(") && part.contains("def draw_1_2("), "{part}");
+    assert!(part.contains("[lines 10-160 cut]"), "{part}");
+    session.refuses("pack", json!({"paths": ["src/billing.py:0-1"]}), "count from 1");
+    session.refuses("pack", json!({"paths": ["src/billing.py:9"]}), "no line 9");
     let outline = session.call("pack", json!({"paths": ["src/shape_1.py"], "outline": true}));
     assert!(outline.contains("def draw_1_39(pen):") && !outline.contains("pen.say"), "{outline}");
     assert_eq!(session.close().ok(), "");

@@ -204,6 +204,8 @@ fn no_shortened_section_of_a_real_pack_replaces_its_file() {
         ("--outline '*'", "a.py"),
         ("--query f7 --max-file-tokens 99", "a.py"),
         ("--shrink", "a.log"),
+        ("--line-numbers", "a.py"),
+        ("", "a.py:5-8"),
     ] {
         for format in ["sections", "xml", "markdown", "json"] {
             let pack =

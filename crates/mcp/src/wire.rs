@@ -109,7 +109,7 @@ fn read_lines(input: File, sender: &mpsc::Sender<Option<Vec<u8>>>) -> io::Result
 }
 
 enum Incoming {
-    Message(ClientJsonRpcMessage),
+    Message(Box<ClientJsonRpcMessage>),
     Bad(ErrorData, Option<RequestId>),
     /// It asks for no answer.
     Nothing,
@@ -140,8 +140,8 @@ fn parse(line: Option<Vec<u8>>) -> Incoming {
     }
     let is_notification = id.is_none() && value["method"].is_string();
     match serde_json::from_value(value) {
-        Ok(message @ JsonRpcMessage::Request(_)) => Incoming::Message(message),
-        Ok(message) if is_notification => Incoming::Message(message),
+        Ok(message @ JsonRpcMessage::Request(_)) => Incoming::Message(Box::new(message)),
+        Ok(message) if is_notification => Incoming::Message(Box::new(message)),
         _ if is_notification => Incoming::Nothing,
         _ => {
             let id = id.and_then(|id| serde_json::from_value(id).ok());
@@ -174,7 +174,7 @@ impl Transport<RoleServer> for Wire {
             match parse(line) {
                 Incoming::Message(message) => {
                     self.note(&message);
-                    return Some(message);
+                    return Some(*message);
                 }
                 Incoming::Bad(error, id) => self.write(&JsonRpcMessage::error(error, id)).ok()?,
                 Incoming::Nothing => {}

@@ -20,7 +20,10 @@ pub const TOOL: Tool = Tool {
             takes: Type::Text,
             about: "A question, a whole issue, an error, a traceback or a diff. Its first line counts most.",
         },
-        PATHS,
+        Parameter {
+            about: "Files, directories, or lines such as src/a.py:10-80,95-120. The default is the whole project.",
+            ..PATHS
+        },
         INCLUDE,
         EXCLUDE,
         Parameter {
@@ -36,7 +39,7 @@ pub const TOOL: Tool = Tool {
 };
 
 fn run(job: &mut Job, arguments: &Arguments) -> Result<String> {
-    let wanted = sources::wanted(job, arguments)?;
+    let wanted = sources::wanted_with_lines(job, arguments)?;
     job.answer(|job, budget| {
         let options = Options {
             budget: Some(budget),

@@ -1,7 +1,7 @@
 //! `rank`: the files that matter to a question.
 
 use ::pack::survey::survey;
-use ::pack::{BINARY, Event};
+use ::pack::{BINARY, Event, Options};
 use ::rank::{Query, Ranked, Span};
 use base::{Error, Result, Watcher};
 
@@ -39,7 +39,9 @@ pub const TOOL: Tool = Tool {
 fn run(job: &mut Job, arguments: &Arguments) -> Result<String> {
     let query = arguments.query().ok_or_else(|| Error::at("query", "a question is required"))?;
     let query = Query::new(query).map_err(|error| Error::at("query", error))?;
-    let (wanted, options) = (sources::wanted(job, arguments)?, sources::options(job, arguments));
+    let wanted = sources::wanted(job, arguments)?;
+    // With this, redaction leaves each line its number.
+    let options = Options { line_numbers: true, ..sources::options(job, arguments) };
     let mut notices = Vec::new();
     let survey = survey(&wanted, &options, &query, &Watcher::default(), &mut notices)?;
     job.meter.check()?;
@@ -54,11 +56,11 @@ fn run(job: &mut Job, arguments: &Arguments) -> Result<String> {
     })
 }
 
+/// What stands before the tab is a path for `pack`.
 fn line(name: &str, ranked: &Ranked) -> String {
     let range = |span: &&Span| format!("{}-{}", span.lines.start(), span.lines.end());
     let ranges: Vec<String> = ranked.best_spans().iter().map(range).collect();
-    let lines = (!ranges.is_empty()).then(|| format!("lines {}", ranges.join(", ")));
-    let facts: Vec<String> =
-        lines.into_iter().chain(ranked.reasons.iter().map(ToString::to_string)).collect();
-    format!("{name}\t{}\n", facts.join("; "))
+    let reasons: Vec<String> = ranked.reasons.iter().map(ToString::to_string).collect();
+    let colon = if ranges.is_empty() { "" } else { ":" };
+    format!("{name}{colon}{}\t{}\n", ranges.join(","), reasons.join("; "))
 }

@@ -1,7 +1,10 @@
 //! The files that a request names. Each is a path below a root: never a command, a variable, a
 //! descriptor or an entry of the store, whatever it looks like.
 
-use base::Result;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use base::{Error, Result};
 use operand::Operand;
 use pack::{Event, Notice, Options, Screen, WalkOptions, Wanted};
 
@@ -25,16 +28,49 @@ pub const EXCLUDE: Parameter = Parameter {
 };
 
 pub fn wanted(job: &Job, arguments: &Arguments) -> Result<Vec<Wanted>> {
-    let (roots, names) = (&job.settings.roots, arguments.texts(PATHS.name));
-    let paths = match names.is_empty() {
-        true => roots.all(),
-        false => names.iter().map(|name| roots.find(name)).collect::<Result<_>>()?,
+    each(job, arguments, |name| job.settings.roots.find(name).map(whole))
+}
+
+/// As `wanted`, and a name that is no file's may be one such as `a.py:10-80,95`.
+pub fn wanted_with_lines(job: &Job, arguments: &Arguments) -> Result<Vec<Wanted>> {
+    let roots = &job.settings.roots;
+    each(job, arguments, |name| match (roots.find(name), file_and_lines(name)) {
+        (Err(_), Some((file, lines))) => {
+            if lines.iter().any(|range| range.is_empty() || *range.start() == 0) {
+                return Err(Error::at(name, "lines count from 1, and a range must rise"));
+            }
+            Ok(Wanted::Lines {
+                name: None,
+                operand: Operand::Path(roots.find(file)?.into()),
+                lines,
+            })
+        }
+        (found, _) => found.map(whole),
+    })
+}
+
+fn each(
+    job: &Job,
+    arguments: &Arguments,
+    one: impl Fn(&str) -> Result<Wanted>,
+) -> Result<Vec<Wanted>> {
+    match &arguments.texts(PATHS.name)[..] {
+        [] => Ok(job.settings.roots.all().into_iter().map(whole).collect()),
+        names => names.iter().map(|name| one(name)).collect(),
+    }
+}
+
+fn whole(path: PathBuf) -> Wanted {
+    Wanted::Operand { name: None, operand: Operand::Path(path.into()) }
+}
+
+fn file_and_lines(name: &str) -> Option<(&str, Vec<RangeInclusive<usize>>)> {
+    let (file, ranges) = name.rsplit_once(':')?;
+    let range = |range: &str| {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        Some(first.parse().ok()?..=if last.is_empty() { usize::MAX } else { last.parse().ok()? })
     };
-    let one = |path: std::path::PathBuf| Wanted::Operand {
-        name: None,
-        operand: Operand::Path(path.into()),
-    };
-    Ok(paths.into_iter().map(one).collect())
+    Some((file, ranges.split(',').map(range).collect::<Option<_>>()?))
 }
 
 /// A walk follows no link, so it stays below the root at which it starts.
