@@ -45,6 +45,8 @@ complete -c ctx-store -n "__fish_ctx_store_needs_command" -f -a "gc" -d 'Drop wh
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -f -a "verify" -d 'Check every chunk, and print the ids that damage touches'
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -f -a "export" -d 'Print entries, with all that they refer to and their metadata, as JSON Lines'
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -f -a "import" -d 'Take in what export printed, whole or not at all, and print its ids'
+complete -c ctx-store -n "__fish_ctx_store_needs_command" -f -a "push" -d 'Send entries to a remote, with their pins and all that they refer to, and print their ids'
+complete -c ctx-store -n "__fish_ctx_store_needs_command" -f -a "pull" -d 'Fetch entries from a remote, with their pins and all that they refer to, and print their ids'
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -f -a "run" -d 'Run a command, or replay its stdout from the last time that it succeeded'
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -f -a "serve" -d 'Serve the store by JSON-RPC 2.0 until INT or TERM; prints unix:PATH when it is ready'
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -f -a "mount" -d 'Show the store as read-only files, DIR/ID and DIR/pins/NAME, until INT or TERM'
@@ -64,6 +66,8 @@ complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l store -d 'T
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l tag -d 'Only those with this tag' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l remote -d 'Work on this remote: s3://BUCKET/PREFIX, or a directory' -r -f -a "(__fish_complete_directories)"
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l timeout -d 'Give up when the remote is silent for this long [default: 20s; 5s for run]' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l expand -d 'And what they refer to, in the order of get --expand'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l json -d 'Print a JSON array, with hashes and references too'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -s h -l help -d 'Print help'
@@ -79,6 +83,8 @@ complete -c ctx-store -n "__fish_ctx_store_using_subcommand pin" -s h -l help -d
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand unpin" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand unpin" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand unpin" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand unpin" -l remote -d 'Work on this remote: s3://BUCKET/PREFIX, or a directory' -r -f -a "(__fish_complete_directories)"
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand unpin" -l timeout -d 'Give up when the remote is silent for this long [default: 20s; 5s for run]' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand unpin" -s h -l help -d 'Print help'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand rm" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand rm" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
@@ -89,6 +95,9 @@ complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l store -d 'The
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l max-size -d 'Then drop the least recently used, until the store is no larger (takes k, M, G)' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l remote -d 'Work on this remote: s3://BUCKET/PREFIX, or a directory' -r -f -a "(__fish_complete_directories)"
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l timeout -d 'Give up when the remote is silent for this long [default: 20s; 5s for run]' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l grace -d 'Spare what an unfinished push has sent to the remote within this time [default: 1h]' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l unpinned -d 'Drop all that no pin reaches'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -s n -l dry-run -d 'Print what would be dropped, and drop nothing'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -103,12 +112,27 @@ complete -c ctx-store -n "__fish_ctx_store_using_subcommand export" -s h -l help
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand import" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand import" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand import" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand import" -l move-pins -d 'Move a pin that names another entry here; otherwise it stays, with a warning'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand import" -s h -l help -d 'Print help'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -l timeout -d 'Give up when the remote is silent for this long [default: 20s]' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -s f -l force -d 'Move the remote\'s pins even if someone else has moved them'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -l repair -d 'Send all of the content again, to mend damage on the remote'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand pull" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand pull" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand pull" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand pull" -l timeout -d 'Give up when the remote is silent for this long [default: 20s]' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand pull" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l ttl -d 'Keep a new result this long, and replay none that is older' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l key -d 'Make this file\'s content part of the key; may be repeated' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l remote -d 'Work on this remote: s3://BUCKET/PREFIX, or a directory' -r -f -a "(__fish_complete_directories)"
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l timeout -d 'Give up when the remote is silent for this long [default: 20s; 5s for run]' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l stdin -d 'Give the command stdin, and make that part of the key; otherwise it gets /dev/null'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand serve" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F

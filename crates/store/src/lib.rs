@@ -14,13 +14,14 @@ mod rpc;
 mod server;
 mod service;
 mod store;
+pub mod stream;
 mod time;
 
 pub use location::Location;
 pub use mount::Mount;
 pub use name::{Name, PinName, Tag};
 pub use remedy::Remedy;
-pub use replay::Job;
+pub use replay::{Job, Keys};
 pub use server::{Server, default_socket};
 pub use service::{Service, Stopper};
 pub use store::Store;

@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use base::system::dirs;
-use base::{Error, Identity, MaxBytes, Result, Watcher};
+use base::{Error, Held, Identity, MaxBytes, Result, Watcher};
 
 use crate::client::Client;
 use crate::database::{Database, SUFFIXES, beside};
@@ -38,6 +38,16 @@ impl Location {
         match self {
             Self::File(path) => Box::new(Database::at(path, limit, watcher)),
             Self::Server(socket) => Box::new(Client::new(socket)),
+        }
+    }
+
+    /// A place for what a transfer gathers: beside a file, or else in memory up to `limit`.
+    pub fn holder(&self, limit: MaxBytes) -> Result<Held> {
+        match self {
+            Self::File(path) => {
+                Database::at(path, MaxBytes::UNLIMITED, &Watcher::default()).holder()
+            }
+            Self::Server(_) => Ok(Held::new(limit)),
         }
     }
 

@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 
 use base::{At, BLOCK, Drain, Error, Held, Kind, MaxBytes, Result, Source, Watcher};
-use hash::{Digest, Hasher};
+use hash::Digest;
 
 use crate::request::{Entry, Request};
 use crate::store::Store;
@@ -25,49 +26,70 @@ pub struct Job<'a> {
     pub watcher: &'a Watcher,
 }
 
-impl Job<'_> {
-    /// Each part goes in with its kind and length, so that no two jobs are spelled alike.
-    pub fn key(&self) -> Result<Digest> {
-        let mut hasher = Hasher::default();
-        let mut part = |kind: u8, bytes: &[u8]| {
-            [&[kind], &(bytes.len() as u64).to_le_bytes()[..], bytes]
-                .iter()
-                .for_each(|it| hasher.update(it));
-        };
-        part(b'd', std::env::current_dir().at(".")?.as_os_str().as_bytes());
-        self.command.iter().for_each(|word| part(b'a', word.as_bytes()));
-        let mut buffer = vec![0; BLOCK];
-        for file in self.key_files {
-            part(b'k', &Digest::of_source(&mut Source::open(file, self.watcher)?, &mut buffer)?.0);
-        }
-        if let Some(stdin) = &self.stdin {
-            part(b'i', &Digest::of_held(stdin)?.0);
-        }
-        Ok(hasher.finish())
+/// All that a job's result depends on, but for its directory.
+pub struct Keys(Vec<u8>);
+
+/// Each part goes in with its kind and length, so that no two jobs are spelled alike.
+fn part(kind: u8, bytes: &[u8]) -> Vec<u8> {
+    [&[kind], &(bytes.len() as u64).to_le_bytes()[..], bytes].concat()
+}
+
+impl Keys {
+    /// The key in this machine's store.
+    pub fn local(&self) -> Result<Digest> {
+        Ok(self.with(b'd', &std::env::current_dir().at(".")?))
     }
 
-    /// Hands over the result that is kept under `key`, and says whether there was one.
-    pub fn replay(&self, key: Digest, store: &mut dyn Store, output: &mut Drain) -> Result<bool> {
+    /// A key that is the same in every checkout: the directory counts from the nearest `.git`.
+    pub fn shared(&self) -> Result<Digest> {
+        let dir = std::env::current_dir().at(".")?;
+        let top = dir.ancestors().find(|it| it.join(".git").exists()).unwrap_or(&dir);
+        Ok(self.with(b'r', dir.strip_prefix(top).unwrap_or(&dir)))
+    }
+
+    fn with(&self, kind: u8, dir: &Path) -> Digest {
+        Digest::of(&[&part(kind, dir.as_os_str().as_bytes())[..], &self.0].concat())
+    }
+}
+
+impl Job<'_> {
+    /// Reads the key files, which may be pipes, once.
+    pub fn keys(&self) -> Result<Keys> {
+        let mut parts: Vec<u8> =
+            self.command.iter().flat_map(|word| part(b'a', word.as_bytes())).collect();
+        let mut buffer = vec![0; BLOCK];
+        for file in self.key_files {
+            let hash = Digest::of_source(&mut Source::open(file, self.watcher)?, &mut buffer)?;
+            parts.extend(part(b'k', &hash.0));
+        }
+        if let Some(stdin) = &self.stdin {
+            parts.extend(part(b'i', &Digest::of_held(stdin)?.0));
+        }
+        Ok(Keys(parts))
+    }
+
+    /// The result that is kept under `key`. It is checked whole before any of it is replayed, so
+    /// that the command can still be run.
+    pub fn recall(&self, key: Digest, store: &mut dyn Store) -> Result<Option<(Entry, Held)>> {
         let found: Option<Entry> = store.ask(&Request::Recall { key, ttl: self.ttl })?;
-        let Some(entry) = found else { return Ok(false) };
-        // It is checked whole before any of it is replayed, so that the command can still be run.
+        let Some(entry) = found else { return Ok(None) };
         let (mut kept, request) = (Held::new(self.limit), Request::get(entry.hash.into()));
         match store.receive(&request, &mut |bytes| kept.push(OUTPUT.as_ref(), bytes)) {
-            Ok(()) => kept.for_each_block(output).map(|()| true),
+            Ok(()) => Ok(Some((entry, kept))),
             Err(error) => {
                 self.watcher.warn(error.advise("running the command again"));
-                Ok(false)
+                Ok(None)
             }
         }
     }
 
-    /// Runs the command, and keeps its stdout under `key` if it succeeds.
+    /// Runs the command. If it succeeds, its stdout is kept under `key`, and is given back too.
     pub fn run(
         &self,
         key: Digest,
         store: &mut dyn Store,
         output: &mut Drain,
-    ) -> Result<ExitStatus> {
+    ) -> Result<(ExitStatus, Option<Held>)> {
         let mut kept = Ok(Held::new(self.limit));
         let status = self.start(&mut |bytes| {
             if let Ok(Err(error)) = kept.as_mut().map(|kept| kept.push(OUTPUT.as_ref(), bytes)) {
@@ -75,15 +97,18 @@ impl Job<'_> {
             }
             output(bytes)
         })?;
-        if status.success() {
-            let request = Request::Remember { key, ttl: self.ttl };
-            let keep =
-                |kept: Held| store.send::<Entry>(&request, &mut kept.reader(OUTPUT.as_ref())?);
-            if let Err(error) = kept.and_then(keep) {
-                self.watcher.warn(error.advise("the result is not kept"));
-            }
+        if !status.success() {
+            return Ok((status, None));
         }
-        Ok(status)
+        let warn = |error: Error| self.watcher.warn(error.advise("the result is not kept"));
+        let kept = kept.map_err(warn).ok();
+        if let Some(kept) = &kept {
+            let request = Request::Remember { key, ttl: self.ttl };
+            let sent =
+                kept.reader(OUTPUT.as_ref()).and_then(|mut it| store.send(&request, &mut it));
+            sent.map_or_else(warn, drop::<Entry>);
+        }
+        Ok((status, kept))
     }
 
     fn start(&self, output: &mut Drain) -> Result<ExitStatus> {

@@ -1,5 +1,7 @@
 //! What can be asked of a store, and the answers. As JSON, these are the protocol's methods.
 
+use std::collections::BTreeMap;
+
 use hash::Digest;
 use serde::{Deserialize, Serialize};
 
@@ -68,7 +70,28 @@ pub enum Request {
     },
     /// Takes an export stream as content, and gives `Imported`.
     #[serde(rename = "store/import")]
-    Import {},
+    Import {
+        /// Left out unless it is set, since the first release's server does not know it.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        move_pins: bool,
+    },
+    /// Gives the hashes of the entries' chunks as content, and as `Lengths` how many each has.
+    #[serde(rename = "chunk/list")]
+    ListChunks { ids: Vec<Name> },
+    /// Gives the chunks' zstd frames as content, unchecked, and their `Lengths`: 0 if there is none.
+    #[serde(rename = "chunk/get")]
+    GetChunks { hashes: Vec<Digest> },
+    /// Gives a map from a remote's pins to the hashes that they last had.
+    #[serde(rename = "remote/seen")]
+    Seen { remote: String },
+    /// Adds to that map, and with `move_pins` sets the same pins here. Gives a list of `Moved`.
+    #[serde(rename = "remote/note")]
+    NoteSeen {
+        remote: String,
+        pins: BTreeMap<PinName, Digest>,
+        #[serde(default)]
+        move_pins: bool,
+    },
     #[serde(other)]
     Unknown,
 }
@@ -84,11 +107,17 @@ impl Request {
     }
 
     pub fn takes_content(&self) -> bool {
-        matches!(self, Self::Add { .. } | Self::Remember { .. } | Self::Import {})
+        matches!(self, Self::Add { .. } | Self::Remember { .. } | Self::Import { .. })
     }
 
     pub fn gives_content(&self) -> bool {
-        matches!(self, Self::Get { .. } | Self::Export { .. })
+        matches!(
+            self,
+            Self::Get { .. }
+                | Self::Export { .. }
+                | Self::ListChunks { .. }
+                | Self::GetChunks { .. }
+        )
     }
 
     pub fn drops_entries(&self) -> bool {
@@ -106,7 +135,9 @@ impl Request {
     }
 
     pub fn writes(&self) -> bool {
-        self.takes_content() || self.frees_space() || matches!(self, Self::Pin { .. })
+        self.takes_content()
+            || self.frees_space()
+            || matches!(self, Self::Pin { .. } | Self::NoteSeen { .. })
     }
 }
 
@@ -181,4 +212,20 @@ pub struct Imported {
     pub ids: Vec<String>,
     /// Pins of the stream that name something else here, and go on doing so.
     pub kept_pins: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub moved_pins: Vec<Moved>,
+}
+
+/// A pin that named another entry before.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Moved {
+    pub name: String,
+    pub from: Digest,
+    pub to: Digest,
+}
+
+/// How the content of an answer is divided.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Lengths {
+    pub lengths: Vec<u64>,
 }

@@ -30,9 +30,16 @@ impl dyn Store + '_ {
         request: &Request,
         input: &mut Reader,
     ) -> Result<T> {
-        let answer = self.carry_out(request, input, &mut |_| Ok(()))?;
-        serde_json::from_str(answer.get())
-            .map_err(|error| Error::new(format!("the store's answer makes no sense: {error}")))
+        parse(&self.carry_out(request, input, &mut |_| Ok(()))?)
+    }
+
+    /// As `receive`, with the answer.
+    pub fn fetch<T: DeserializeOwned>(
+        &mut self,
+        request: &Request,
+        output: &mut Drain,
+    ) -> Result<T> {
+        parse(&self.carry_out(request, &mut Reader::empty(), output)?)
     }
 
     /// Has a service refuse at its start what it would refuse at each request.
@@ -44,6 +51,11 @@ impl dyn Store + '_ {
     pub fn receive(&mut self, request: &Request, output: &mut Drain) -> Result<()> {
         self.carry_out(request, &mut Reader::empty(), output).map(drop)
     }
+}
+
+fn parse<T: DeserializeOwned>(answer: &Answer) -> Result<T> {
+    serde_json::from_str(answer.get())
+        .map_err(|error| Error::new(format!("the store's answer makes no sense: {error}")))
 }
 
 pub fn answer(value: impl serde::Serialize) -> Answer {

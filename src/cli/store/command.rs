@@ -1,13 +1,38 @@
 //! The commands of `ctx-store`, and their flags.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::ValueHint;
 use store::{Name, PinName, Tag, Ttl};
 
-use super::options::parse_ttl;
-use crate::cli::units::parse_size;
+use super::options::{parse_timeout, parse_ttl};
+use crate::cli::units::{parse_duration, parse_size};
+
+// The structs here have plain comments, as clap would take a doc comment for the command's.
+
+// `--remote`, for a command that otherwise works on the store.
+#[derive(clap::Args, Debug)]
+pub struct RemoteFlag {
+    /// Work on this remote: s3://BUCKET/PREFIX, or a directory
+    #[arg(long, value_name = "REMOTE", value_hint = ValueHint::DirPath)]
+    remote: Option<OsString>,
+    /// Give up when the remote is silent for this long [default: 20s; 5s for run]
+    #[arg(long, value_name = "DURATION", value_parser = parse_timeout, requires = "remote")]
+    timeout: Option<Duration>,
+}
+
+// The remote of `push` and `pull`.
+#[derive(clap::Args, Debug)]
+pub struct RemoteOperand {
+    /// s3://BUCKET/PREFIX, or a directory
+    #[arg(value_name = "REMOTE", value_hint = ValueHint::DirPath)]
+    pub remote: OsString,
+    /// Give up when the remote is silent for this long [default: 20s]
+    #[arg(long, value_name = "DURATION", value_parser = parse_timeout)]
+    timeout: Option<Duration>,
+}
 
 #[derive(clap::Subcommand, Debug)]
 #[command(defer = true)]
@@ -53,6 +78,8 @@ pub enum Command {
         /// Print a JSON array, with hashes and references too
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        remote: RemoteFlag,
     },
     /// Print how much is stored, and what dedup and compression have saved
     Stats {
@@ -71,6 +98,8 @@ pub enum Command {
     Unpin {
         /// The pin
         name: PinName,
+        #[command(flatten)]
+        remote: RemoteFlag,
     },
     /// Remove entries; none, if one of them is pinned or referred to
     Rm {
@@ -86,7 +115,7 @@ pub enum Command {
     /// Nothing is dropped that a pin or a kept entry refers to.
     Gc {
         /// Then drop the least recently used, until the store is no larger (takes k, M, G)
-        #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+        #[arg(long, value_name = "SIZE", value_parser = parse_size, conflicts_with = "remote")]
         max_size: Option<u64>,
         /// Drop all that no pin reaches
         #[arg(long)]
@@ -94,6 +123,11 @@ pub enum Command {
         /// Print what would be dropped, and drop nothing
         #[arg(short = 'n', long)]
         dry_run: bool,
+        #[command(flatten)]
+        remote: RemoteFlag,
+        /// Spare what an unfinished push has sent to the remote within this time [default: 1h]
+        #[arg(long, value_name = "DURATION", value_parser = parse_duration, requires = "remote")]
+        grace: Option<Duration>,
     },
     /// Check every chunk, and print the ids that damage touches
     Verify,
@@ -108,11 +142,45 @@ pub enum Command {
         /// The stream [default: stdin]
         #[arg(value_hint = ValueHint::FilePath)]
         file: Option<OsString>,
+        /// Move a pin that names another entry here; otherwise it stays, with a warning
+        #[arg(long)]
+        move_pins: bool,
+    },
+    /// Send entries to a remote, with their pins and all that they refer to, and print their ids
+    ///
+    /// Only what the remote lacks is sent. If someone else has moved one of the pins since this
+    /// store last pushed or pulled it, nothing is pushed and the exit status is 1.
+    Push {
+        #[command(flatten)]
+        remote: RemoteOperand,
+        /// Ids or pins [default: every pin]
+        #[arg(value_name = "ID", value_delimiter = ',')]
+        ids: Vec<Name>,
+        /// Move the remote's pins even if someone else has moved them
+        #[arg(short, long)]
+        force: bool,
+        /// Send all of the content again, to mend damage on the remote
+        #[arg(long)]
+        repair: bool,
+    },
+    /// Fetch entries from a remote, with their pins and all that they refer to, and print their ids
+    ///
+    /// Everything is checked against its hash before it is kept. A pin that names another entry
+    /// here is moved, with a line on stderr.
+    Pull {
+        #[command(flatten)]
+        remote: RemoteOperand,
+        /// Ids or pins [default: every pin of the remote]
+        #[arg(value_name = "ID", value_delimiter = ',')]
+        ids: Vec<Name>,
     },
     /// Run a command, or replay its stdout from the last time that it succeeded
     ///
     /// A result is kept under the command, the directory, the key files and, with --stdin, the
     /// input. The environment and stderr are not part of it.
+    ///
+    /// With --remote the result is shared, and the directory counts from the top of the checkout.
+    /// Whoever can write to the remote decides what is replayed. If it is down, the command runs.
     Run {
         /// Keep a new result this long, and replay none that is older
         #[arg(long, value_name = "DURATION", value_parser = parse_ttl)]
@@ -123,6 +191,8 @@ pub enum Command {
         /// Make this file's content part of the key; may be repeated
         #[arg(long = "key", value_name = "FILE", value_hint = ValueHint::FilePath)]
         keys: Vec<OsString>,
+        #[command(flatten)]
+        remote: RemoteFlag,
         /// The command and its arguments
         #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true,
             value_hint = ValueHint::CommandWithArguments)]
@@ -143,4 +213,20 @@ pub enum Command {
         #[arg(value_hint = ValueHint::DirPath)]
         dir: PathBuf,
     },
+}
+
+impl Command {
+    /// The remote that it names, and its `--timeout`.
+    pub fn remote(&self) -> Option<(&OsStr, Option<Duration>)> {
+        match self {
+            Self::Push { remote, .. } | Self::Pull { remote, .. } => {
+                Some((&remote.remote, remote.timeout))
+            }
+            Self::List { remote, .. }
+            | Self::Unpin { remote, .. }
+            | Self::Gc { remote, .. }
+            | Self::Run { remote, .. } => Some((remote.remote.as_deref()?, remote.timeout)),
+            _ => None,
+        }
+    }
 }

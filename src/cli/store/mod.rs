@@ -1,15 +1,19 @@
 //! `ctx-store`.
 
 mod command;
+mod handover;
 mod options;
 mod report;
 mod services;
 mod session;
+mod sharing;
 mod sibling;
 
 use std::any::Any;
+use std::ffi::OsString;
 
 use base::{Error, Result};
+use nix::sys::signal::Signal;
 use store::{Mount, Remedy, Server};
 
 use self::command::Command;
@@ -18,6 +22,7 @@ use self::session::Session;
 use super::Tool;
 use crate::cli::flags::{LimitFlag, OutputFlag, StoreFlag};
 use crate::cli::message::watcher;
+use crate::cli::process::signals;
 use crate::cli::status;
 
 const MORE: &str = "\
@@ -27,10 +32,17 @@ Examples:
   ctx-store run --ttl 1h --key Cargo.lock -- cargo tree
   ctx-store gc --max-size 500M
   ctx-store export | ssh host ctx-store import
+  ctx-store push s3://team/ctx rules; ssh ci ctx-store pull s3://team/ctx rules
+
+Environment, for an s3:// remote:
+  AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_SESSION_TOKEN  the keys
+  AWS_REGION, AWS_ENDPOINT_URL                                 where the bucket is
+  CTX_AWS_METADATA=1                                           without keys, ask the cloud for some
 
 Exit status:
   0  success
-  1  not found; rm refused; verify found damage; gc stays above --max-size
+  1  not found; rm refused; verify found damage; gc stays above --max-size;
+     push refused, as someone else has moved a pin
   2  trouble
   run ends as its command ends, with 126 or 127 if that cannot be started.";
 
@@ -55,6 +67,10 @@ pub struct Store {
 
     #[command(flatten)]
     output: OutputFlag,
+
+    /// The command line again, if it names a remote.
+    #[arg(skip)]
+    words: Vec<OsString>,
 }
 
 impl Tool for Store {
@@ -64,7 +80,47 @@ impl Tool for Store {
         remedy.downcast_ref::<Remedy>().map(|&remedy| options::words_for(remedy).into())
     }
 
+    fn prepare(&mut self, matches: &clap::ArgMatches) -> Result<()> {
+        if self.command.remote().is_some() {
+            self.words = handover::words(<Self as clap::CommandFactory>::command(), matches);
+        }
+        self.check()
+    }
+
+    fn run(self) -> Result<u8> {
+        match self.command.remote() {
+            Some(_) => Err(handover::exec(&self.words)),
+            None => self.run_by(Session::run),
+        }
+    }
+}
+
+// `ctx-store-remote`. Only this type reaches the code for remotes, so only it has that linked in.
+#[derive(clap::Parser, Debug)]
+#[command(name = "ctx-store", version)]
+pub struct WithRemotes {
+    #[command(flatten)]
+    store: Store,
+}
+
+impl Tool for WithRemotes {
+    fn words_for(remedy: &dyn Any) -> Option<String> {
+        Store::words_for(remedy).or_else(|| sharing::words_for(remedy))
+    }
+
     fn prepare(&mut self, _: &clap::ArgMatches) -> Result<()> {
+        self.store.check()
+    }
+
+    fn run(self) -> Result<u8> {
+        // A server that hangs up must not end the process. A closed stdout still does, by its error.
+        signals::ignore(Signal::SIGPIPE);
+        self.store.run_by(Session::run_with_remote)
+    }
+}
+
+impl Store {
+    fn check(&self) -> Result<()> {
         match matches!(self.command, Command::Serve { memory: true, .. })
             && self.store.store.is_some()
         {
@@ -73,8 +129,8 @@ impl Tool for Store {
         }
     }
 
-    fn run(self) -> Result<u8> {
-        let Self { command, store, limit: LimitFlag { max_bytes: limit }, output } = self;
+    fn run_by(self, run: fn(Session, Command) -> Result<u8>) -> Result<u8> {
+        let Self { command, store, limit: LimitFlag { max_bytes: limit }, output, .. } = self;
         let location = || locate(store.store.clone());
         match command {
             Command::Serve { socket, memory } => {
@@ -95,7 +151,7 @@ impl Tool for Store {
                     "/dev/stdout",
                 )?;
                 let (store, output) = (location.open(limit, watcher()), output.open()?);
-                Session { location, store, limit, output }.run(command)
+                run(Session { location, store, limit, output }, command)
             }
         }
     }

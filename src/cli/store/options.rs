@@ -1,6 +1,7 @@
 //! Between the flags of `ctx-store` and the library's values.
 
 use std::ffi::OsString;
+use std::time::Duration;
 
 use base::{Error, Result};
 use store::{Location, Remedy, Ttl};
@@ -9,6 +10,10 @@ use crate::cli::units::parse_duration;
 
 pub fn parse_ttl(text: &str) -> Result<Ttl, String> {
     parse_duration(text).map(Ttl::from)
+}
+
+pub fn parse_timeout(text: &str) -> Result<Duration, String> {
+    Some(parse_duration(text)?).filter(|it| !it.is_zero()).ok_or("it must be more than 0".into())
 }
 
 /// The store that `--store` names, or the default.

@@ -1,6 +1,6 @@
 //! Answers as lines of text.
 
-use store::request::{Entry, Stats};
+use store::request::{Entry, Moved, Stats};
 
 pub fn json(answer: &impl serde::Serialize) -> String {
     serde_json::to_string(answer).expect("every key is a string")
@@ -12,6 +12,10 @@ pub fn entry(entry: &Entry) -> String {
     let expires = or_dash(expires.map(|it| it.to_string()).unwrap_or_default());
     let (pins, tags) = (or_dash(pins.join(",")), or_dash(tags.join(",")));
     format!("{id}\t{size}\t{created}\t{expires}\t{pins}\t{tags}")
+}
+
+pub fn moved(Moved { name, from, to }: &Moved) -> String {
+    format!("moved ctx:{name} from {} to {}", from.id(), to.id())
 }
 
 pub fn stats(stats: &Stats) -> Vec<String> {

@@ -223,14 +223,14 @@ enum Found {
 
 /// Reads single chunks.
 #[derive(Default)]
-struct Checker {
+pub struct Checker {
     decompressor: Option<Decompressor<'static>>,
     content: Vec<u8>,
 }
 
 impl Checker {
     /// `None` if the frame is damaged.
-    fn content(&mut self, frame: &[u8]) -> Option<&[u8]> {
+    pub fn content(&mut self, frame: &[u8]) -> Option<&[u8]> {
         self.content.clear();
         self.content.reserve(LARGEST);
         let decompressor = self.decompressor.get_or_insert_default();

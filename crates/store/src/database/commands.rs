@@ -37,7 +37,15 @@ impl Transaction<'_> {
             Request::Collect(how) => self.collect(*how).map(answer),
             Request::Verify {} => self.verify().map(answer),
             Request::Export { ids } => self.export(ids, output).map(answer),
-            Request::Import {} => self.import(input).map(answer),
+            Request::Import { move_pins } => self.import(input, *move_pins).map(answer),
+            Request::ListChunks { ids } => {
+                self.list_chunks(&self.select(ids, false)?.concat(), output).map(answer)
+            }
+            Request::GetChunks { hashes } => self.get_chunks(hashes, output).map(answer),
+            Request::Seen { remote } => self.seen(remote).map(answer),
+            Request::NoteSeen { remote, pins, move_pins } => {
+                self.note_seen(remote, pins, *move_pins).map(answer)
+            }
             Request::Unknown => Err(Error::new("no such method").into()),
         }
     }

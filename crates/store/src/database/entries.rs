@@ -10,7 +10,7 @@ use super::fault::{Fault, Outcome};
 use super::row::{Pins, Row, lossy, parse};
 use super::transaction::Transaction;
 use crate::name::Name;
-use crate::request::Entry;
+use crate::request::{Entry, Moved};
 use crate::time::Moment;
 
 /// What comes with content when it is added.
@@ -80,6 +80,13 @@ impl Transaction<'_> {
     pub fn put_pin(&self, name: &str, hash: Digest) -> Outcome<()> {
         let mut insert = self.sql.prepare_cached("REPLACE INTO pins VALUES (?, ?)")?;
         Ok(insert.execute(params![name, hash.0]).map(drop)?)
+    }
+
+    /// Sets a pin, and says so if it named another entry.
+    pub fn move_pin(&self, name: &str, to: Digest) -> Outcome<Option<Moved>> {
+        let before = self.pinned_as(name)?;
+        self.put_pin(name, to)?;
+        Ok(before.filter(|&from| from != to).map(|from| Moved { name: name.into(), from, to }))
     }
 
     /// The entry of this name, unless it has expired.

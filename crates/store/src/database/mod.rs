@@ -13,6 +13,7 @@ mod room;
 mod row;
 mod runner;
 mod schema;
+mod sharing;
 mod steps;
 mod transaction;
 mod transfer;

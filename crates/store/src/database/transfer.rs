@@ -7,7 +7,6 @@ use base::{At, BLOCK, Drain, Error, Reader, Result, text};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hash::{Digest, Hasher};
 use hashbrown::HashSet;
-use serde::{Deserialize, Serialize};
 
 use super::entries::Details;
 use super::fault::Outcome;
@@ -15,42 +14,10 @@ use super::row::Row;
 use super::transaction::Transaction;
 use crate::name::{Name, PinName, Tag};
 use crate::request::Imported;
-use crate::store::answer;
-use crate::time::Moment;
+use crate::stream::{Encoder, FORMAT, Header, Line, VERSION};
 
-const FORMAT: &str = "ctxpipe-export";
-const VERSION: u64 = 1;
 /// Room for an entry with 200,000 references.
 const LONGEST_LINE: u64 = 16 << 20;
-
-/// The first line. Later versions may add to it.
-#[derive(Serialize, Deserialize)]
-struct Header {
-    format: String,
-    version: u64,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "lowercase", deny_unknown_fields)]
-enum Line {
-    Entry {
-        hash: Digest,
-        size: u64,
-        created: Moment,
-        expires: Option<Moment>,
-        tags: Vec<Tag>,
-        refs: Vec<Digest>,
-        pins: Vec<PinName>,
-    },
-    /// The next part of the last entry's content, in base64.
-    Data(String),
-    /// The hash of all earlier lines, each with one `\n`.
-    End(Digest),
-}
-
-fn json(line: &impl Serialize) -> String {
-    answer(line).to_string()
-}
 
 impl Transaction<'_> {
     /// With no names, everything.
@@ -62,29 +29,23 @@ impl Transaction<'_> {
             _ => (rows.iter().map(|row| Ok((row.hash, self.pins_of(row.hash)?))))
                 .collect::<Outcome<_>>()?,
         };
-        let mut hasher = Hasher::default();
-        let mut write = |line: String| {
-            let line = line + "\n";
-            hasher.update(line.as_bytes());
-            output(line.as_bytes())
-        };
-        write(json(&Header { format: FORMAT.into(), version: VERSION }))?;
+        let mut encoder = Encoder::default();
+        output(encoder.header().as_bytes())?;
         for row in rows {
             let Row { hash, size, created, expires, refs, tags, .. } = row.clone();
             let pins = pins.remove(&hash).into_iter().flatten().map(PinName).collect();
             let tags = tags.into_iter().map(Tag).collect();
-            write(json(&Line::Entry { hash, size, created, expires, tags, refs, pins }))?;
+            let entry = Line::Entry { hash, size, created, expires, tags, refs, pins };
+            output(encoder.line(&entry).as_bytes())?;
             self.read(&row, &mut |bytes| {
-                let line =
-                    |part: &[u8]| format!(r#"{{"data":"{}"}}"#, BASE64_STANDARD.encode(part));
-                bytes.chunks(BLOCK / 4 * 3).try_for_each(|part| write(line(part)))
+                encoder.data(bytes).try_for_each(|line| output(line.as_bytes()))
             })?;
         }
-        Ok(output((json(&Line::End(hasher.finish())) + "\n").as_bytes())?)
+        Ok(output(encoder.end().as_bytes())?)
     }
 
     /// Takes one or more streams. Any error undoes the whole transaction.
-    pub fn import(&self, input: &mut Reader) -> Outcome<Imported> {
+    pub fn import(&self, input: &mut Reader, move_pins: bool) -> Outcome<Imported> {
         let (mut lines, mut imported) = (Lines::new(input), Imported::default());
         let (mut hashes, mut targets) = (Vec::new(), HashSet::<Digest>::new());
         while lines.header()? {
@@ -104,8 +65,8 @@ impl Transaction<'_> {
                 hashes.push(hash);
                 for PinName(name) in pins {
                     match self.pinned_as(&name)? {
-                        Some(other) if other != hash => imported.kept_pins.push(name),
-                        _ => self.put_pin(&name, hash)?,
+                        Some(other) if other != hash && !move_pins => imported.kept_pins.push(name),
+                        _ => imported.moved_pins.extend(self.move_pin(&name, hash)?),
                     }
                 }
             }

@@ -1,0 +1,9 @@
+//! Objects in an S3-compatible bucket.
+
+mod bucket;
+mod refusal;
+mod settings;
+mod transport;
+
+pub use bucket::Bucket;
+pub use settings::Settings;

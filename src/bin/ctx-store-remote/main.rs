@@ -1,0 +1,3 @@
+#![no_main]
+
+ctxpipe::main!(ctxpipe::cli::store::WithRemotes);

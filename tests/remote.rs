@@ -1,1 +1,0 @@
-//! `ctx-store` with a remote.
