@@ -193,6 +193,8 @@ fn ranking_puts_the_readme_and_central_source_first() {
     assert_eq!([&levels["p/Cargo.lock"], &levels["p/AUTHORS"]], ["skipped"; 2]);
     assert!(levels.values().filter(|level| *level == "outline").count() > 5, "{levels:?}");
     assert!(sandbox.sh("ctx-pack p --rank | ctx-pack --list").ok().ends_with("p/Cargo.lock\n"));
+    let stats = sandbox.sh("ctx-pack p --query zzyzx --stats=json 2>&1 >pack").json();
+    assert!(stats["warnings"][0].as_str().unwrap().starts_with("no file matches"));
     sandbox.sh("ctx-pack p --query zzyzx --budget 1M").says(0, &["no file matches"]);
 }
 
@@ -215,6 +217,9 @@ fn a_repeat_names_a_section_that_is_there() {
     let levels = levels(&sandbox, "p --query 'currency_of in money.py' --dedup --budget 2k");
     assert_eq!([&levels["p/shop/money.py"], &levels["p/a_copy.py"]], ["whole", "repeat"]);
     assert_eq!(section(&sandbox, "p/a_copy.py").as_bytes(), sandbox.read("p/a_copy.py"));
+    (0..200).for_each(|n| sandbox.write(format!("copies/{n}"), "same\n"));
+    let all = sandbox.sh("ctx-pack copies --rank --dedup --budget 9k").ok();
+    assert_eq!(all.matches(" SAME AS: ").count(), 199);
 }
 
 #[test]
@@ -301,6 +306,9 @@ fn a_bad_question_is_refused() {
     sandbox.write("long", "word ".repeat(1 << 20));
     sandbox.sh("ctx-pack p --query ' '").fails(2, &["the question is empty"]);
     sandbox.sh("ctx-pack p --query-file long").fails(2, &["long", "4 MiB"]);
+    sandbox.write("latin", b"caf\xe9 invoice");
+    sandbox.sh("ctx-pack p --query-file latin").says(0, &["not UTF-8", "--input-encoding"]);
+    sandbox.sh("ctx-pack p --query-file latin --input-encoding latin1").ok();
     sandbox.sh("ctx-pack p --query-file absent").fails(2, &["absent"]);
     sandbox.sh("echo a | ctx-pack - --query-file -").fails(2, &["once"]);
     assert_eq!(sandbox.sh("ctx-pack --list --rank p/README.md").status, 2);

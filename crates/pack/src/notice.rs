@@ -138,8 +138,13 @@ impl fmt::Display for Notice {
             Event::Shortened { budget, .. } => format!("shortened to fit the budget of {budget}"),
             Event::NoRoom { budget } => format!("left out: no room in the budget of {budget}"),
             Event::Chosen { budget, cut, left_out } => {
-                let cut = text::counted(*cut as u64, "file");
-                return write!(f, "the budget of {budget} cuts {cut} and leaves out {left_out}");
+                let files = |count: &usize| text::counted(*count as u64, "file");
+                let what = match (cut, left_out) {
+                    (0, _) => format!("leaves out {}", files(left_out)),
+                    (_, 0) => format!("cuts {}", files(cut)),
+                    _ => format!("cuts {} and leaves out {left_out}", files(cut)),
+                };
+                return write!(f, "the budget of {budget} {what}");
             }
             Event::OverFileLimit { most, level: Level::Name } => {
                 format!("left out: no part of it fits the limit of {most} tokens")

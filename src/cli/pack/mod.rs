@@ -221,10 +221,11 @@ impl Tool for Pack {
             );
         }
         let (mut counter, mut notices) = (Counter::new(self.encoding.get()), Vec::new());
-        let options = self.relevance.add_to(self.options(), &self.wanted)?;
+        let options = self.relevance.add_to(self.options(), &self.wanted, self.quiet)?;
         let made = self.make(&options, &mut counter, &mut notices);
-        // Warnings would make stderr more than JSON, which gives each reason anyway.
-        warnings::tell(notices, self.quiet || matches!(self.stats, Some(stats::Layout::Json)));
+        let is_json = matches!(self.stats, Some(stats::Layout::Json));
+        let in_json: Vec<_> = notices.iter().filter(|_| is_json).map(|it| it.to_string()).collect();
+        warnings::tell(notices, self.quiet || is_json);
         let (mut pack, parts) = made?;
         pack.inputs.files.extend(self.relevance.file());
 
@@ -247,7 +248,7 @@ impl Tool for Pack {
         output.finish()?;
         if let Some(layout) = self.stats {
             progress::clear();
-            let table = layout.of(&report::stats(&pack, &mut counter)?, bytes);
+            let table = layout.of(&report::stats(&pack, &mut counter)?, bytes, &in_json);
             let _ = std::io::stderr().write_all(table.as_bytes());
         }
         std::mem::forget(pack); // freeing all of it takes longer than ending the process

@@ -10,7 +10,7 @@ use clap::ValueHint;
 use operand::Operand;
 use pack::{Options, Wanted};
 
-use crate::cli::message::watcher;
+use crate::cli::message::{self, watcher};
 use crate::cli::units::parse_count;
 
 #[derive(clap::Args, Clone, Debug)]
@@ -67,9 +67,17 @@ impl RelevanceFlags {
     }
 
     /// `options` with what these flags say. It reads the question.
-    pub fn add_to(&self, mut options: Options, wanted: &[Wanted]) -> Result<Options> {
+    pub fn add_to(&self, mut options: Options, wanted: &[Wanted], quiet: bool) -> Result<Options> {
         let Self { rank, outline, max_file_tokens, shrink, .. } = self.clone();
-        let query = self.question(wanted)?.map(|text| String::from_utf8_lossy(&text).into_owned());
+        let query =
+            self.question(wanted)?.map(String::from_utf8).transpose().unwrap_or_else(|error| {
+                if options.input_encoding.is_none() && !quiet {
+                    let warning = Error::new("the question is not UTF-8");
+                    message::warn(warning.advise("name its encoding with --input-encoding"));
+                }
+                let encoding = options.input_encoding.unwrap_or(encoding_rs::UTF_8);
+                Some(encoding.decode(error.as_bytes()).0.into_owned())
+            });
         if query.as_ref().is_some_and(|query| query.trim().is_empty()) {
             return Err(Error::new("the question is empty").advise("--rank needs none"));
         }

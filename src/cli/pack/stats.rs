@@ -17,16 +17,16 @@ pub enum Layout {
 }
 
 impl Layout {
-    /// `bytes` is the size of the whole pack.
-    pub fn of(self, stats: &Stats, bytes: u64) -> String {
+    /// `bytes` is the size of the whole pack. JSON has the `warnings` in it.
+    pub fn of(self, stats: &Stats, bytes: u64, warnings: &[String]) -> String {
         match self {
             Self::Table => table(stats, bytes),
-            Self::Json => as_json(stats, bytes),
+            Self::Json => as_json(stats, bytes, warnings),
         }
     }
 }
 
-fn as_json(stats: &Stats, bytes: u64) -> String {
+fn as_json(stats: &Stats, bytes: u64, warnings: &[String]) -> String {
     let section = |Row { name, level, is_repeat, reason, size, saved }: &Row| {
         json!({
             "name": name,
@@ -38,7 +38,10 @@ fn as_json(stats: &Stats, bytes: u64) -> String {
         })
     };
     let sections: Vec<_> = stats.rows.iter().map(section).collect();
-    json!({ "bytes": bytes, "tokens": stats.tokens, "sections": sections }).to_string() + "\n"
+    let tokens = stats.tokens;
+    let all =
+        json!({ "bytes": bytes, "tokens": tokens, "sections": sections, "warnings": warnings });
+    format!("{all}\n")
 }
 
 /// The rows of sections that have no text show what they stand for, and are not in the total.

@@ -106,7 +106,7 @@ impl Filler<'_, '_> {
                     all.extend((section.level != Level::Name).then_some((index, section)));
                 }
             }
-            let draft = self.completed(all, bytes_in(left).min(most));
+            let draft = self.completed(all, bytes_in(left), usize::MAX);
             if self.tokens(&draft)? <= budget {
                 return Ok(Some(draft));
             }
@@ -117,7 +117,8 @@ impl Filler<'_, '_> {
             let for_files = room - self.tree_room(room);
             let (chosen, is_complete) = planner.plan(for_files, self.cutter)?;
             sections.extend(chosen.iter().map(|(at, it)| (*at, self.sources[*at].section(it))));
-            let made = self.completed(sections, room);
+            // Markers are short, but there may be any number of them.
+            let made = self.completed(sections, room, room / 256);
             let tokens = match self.tokens(&made)? {
                 tokens if tokens > budget => left + (tokens - budget),
                 tokens => left.saturating_sub(budget - tokens),
@@ -132,11 +133,15 @@ impl Filler<'_, '_> {
         if room < SMALLEST_ROOM_WITH_TREE { 0 } else { SMALLEST_TREE.max(room / 100 * percent) }
     }
 
-    /// `sections` with their repeats, and with what tells of the sources that have none.
-    fn completed(&self, mut sections: BTreeMap<usize, Section>, room: usize) -> Draft {
+    /// `sections` with up to `lines` markers of repeats and of skipped sources, and with what tells
+    /// of the rest.
+    fn completed(
+        &self,
+        mut sections: BTreeMap<usize, Section>,
+        room: usize,
+        mut lines: usize,
+    ) -> Draft {
         let (tree_room, is_asked_for) = (self.tree_room(room), self.cutter.options.tree);
-        // These lines are short, but there may be any number of them.
-        let mut lines = room / 256;
         let mut has_room = || lines.checked_sub(1).map(|fewer| lines = fewer).is_some();
         for (index, source) in self.sources.iter().enumerate() {
             let is_named = matches!(source.standing, Standing::Named | Standing::Changed);

@@ -28,6 +28,8 @@ pub fn items(sources: Vec<Source>, cutter: &mut Cutter) -> Result<Vec<Item>> {
         let (fixed, others): (Vec<_>, Vec<_>) =
             sources.iter().zip(&costs).partition(|(source, _)| is_fixed(source));
         let room = budget.saturating_sub(fixed.iter().map(|it| *it.1).sum());
+        // Where the parts may not add up, shares that took all the room would cost a whole source.
+        let room = if cutter.counter.adds_up() { room } else { room - room / 32 };
         let share = fair_share(others.iter().map(|it| *it.1).collect(), room);
         // Where there are many sources, a share must still say something. Only the first get one.
         let (share, mut spare) = (share.max(budget / 8), budget);
