@@ -83,7 +83,7 @@ fn parts_of(source: &Source, query: &Query) -> (Vec<Part>, bool) {
     (parts, matched.is_some())
 }
 
-/// The functions of a changed file. Those that have changed come first.
+/// The functions of a changed file, in order. Those that have changed score highest.
 fn spans_by_change(source: &Source) -> Option<Vec<Span>> {
     let changed = Some(&source.item.lines).filter(|lines| !lines.is_empty())?;
     let alone =
@@ -94,6 +94,5 @@ fn spans_by_change(source: &Source) -> Option<Vec<Span>> {
         let has_changed = next.is_some_and(|it| it.start() <= span.lines.end());
         span.score = if has_changed { 1e6 } else { 1.0 };
     }
-    spans.sort_by(|a, b| b.score.total_cmp(&a.score));
     Some(spans)
 }
