@@ -101,6 +101,18 @@ pub enum Event {
     Empty,
 }
 
+impl Event {
+    pub(crate) fn budget(&mut self) -> Option<&mut u64> {
+        match self {
+            Self::OverBudget { budget, .. }
+            | Self::Shortened { budget, .. }
+            | Self::NoRoom { budget }
+            | Self::Chosen { budget, .. } => Some(budget),
+            _ => None,
+        }
+    }
+}
+
 /// Why a pattern to include matches nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unmatched {

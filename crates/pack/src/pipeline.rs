@@ -45,7 +45,11 @@ pub fn pack(
     notices.extend(items.iter_mut().flat_map(|item| item.notices.drain(..)));
     notices.extend(found.of_sources);
 
-    let fitted = choose(items, wanted, options, criteria, counter)?;
+    let mut fitted = choose(items, wanted, options, criteria, counter)?;
+    // They name the budget that was given, not what an estimate's margin leaves of it.
+    for budget in fitted.notices.iter_mut().filter_map(|notice| notice.event.budget()) {
+        *budget = options.budget.unwrap_or(*budget);
+    }
     notices.extend(fitted.notices);
     let (format, inputs) = (options.format, found.inputs);
     Ok(Pack { items: fitted.items, unnamed: fitted.unnamed, format, inputs })

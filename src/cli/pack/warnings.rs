@@ -12,8 +12,12 @@ const FEW: usize = 10;
 pub fn tell(notices: Vec<Notice>, quiet: bool) {
     let is_of_secret =
         |it: &Notice| matches!(it.event, Event::SecretSent(_) | Event::SecretRefused(_));
-    let is_of_budget =
-        |it: &Notice| matches!(it.event, Event::OverBudget { .. } | Event::Shortened { .. });
+    let is_of_budget = |it: &Notice| {
+        matches!(
+            it.event,
+            Event::OverBudget { .. } | Event::NoRoom { .. } | Event::Shortened { .. }
+        )
+    };
     let (of_budget, others): (Vec<Notice>, Vec<Notice>) =
         notices.into_iter().filter(|it| !quiet || is_of_secret(it)).partition(is_of_budget);
     tell_a_few_of_each_kind(others);

@@ -111,7 +111,7 @@ fn within(
     counter: &mut dyn Count,
 ) -> Result<Fitted> {
     match budget {
-        Some(budget) => fit(items, budget, options.format, counter),
+        Some(budget) => fit(items, budget, options.format, options.keep_originals, counter),
         None => Ok(Fitted { items, ..Fitted::default() }),
     }
 }

@@ -9,13 +9,14 @@ mod tests;
 use base::{Count, Error, Kind, Result};
 
 pub use self::cost::costs;
+use self::cost::{Cost, Costs};
 use self::offers::Offer;
 pub use self::offers::summary;
 use self::plan::{Choice, Claim, plan};
 use crate::format::Format;
 use crate::item::{Item, Origin};
 use crate::notice::{Event, Notice};
-use crate::section::Section;
+use crate::section::{Body, Section};
 
 #[derive(Default)]
 pub struct Fitted {
@@ -26,56 +27,76 @@ pub struct Fitted {
     pub notices: Vec<Notice>,
 }
 
-/// Takes, by priority, the best rendition of each item that still fits.
+/// The notices of so many items that are left out give their tokens.
+const COUNTED_FOR_NOTICES: usize = 10;
+
+/// Takes, by priority, the best rendition of each item that still fits. With `counts_all`, even
+/// what is left out is counted.
 pub fn fit(
     items: Vec<Item>,
     budget: u64,
     format: Format,
+    counts_all: bool,
     counter: &mut dyn Count,
 ) -> Result<Fitted> {
-    let own: Vec<&Section> = items.iter().map(|item| &item.section).collect();
-    let best = costs(&own, format, counter)?;
-    if best.iter().map(|cost| cost.written).sum::<u64>() <= budget
-        && !own.iter().any(|section| section.is_too_large())
-        && (counter.adds_up() || counter.count(&format.join(own))? <= budget)
+    let sections = || items.iter().map(|item| &item.section);
+    let mut own = Costs::new(sections().collect(), format);
+    // If size rules nothing out, each will be counted anyway, and that is faster all at once.
+    if counts_all || counter.fewest_in(u64::from(u32::MAX)) == 0 {
+        own.fit(u64::MAX, counter)?;
+    }
+    if own.fit(budget, counter)?
+        && !sections().any(Section::is_too_large)
+        && (counter.adds_up() || counter.count(&format.join(sections()))? <= budget)
     {
         return Ok(Fitted { items, ..Fitted::default() });
     }
-    let offers: Vec<Offer> =
-        items.iter().zip(&best).map(|(item, cost)| Offer::of(item, cost.text)).collect();
-    let claims = offers::claims(&items, &best, &offers, format, counter)?;
+    let offers: Vec<Offer> = items.iter().map(Offer::of).collect();
+    let claims = offers::claims(&items, &offers, format, counter)?;
     let summary = costs(&[&summary(items.len())], format, counter)?[0].written;
-    let choices = settle(&claims, summary, budget, |choices| {
-        let document =
-            (!counter.adds_up()).then(|| offers::document(&items, &offers, choices, format));
-        document.map(|document| counter.count(&document)).transpose()
-    })?;
-    let Some(choices) = choices else {
-        let required: Vec<_> = items.iter().zip(&best).filter(|(it, _)| it.is_required).collect();
-        let tokens = required.iter().map(|(_, cost)| cost.written).sum();
+    let document = |choices: &[Choice]| offers::document(&items, &offers, choices, format);
+    let Some(choices) = settle(&claims, summary, budget, &mut own, document, counter)? else {
+        let required: Vec<usize> = (0..items.len()).filter(|&at| items[at].is_required).collect();
+        let tokens = required.iter().map(|&at| own.of(at, counter).map(|cost| cost.written));
+        let tokens = tokens.sum::<Result<u64>>()?;
         return Err(match required.first() {
-            Some((first, _)) => {
-                no_room_for_required(&first.section, required.len(), tokens, budget)
+            Some(&first) => {
+                no_room_for_required(&items[first].section, required.len(), tokens, budget)
             }
             None => no_room_for_summary(budget, summary),
         });
     };
-    Ok(apply(items, offers, &claims, choices, budget))
+    let is_left_out =
+        |&at: &usize| claims[at].has_own && !matches!(choices[at], Choice::Rendition(_));
+    for index in (0..items.len()).filter(is_left_out).take(COUNTED_FOR_NOTICES) {
+        own.of(index, counter)?;
+    }
+    let known = own.known;
+    Ok(apply(items, offers, &known, choices, budget))
 }
 
-/// Plans with less and less room until the finished text is within `budget`. `recount` gives that
-/// text's tokens, unless the sum of its parts can be trusted.
+/// Plans with less and less room until the finished text is within `budget`. That `document` is
+/// counted unless the sum of its parts can be trusted.
 fn settle(
     claims: &[Claim],
     summary: u64,
     budget: u64,
-    mut recount: impl FnMut(&[Choice]) -> Result<Option<u64>>,
+    own: &mut Costs,
+    document: impl Fn(&[Choice]) -> Vec<u8>,
+    counter: &mut dyn Count,
 ) -> Result<Option<Vec<Choice>>> {
     let (mut room, mut step) = (budget, 1_u64);
-    while let Some(plan) = plan(claims, summary, room) {
-        let Some(tokens) = recount(&plan.choices)?.filter(|&tokens| tokens > budget) else {
-            return Ok(Some(plan.choices));
+    while let Some(plan) =
+        plan(claims, summary, room, &mut |at, room| own.within(at, room, counter))?
+    {
+        let tokens = if counter.adds_up() {
+            plan.tokens
+        } else {
+            counter.count(&document(&plan.choices))?
         };
+        if tokens <= budget {
+            return Ok(Some(plan.choices));
+        }
         if room <= summary {
             break;
         }
@@ -110,13 +131,13 @@ pub fn no_room_for_summary(budget: u64, summary: u64) -> Error {
 fn apply(
     items: Vec<Item>,
     offers: Vec<Offer>,
-    claims: &[Claim],
+    known: &[Option<Cost>],
     choices: Vec<Choice>,
     budget: u64,
 ) -> Fitted {
     let mut fitted = Fitted::default();
-    for (((mut item, mut offer), claim), choice) in
-        items.into_iter().zip(offers).zip(claims).zip(choices)
+    for (((mut item, mut offer), cost), choice) in
+        items.into_iter().zip(offers).zip(known).zip(choices)
     {
         let event = match choice {
             Choice::Rendition(0) => None,
@@ -125,10 +146,21 @@ fn apply(
                 Some(Event::Shortened { budget, level: item.section.level })
             }
             Choice::Marker | Choice::Unnamed => {
-                let tokens = claim.renditions[0];
-                let is_for_budget = tokens.is_some() || item.section.is_too_large();
+                let event = match (&item.section.body, cost) {
+                    (Body::Skipped(_), _) => item
+                        .section
+                        .is_too_large()
+                        .then_some(Event::OverBudget { budget, tokens: None }),
+                    (_, Some(cost)) => {
+                        Some(Event::OverBudget { budget, tokens: Some(cost.written) })
+                    }
+                    (_, None) => Some(Event::NoRoom { budget }),
+                };
+                if item.text().is_some() {
+                    offer.marker.absent.tokens = cost.map(|cost| cost.text);
+                }
                 item.section = offer.marker;
-                is_for_budget.then_some(Event::OverBudget { budget, tokens })
+                event
             }
         };
         fitted.notices.extend(event.map(|event| Notice { name: item.section.name.clone(), event }));

@@ -3,7 +3,7 @@
 use base::{Count, Result};
 use hashbrown::HashMap;
 
-use super::cost::{Cost, costs};
+use super::cost::costs;
 use super::plan::{Choice, Claim};
 use crate::format::Format;
 use crate::item::{Item, Rendition};
@@ -16,15 +16,12 @@ pub struct Offer {
 }
 
 impl Offer {
-    /// `text` is the tokens of the item's own text.
-    pub fn of(item: &Item, text: u64) -> Self {
+    pub fn of(item: &Item) -> Self {
         let Section { name, body, absent, .. } = &item.section;
         let (reason, absent) = match body {
             Body::Skipped(reason) => (reason.as_str(), *absent),
             Body::SameAs(_) => (OVER_BUDGET, *absent),
-            Body::Text(own) => {
-                (OVER_BUDGET, Size { bytes: Some(own.len() as u64), tokens: Some(text) })
-            }
+            Body::Text(own) => (OVER_BUDGET, Size { bytes: Some(own.len() as u64), tokens: None }),
         };
         let section = |Rendition { level, text }: &Rendition| Section {
             level: *level,
@@ -37,10 +34,8 @@ impl Offer {
     }
 }
 
-/// `best` has the cost of each item's own section.
 pub fn claims(
     items: &[Item],
-    best: &[Cost],
     offers: &[Offer],
     format: Format,
     counter: &mut dyn Count,
@@ -50,17 +45,16 @@ pub fn claims(
     let mut others = costs(&others, format, counter)?.into_iter().map(|cost| cost.written);
     let mut index_of: HashMap<&[u8], usize> = HashMap::new();
     let mut claims = Vec::new();
-    for (index, (item, best)) in items.iter().zip(best).enumerate() {
-        let (own, repeats) = match &item.section.body {
-            Body::Text(_) => (Some(best.written), None),
-            Body::SameAs(first) => (Some(best.written), index_of.get(&first[..]).copied()),
-            Body::Skipped(_) => (None, None),
+    for (index, item) in items.iter().enumerate() {
+        let (has_own, repeats) = match &item.section.body {
+            Body::Text(_) => (true, None),
+            Body::SameAs(first) => (true, index_of.get(&first[..]).copied()),
+            Body::Skipped(_) => (false, None),
         };
-        let shorter = others.by_ref().take(item.shorter.len()).map(Some);
-        let renditions = [own].into_iter().chain(shorter).collect();
+        let shorter = others.by_ref().take(item.shorter.len()).collect();
         let marker = others.next().unwrap_or_default();
         let (priority, is_required) = (item.priority, item.is_required);
-        claims.push(Claim { priority, is_required, renditions, marker, repeats });
+        claims.push(Claim { priority, is_required, has_own, shorter, marker, repeats });
         index_of.insert(&item.section.name, index);
     }
     Ok(claims)

@@ -1,5 +1,7 @@
 //! Who gets how much of a budget. This knows numbers only.
 
+use base::Result;
+
 /// Each item that is left out gets a marker while there are no more than this, or while the
 /// markers take no more than a quarter of the budget. Beyond that, content matters more.
 const FEW: usize = 20;
@@ -9,8 +11,10 @@ pub struct Claim {
     pub priority: usize,
     /// There is no plan without its best rendition.
     pub is_required: bool,
-    /// The tokens of each rendition, the best first. `None` for one that has no text to give.
-    pub renditions: Vec<Option<u64>>,
+    /// Whether there is a best rendition. Its tokens are asked for only if there may be room.
+    pub has_own: bool,
+    /// The tokens of each other rendition, the best first.
+    pub shorter: Vec<u64>,
     /// The tokens of the marker that names it.
     pub marker: u64,
     /// The earlier item that it repeats. It is of use only beside that one's best rendition.
@@ -32,18 +36,24 @@ pub struct Plan {
     pub tokens: u64,
 }
 
+/// Gives the tokens of a claim's best rendition, if they are within a room.
+pub type Own<'a> = dyn FnMut(usize, u64) -> Result<Option<u64>> + 'a;
+
 /// `summary` is the tokens of the line that counts the unnamed. Nothing, if that and what is
 /// required do not fit.
-pub fn plan(claims: &[Claim], summary: u64, budget: u64) -> Option<Plan> {
+pub fn plan(claims: &[Claim], summary: u64, budget: u64, own: &mut Own) -> Result<Option<Plan>> {
     let order = by_priority(claims);
-    let all_named = choose(claims, &order, Choice::Marker, budget).filter(|plan| {
+    let all_named = choose(claims, &order, Choice::Marker, budget, own)?.filter(|plan| {
         let left_out = || claims.iter().zip(&plan.choices).filter(|(_, it)| **it == Choice::Marker);
         left_out().count() <= FEW || left_out().map(|(it, _)| it.marker).sum::<u64>() <= budget / 4
     });
     if all_named.is_some() {
-        return all_named;
+        return Ok(all_named);
     }
-    let mut plan = choose(claims, &order, Choice::Unnamed, budget.checked_sub(summary)?)?;
+    let Some(room) = budget.checked_sub(summary) else { return Ok(None) };
+    let Some(mut plan) = choose(claims, &order, Choice::Unnamed, room, own)? else {
+        return Ok(None);
+    };
     plan.tokens += summary;
     for index in order {
         if plan.choices[index] == Choice::Unnamed {
@@ -54,7 +64,7 @@ pub fn plan(claims: &[Claim], summary: u64, budget: u64) -> Option<Plan> {
             plan.choices[index] = Choice::Marker;
         }
     }
-    Some(plan)
+    Ok(Some(plan))
 }
 
 /// In a tie the earlier goes first. A repeat lends its priority to the item that holds its text.
@@ -72,9 +82,17 @@ fn by_priority(claims: &[Claim]) -> Vec<usize> {
 
 /// Gives each item, in `order`, its best rendition that fits beside those before it and the markers
 /// still owed. An item that gets none is `left_out`.
-fn choose(claims: &[Claim], order: &[usize], left_out: Choice, budget: u64) -> Option<Plan> {
+fn choose(
+    claims: &[Claim],
+    order: &[usize],
+    left_out: Choice,
+    budget: u64,
+    own: &mut Own,
+) -> Result<Option<Plan>> {
     let owed = |claim: &Claim| if left_out == Choice::Marker { claim.marker } else { 0 };
-    let mut spare = budget.checked_sub(claims.iter().map(owed).sum())?;
+    let Some(mut spare) = budget.checked_sub(claims.iter().map(owed).sum()) else {
+        return Ok(None);
+    };
     let mut choices = vec![left_out; claims.len()];
     for &index in order {
         let claim = &claims[index];
@@ -82,14 +100,17 @@ fn choose(claims: &[Claim], order: &[usize], left_out: Choice, budget: u64) -> O
             continue;
         }
         let room = spare + owed(claim);
-        let best = (claim.renditions.iter().enumerate())
-            .find_map(|(rendition, tokens)| Some((rendition, room.checked_sub((*tokens)?)?)));
+        let whole = if claim.has_own { own(index, room)? } else { None };
+        let mut renditions =
+            whole.map(|it| (0, it)).into_iter().chain((1..).zip(claim.shorter.iter().copied()));
+        let best =
+            renditions.find_map(|(rendition, tokens)| Some((rendition, room.checked_sub(tokens)?)));
         if let Some((rendition, left)) = best {
             (choices[index], spare) = (Choice::Rendition(rendition), left);
         }
         if claim.is_required && choices[index] != Choice::Rendition(0) {
-            return None;
+            return Ok(None);
         }
     }
-    Some(Plan { choices, tokens: budget - spare })
+    Ok(Some(Plan { choices, tokens: budget - spare }))
 }

@@ -22,6 +22,10 @@ impl Count for ByByte {
     fn adds_up(&self) -> bool {
         self.per_join == 0
     }
+
+    fn fewest_in(&self, size: u64) -> u64 {
+        size / 2
+    }
 }
 
 /// `=== a ===`, and `=== a SKIPPED: over budget ===`.
@@ -38,7 +42,7 @@ fn item(name: &str, priority: usize, sizes: &[usize]) -> Item {
 }
 
 fn fitted(items: Vec<Item>, budget: u64) -> Fitted {
-    fit(items, budget, Format::Plain, &mut ByByte { per_join: 0 }).unwrap()
+    fit(items, budget, Format::Plain, false, &mut ByByte { per_join: 0 }).unwrap()
 }
 
 fn levels(fitted: &Fitted) -> Vec<Level> {
@@ -113,7 +117,7 @@ fn the_budget_holds_whether_or_not_the_parts_add_up() {
     for per_join in [0, 1, 40, 5000] {
         let counter = &mut ByByte { per_join };
         for budget in (37..7000).step_by(53) {
-            let fitted = fit(many(), budget, Format::Plain, counter).unwrap();
+            let fitted = fit(many(), budget, Format::Plain, false, counter).unwrap();
             let text = Format::Plain.join(fitted.items.iter().map(|item| &item.section));
             let tokens = counter.count(&text).unwrap();
             assert!(tokens <= budget, "{tokens} in {budget}, with {per_join} a join");
@@ -128,7 +132,20 @@ fn the_budget_holds_whether_or_not_the_parts_add_up() {
 #[test]
 fn a_budget_with_no_room_for_the_count_is_refused() {
     for per_join in [0, 40] {
-        let refusal = fit(many(), 36, Format::Plain, &mut ByByte { per_join }).err().unwrap();
+        let refusal =
+            fit(many(), 36, Format::Plain, false, &mut ByByte { per_join }).err().unwrap();
         assert_eq!(refusal.kind(), Kind::No);
+    }
+}
+
+#[test]
+fn counting_only_what_may_fit_gives_the_same_pack() {
+    for budget in (37..7000).step_by(53) {
+        let [lazy, eager] = [false, true].map(|counts_all| {
+            let counter = &mut ByByte { per_join: 0 };
+            let fitted = fit(many(), budget, Format::Plain, counts_all, counter).unwrap();
+            Format::Plain.join(fitted.items.iter().map(|item| &item.section))
+        });
+        assert_eq!(lazy, eager, "{budget}");
     }
 }
