@@ -3,6 +3,7 @@
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
 mod handoff;
+mod mcp;
 mod pack;
 mod race;
 mod rank;
@@ -32,6 +33,7 @@ const GROUPS: &[Group] = &[
     ("store-growth", store::growth),
     ("rank", rank::rank),
     ("shrink", shrink::shrink),
+    ("mcp", mcp::mcp),
     ("remote", remote::remote),
 ];
 

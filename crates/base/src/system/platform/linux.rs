@@ -91,7 +91,8 @@ pub fn use_huge_page(file: &File, offset: u64) -> bool {
             return false;
         }
         let page = room.map_addr(|address| address.next_multiple_of(SIZE));
-        let flags = libc::MAP_SHARED | libc::MAP_FIXED;
+        // Not shared: another thread's fork would copy that mapping, and `seal` would then fail.
+        let flags = libc::MAP_PRIVATE | libc::MAP_FIXED;
         let granted = libc::mmap(page, SIZE, libc::PROT_READ, flags, file.as_raw_fd(), offset as _)
             == page
             && (libc::madvise(page, SIZE, MADV_COLLAPSE) == 0 || Errno::last() == Errno::EAGAIN);
