@@ -29,6 +29,7 @@ impl Origin {
 }
 
 /// What reading a source gives.
+#[expect(clippy::large_enum_variant, reason = "nearly every source is the large variant")]
 pub enum Gathered {
     /// It has been through `Preparer::prepare`.
     One(Item),
