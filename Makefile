@@ -12,6 +12,8 @@ CARGO_TARGET_DIR ?= target
 PROFILE ?= release
 
 TOOLS := $(basename $(notdir $(wildcard src/bin/*.rs)))
+# ctx-store starts the last of these. It has no page of its own.
+PROGRAMS := $(TOOLS) ctx-store-remote
 BUILT := $(CARGO_TARGET_DIR)/$(PROFILE:dev=debug)
 
 .PHONY: all install uninstall
@@ -26,7 +28,7 @@ $(BUILT)/made: Cargo.toml Cargo.lock $(shell find src crates man/ctxpipe.7)
 install: all
 	umask 022 && mkdir -p "$(DESTDIR)$(BINDIR)" "$(DESTDIR)$(MANDIR)/man1" "$(DESTDIR)$(MANDIR)/man7" \
 	    "$(DESTDIR)$(BASHDIR)" "$(DESTDIR)$(ZSHDIR)" "$(DESTDIR)$(FISHDIR)"
-	install -m 755 $(TOOLS:%=$(BUILT)/%) "$(DESTDIR)$(BINDIR)"
+	install -m 755 $(PROGRAMS:%=$(BUILT)/%) "$(DESTDIR)$(BINDIR)"
 	install -m 644 $(TOOLS:%=man/%.1) "$(DESTDIR)$(MANDIR)/man1"
 	install -m 644 man/ctxpipe.7 "$(DESTDIR)$(MANDIR)/man7"
 	install -m 644 $(TOOLS:%=completions/_%) "$(DESTDIR)$(ZSHDIR)"
@@ -36,9 +38,9 @@ install: all
 	done
 
 uninstall:
-	rm -f "$(DESTDIR)$(MANDIR)/man7/ctxpipe.7"
+	rm -f "$(DESTDIR)$(MANDIR)/man7/ctxpipe.7" $(PROGRAMS:%="$(DESTDIR)$(BINDIR)/%")
 	set -e; for tool in $(TOOLS); do \
-	    rm -f "$(DESTDIR)$(BINDIR)/$$tool" "$(DESTDIR)$(MANDIR)/man1/$$tool.1" \
+	    rm -f "$(DESTDIR)$(MANDIR)/man1/$$tool.1" \
 	        "$(DESTDIR)$(BASHDIR)/$$tool" "$(DESTDIR)$(ZSHDIR)/_$$tool" \
 	        "$(DESTDIR)$(FISHDIR)/$$tool.fish"; \
 	done

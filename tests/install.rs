@@ -46,7 +46,7 @@ fn assert_works(sandbox: &Sandbox, bin: &str) {
 
 const USER_OF_THE_LIBRARY: &str = r#"
 fn main() {
-    println!("{}", ctxpipe::toon::encode("[1, 2]").unwrap());
+    println!("{}", ctxpipe::toon::encode("[1, 2]", &Default::default()).unwrap());
 }
 "#;
 
@@ -87,9 +87,10 @@ fn every_way_to_install() {
         sandbox.sh("cd 'a stage/usr/local' && find * -type f -printf '%m %p\\n'").ok()
     };
     let placed = make("install");
-    assert_eq!(placed.lines().count(), 5 * tools().len() + 1);
+    assert_eq!(placed.lines().count(), 5 * tools().len() + 2);
     for file in [
         "755 bin/ctx-pack",
+        "755 bin/ctx-store-remote",
         "644 share/man/man1/ctx-pack.1",
         "644 share/man/man7/ctxpipe.7",
         "644 share/bash-completion/completions/ctx-pack",

@@ -21,7 +21,7 @@ use crate::cli::{message, status};
 
 const MORE: &str = "\
 Examples:
-  cargo test 2>&1 | ctx-shrink --budget 2k | ctx-launch -- claude -p 'Why did this fail? {}'
+  cargo test 2>&1 | ctx-shrink --budget 2k --encoding claude | ctx-launch -- claude -p 'Why did this fail? {}'
   ctx-shrink --budget 4k --query 'refunds in March' orders.csv
   git diff main | ctx-shrink --budget 20k
   ctx-shrink --stats analysis.ipynb
