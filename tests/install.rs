@@ -46,7 +46,7 @@ fn assert_works(sandbox: &Sandbox, bin: &str) {
 
 const USER_OF_THE_LIBRARY: &str = r#"
 fn main() {
-    println!("{}", ctxpipe::toon::encode("[1, 2]", &Default::default()).unwrap());
+    println!("{}", ctxpipe::toon::from_json("[1, 2]", &Default::default()).unwrap());
 }
 "#;
 

@@ -7,6 +7,7 @@
 //! | `console agents` | with the real agent programs, which must be handed the whole text |
 //! | `toml` | as the user's profiles |
 //! | `toml manifest`, `sh checkout`, `sh packages` | by `install.rs` |
+//! | `sh pipeline` | the README's first example, with a stand-in for the agent |
 //! | `sh develop` | not here: these run the tests, the benchmarks and the fuzzers |
 
 use std::fs;
@@ -82,6 +83,7 @@ fn every_block_is_of_a_kind_that_is_run() {
             "toml manifest",
             "sh checkout",
             "sh packages",
+            "sh pipeline",
             "sh develop",
         ];
         assert!(kinds.contains(&&*info) || info.starts_with("console needs "), "```{info}");
@@ -94,7 +96,7 @@ fn transcripts_are_true() {
 }
 
 #[test]
-#[ignore = "needs bash, dash, jq, socat and FUSE"]
+#[ignore = "needs bash, dash, git, jq, make, node, python3, socat and FUSE"]
 fn all_transcripts_are_true_under_bash_and_dash() {
     for shell in ["bash", "dash"] {
         run_transcripts(shell, |info| info.starts_with("console") && info != "console agents");
@@ -122,6 +124,22 @@ fn commands_for_agents_deliver() {
             false => assert!(is_shown_as(&rig.run(&command).stderr, &shown), "{command}"),
         }
     }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_first_example_goes_from_a_failure_to_a_patch() {
+    let sandbox = Sandbox::new();
+    sandbox.write("fields.py", "class URLField: raise ValueError\n");
+    sandbox.program("pytest", "#!/bin/sh\necho FAILED test_url >&2; exit 1");
+    let patch = "--- a/fields.py\n+++ b/fields.py\n@@ -1 +1 @@\n\
+                 -class URLField: raise ValueError\n+class URLField: pass";
+    let reply = format!("cat <<'END'\nHere it is:\n\n```diff\n{patch}\n```\nEND");
+    sandbox.program("claude", format!("#!/bin/sh\necho \"$2\" >../prompt\n{reply}\n"));
+    sandbox.sh(&blocks(&project().join("README.md"))[0].text).ok();
+    let prompt = String::from_utf8(sandbox.read("../prompt")).unwrap();
+    assert!(prompt.contains("FAILED test_url") && prompt.contains("class URLField"), "{prompt}");
+    assert_eq!(sandbox.read("fields.py"), b"class URLField: pass\n");
 }
 
 #[test]

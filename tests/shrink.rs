@@ -55,6 +55,15 @@ fn assert_has(output: &str, parts: &[&str]) {
 }
 
 #[test]
+fn a_template_keeps_its_tags() {
+    let sandbox = Sandbox::new();
+    let template =
+        "{% for field in form %}\n  <div class=\"row\">{{ field }}</div>\n{% endfor %}\n";
+    sandbox.write("form.html", template);
+    assert_eq!(sandbox.sh("ctx-shrink form.html").ok(), template);
+}
+
+#[test]
 fn real_failures_keep_their_cause() {
     let sandbox = Sandbox::new();
     for (program, cause) in [

@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-import gigatoken
+import gigatoken  # type: ignore[import-not-found, unused-ignore]
 
 tokenizer = gigatoken.Tokenizer.from_tiktoken(sys.argv[1])
 text = Path(sys.argv[2]).read_bytes()

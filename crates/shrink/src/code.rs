@@ -7,8 +7,9 @@ use outline::{Lines, Outliner};
 
 use crate::excerpt::{Excerpt, Numbering, Unit};
 use crate::input::Input;
-use crate::job::{Job, Stop};
+use crate::job::Job;
 use crate::query::Words;
+use crate::stop::Stop;
 
 #[derive(Clone, Copy)]
 struct Facts {

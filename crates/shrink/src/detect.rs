@@ -17,9 +17,18 @@ pub fn kind(name: Option<&Path>, start: &str) -> Kind {
     match name.and_then(by_name) {
         // Many programs give these names to JSON Lines.
         Some(Kind::Json) if by_content() == Kind::Jsonl => Kind::Jsonl,
+        Some(Kind::Html) if is_template(&start[..start.floor_char_boundary(LOOK)]) => Kind::Code,
         Some(kind) => kind,
         None => by_content(),
     }
+}
+
+/// The source of pages, whose tags are what its reader cares about.
+fn is_template(start: &str) -> bool {
+    let opens_a_block = |line: &str| {
+        ["{% ", "{%-", "<% ", "<?php"].iter().any(|it| line.trim_start().starts_with(it))
+    };
+    start.lines().any(opens_a_block)
 }
 
 fn by_name(name: &Path) -> Option<Kind> {

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use base::{At, Error, Reader};
 
-use crate::job::Stop;
+use crate::stop::Stop;
 
 /// An input up to this size is always held whole.
 const START: usize = 1 << 20;

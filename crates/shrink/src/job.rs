@@ -9,18 +9,6 @@ use crate::input::Input;
 use crate::query::Query;
 use crate::{Kind, Options, Report, Warning, marks};
 
-/// Why a kind did not finish.
-pub enum Stop {
-    Failed(base::Error),
-    NotOfKind(String),
-}
-
-impl From<base::Error> for Stop {
-    fn from(error: base::Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
 /// A first guess. Only the counter decides what fits.
 const USUAL_BYTES_PER_TOKEN: usize = 4;
 const WRITE_SIZE: usize = 64 << 10;

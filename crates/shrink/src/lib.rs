@@ -17,31 +17,21 @@ mod kind;
 mod log;
 mod marks;
 mod notebook;
+mod options;
 mod query;
 mod report;
 mod sample;
+mod stop;
 mod terminal;
 mod text;
 
-use std::path::Path;
-
 use base::{Count, Drain, Reader, Result};
 use input::Input;
-use job::{Job, Stop};
+use job::Job;
 pub use kind::Kind;
+pub use options::Options;
 pub use report::{Report, Warning};
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options<'a> {
-    /// `None` takes the kind from the name, else from the start of the content.
-    pub kind: Option<Kind>,
-    pub name: Option<&'a Path>,
-    /// The most tokens that the output may have, by the counter. [`Count::allowance`] is left to
-    /// the caller.
-    pub budget: Option<u64>,
-    /// A question. Under a budget, parts that hold its words are kept first.
-    pub query: Option<&'a str>,
-}
+use stop::Stop;
 
 /// Writes the shorter form of `input`, in UTF-8. A byte order mark is dropped, UTF-16 that has one
 /// is decoded, and each byte that is not valid becomes `?`. For bytes that are at hand, there is

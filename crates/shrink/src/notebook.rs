@@ -5,7 +5,8 @@ use serde_json::{Map, Value};
 
 use crate::excerpt::{Excerpt, Numbering, by_score};
 use crate::input::Input;
-use crate::job::{Job, Stop};
+use crate::job::Job;
+use crate::stop::Stop;
 use crate::{html, terminal};
 
 #[derive(Deserialize)]

@@ -2,8 +2,9 @@
 
 use crate::excerpt::{Excerpt, Numbering, by_score};
 use crate::input::Input;
-use crate::job::{Job, Stop};
+use crate::job::Job;
 use crate::query::Words;
+use crate::stop::Stop;
 
 #[derive(Clone, Copy)]
 struct Facts {

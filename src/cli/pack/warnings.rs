@@ -99,7 +99,7 @@ fn summary(event: &Event) -> Option<&'static str> {
         Event::NotStripped(_) => "skipped for --strip-key; --stats names them",
         Event::KeyKept(_) => "with a key that --strip-key does not reach",
         Event::OverBudget { .. } | Event::NoRoom { .. } => {
-            "left out for the budget; --stats names them"
+            "left out for the budget; --stats names them, and --query or --rank chooses what goes in"
         }
         Event::OverFileLimit { .. } => "over --max-file-tokens; --stats names them",
         Event::NoOutline(_) => "not outlined",

@@ -9,9 +9,10 @@ use rows::{Row, Rows};
 
 use crate::Warning;
 use crate::input::Input;
-use crate::job::{Job, Stop};
+use crate::job::Job;
 use crate::marks::{self, Gaps};
 use crate::sample::{self, Sample, Value};
+use crate::stop::Stop;
 
 pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     if job.copy_if_it_fits(input)? {

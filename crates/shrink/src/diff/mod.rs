@@ -7,9 +7,10 @@ use hashbrown::HashMap;
 use parse::Section;
 
 use crate::input::Input;
-use crate::job::{Job, Stop};
+use crate::job::Job;
 use crate::marks;
 use crate::query::Words;
+use crate::stop::Stop;
 
 pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     if job.copy_if_it_fits(input)? {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use base::Result;
 
-use super::{Excerpt, Note, Piece};
+use super::held::{Excerpt, Note, Piece, sort_key};
 use crate::job::Job;
 use crate::marks;
 
@@ -30,11 +30,6 @@ impl From<Range<usize>> for Unit {
     fn from(pieces: Range<usize>) -> Self {
         Self { pieces, needs: [None; 2] }
     }
-}
-
-/// Sorts the highest score first, and equal ones by index. No score is negative.
-pub(super) fn sort_key(score: f32, index: usize) -> u64 {
-    u64::from(!score.to_bits()) << 32 | index as u64
 }
 
 /// Each piece as a unit, the best first.

@@ -12,8 +12,9 @@ use writer::{Block, Role};
 
 use crate::excerpt::{Excerpt, Numbering, Unit};
 use crate::input::Input;
-use crate::job::{Job, Stop};
+use crate::job::Job;
 use crate::query::Words;
+use crate::stop::Stop;
 
 /// A table, a list or a piece of code with more lines can be cut within.
 const LONGEST_WHOLE: usize = 12;

@@ -8,10 +8,11 @@ use super::tree::{self, Node};
 use super::{cheapest, could_fit};
 use crate::Warning;
 use crate::input::Input;
-use crate::job::{Job, Stop};
+use crate::job::Job;
 use crate::marks::Gaps;
 use crate::query::Query;
 use crate::sample::{self, Sample, Value};
+use crate::stop::Stop;
 
 /// An input that is longer is written as several arrays.
 const BATCH: usize = 8 << 20;

@@ -13,8 +13,9 @@ use toon::{Document, Framing, Indentation, ParseOptions};
 use tree::Node;
 
 use crate::input::Input;
-use crate::job::{Job, Stop};
+use crate::job::Job;
 use crate::query::Query;
+use crate::stop::Stop;
 
 pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     let text = input.hold_whole()?;

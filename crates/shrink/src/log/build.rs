@@ -1,8 +1,8 @@
 //! Scores for the log of a build or of tests: errors, what surrounds them, and what comes just
 //! before the failure is announced.
 
+use super::facts::{Facts, Log};
 use super::signs::{Level, Signs};
-use super::{Facts, Log};
 use crate::excerpt::Piece;
 use crate::query::Query;
 

@@ -4,42 +4,22 @@
 //! the end, the lines are scored, as a build's or as a server's, and the best stay.
 
 mod build;
+mod facts;
 mod server;
 mod shape;
 mod signs;
 mod template;
 mod words;
 
+use facts::Log;
 use signs::{Level, Signs};
-use template::{Seen, Templates};
 
-use crate::excerpt::{Excerpt, Note, Numbering, by_score};
+use crate::excerpt::{Numbering, by_score};
 use crate::input::Input;
-use crate::job::{Job, Stop};
-use crate::query::{Query, Words};
-use crate::terminal::{Row, Terminal};
-
-#[derive(Clone, Copy)]
-struct Facts {
-    signs: Signs,
-    seen: Seen,
-    words: Words,
-    /// How many steps of a CI job have started, this line's included.
-    step: u32,
-    /// The bytes before it, less most of those that tell nothing new.
-    position: u64,
-}
-
-struct Log {
-    excerpt: Excerpt<Facts>,
-    templates: Templates,
-    step: u32,
-    position: u64,
-    /// Of the lines that start at the margin, those with a time and those without.
-    timed: u64,
-    untimed: u64,
-    has_verdict: bool,
-}
+use crate::job::Job;
+use crate::query::Query;
+use crate::stop::Stop;
+use crate::terminal::Terminal;
 
 pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     let mut terminal = Terminal::new(return_ends_line(input.held()));
@@ -63,7 +43,7 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     while let Some(block) = input.next_block()? {
         terminal.feed(block, &mut |row| log.add(row, &mut job.query));
         if log.excerpt.is_full() {
-            log.excerpt.thin(&log.scores(&job.query));
+            log.excerpt.thin(&scores(&log, &job.query));
         }
     }
     log.excerpt.lines = terminal.finish(&mut |row| log.add(row, &mut job.query));
@@ -71,7 +51,7 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
         if log.is_a_servers() {
             server::note_counts(&mut log);
         }
-        log.excerpt.write_best(job, &by_score(&log.scores(&job.query)), Numbering::Input)?;
+        log.excerpt.write_best(job, &by_score(&scores(&log, &job.query)), Numbering::Input)?;
     }
     Ok(())
 }
@@ -100,47 +80,6 @@ fn return_ends_line(start: &str) -> bool {
     kinds.len() > 2
 }
 
-impl Log {
-    fn new(job: &Job) -> Self {
-        Self {
-            excerpt: Excerpt::new(job),
-            templates: Templates::default(),
-            step: 0,
-            position: 0,
-            timed: 0,
-            untimed: 0,
-            has_verdict: false,
-        }
-    }
-
-    fn add(&mut self, row: &Row, query: &mut Query) {
-        self.step = self.step.saturating_add(u32::from(row.starts_step));
-        let first = self.excerpt.pieces.len();
-        self.excerpt.push(&row.text, row.line, |text| {
-            let signs = Signs::of(text, row.is_red);
-            let seen = self.templates.see(text, &signs, 1 + row.repeats);
-            let position = self.position;
-            let is_routine = signs.is_routine || seen.before > 2 && signs.level < Level::Trouble;
-            self.position += text.len().min(160) as u64 / if is_routine { 4 } else { 1 };
-            self.has_verdict |= signs.is_verdict;
-            Facts { signs, seen, words: query.see(text), step: self.step, position }
-        });
-        let pieces = &mut self.excerpt.pieces[first..];
-        if let Some(Facts { signs, .. }) = pieces.first().map(|piece| piece.facts) {
-            self.timed += u64::from(signs.has_time) * (1 + row.repeats);
-            self.untimed += u64::from(!signs.has_time && !signs.continues && !signs.is_blank);
-        }
-        if let (Some(last), 1..) = (pieces.last_mut(), row.repeats) {
-            last.note = Note::Repeats(row.repeats);
-        }
-    }
-
-    /// Nearly every line has a time, and none says that a build failed.
-    fn is_a_servers(&self) -> bool {
-        self.timed > 4 * self.untimed && !self.has_verdict
-    }
-
-    fn scores(&self, query: &Query) -> Vec<f32> {
-        if self.is_a_servers() { server::scores(self, query) } else { build::scores(self, query) }
-    }
+fn scores(log: &Log, query: &Query) -> Vec<f32> {
+    if log.is_a_servers() { server::scores(log, query) } else { build::scores(log, query) }
 }

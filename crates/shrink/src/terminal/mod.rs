@@ -2,33 +2,18 @@
 
 mod ci;
 mod fold;
+mod row;
 
 use std::collections::VecDeque;
 
 use anstyle_parse::state::{Action, State, state_change};
 use fold::Fold;
+pub use row::{Row, Show};
 
 /// How far up the cursor can go to redraw.
 const ROWS: usize = 48;
 /// A longer row is handed on in parts.
 const LONGEST_ROW: usize = 64 << 10;
-
-#[derive(Default)]
-pub struct Row {
-    /// Handed on with its line feed, unless more of the row follows.
-    pub text: String,
-    /// The line of the input that wrote it.
-    pub line: u64,
-    /// How many equal rows follow, and are not handed on.
-    pub repeats: u64,
-    pub is_red: bool,
-    /// Whether a CI service says that a step starts here.
-    pub starts_step: bool,
-    /// Whether it held a marker of a CI service, and so is no blank line when it is empty.
-    had_marker: bool,
-}
-
-pub type Show<'a> = dyn FnMut(&Row) + 'a;
 
 pub struct Terminal {
     rows: VecDeque<Row>,
@@ -52,21 +37,6 @@ pub fn shown(text: &str) -> String {
     terminal.feed(text, &mut show);
     terminal.finish(&mut show);
     out
-}
-
-impl Row {
-    pub fn append_to(&self, out: &mut String) {
-        *out += &self.text;
-        if self.repeats > 0 {
-            *out += &crate::marks::repeats(self.repeats);
-            out.push('\n');
-        }
-    }
-
-    fn erase(&mut self) {
-        self.text.clear();
-        self.is_red = false;
-    }
 }
 
 impl Terminal {
