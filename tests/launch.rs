@@ -11,8 +11,8 @@ if [ "$1" = --help ]; then echo probed >>probes; cat help 2>/dev/null; exit; fi
 size() { wc -c | tr -d ' '; }
 for word; do
     case $word in
-    /proc/*/fd/*) printf '<file %s>' "$(size <"$word")" ;;
-    -*=/proc/*) printf '<%s=file %s>' "${word%%=*}" "$(size <"${word#*=}")" ;;
+    /proc/*/fd/* | /*/ctx-launch-*) printf '<file %s>' "$(size <"$word")" ;;
+    -*=/proc/* | -*=/*/ctx-launch-*) printf '<%s=file %s>' "${word%%=*}" "$(size <"${word#*=}")" ;;
     *) if [ ${#word} -gt 999 ]; then printf '<text %s>' ${#word}; else printf '<%s>' "$word"; fi ;;
     esac
 done
@@ -129,6 +129,7 @@ fn routes_can_be_asked_for() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
 fn the_largest_moves_first_until_the_rest_fit() {
     let sandbox = sandbox();
     for (name, size) in [("small", 30_000), ("middle", 70_000), ("large", 90_000)] {
@@ -148,6 +149,7 @@ fn the_largest_moves_first_until_the_rest_fit() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
 fn refusals_give_the_cause_and_the_way_out() {
     let sandbox = sandbox();
     sandbox.write("nul", "a\0b");
@@ -282,6 +284,7 @@ fn users_profiles_extend_the_built_in_ones() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
 fn probing_happens_only_when_asked_and_needed() {
     let sandbox = sandbox();
     check(&sandbox, &[("-c a --probe -- show --text {}", "<--text><A>")]);
@@ -311,6 +314,7 @@ fn probing_happens_only_when_asked_and_needed() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn a_probe_that_hangs_is_ended() {
     let sandbox = sandbox();
     sandbox.program("slow", "#!/bin/sh\n[ $1 = --help ] && echo --text-file && sleep 999\necho $1");
@@ -330,6 +334,7 @@ fn the_kernels_refusal_leads_to_the_next_route() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn it_becomes_the_command() {
     let sandbox = sandbox();
     for via in ["inline", "file", "fifo", "stdin"] {
@@ -381,6 +386,7 @@ fn the_in_memory_file_is_sealed_sized_and_rereadable() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn nothing_is_left_however_the_command_ends() {
     let sandbox = sandbox();
     let before = sandbox.listing();
@@ -395,6 +401,7 @@ fn nothing_is_left_however_the_command_ends() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn the_feeder_holds_little_and_ends_with_its_reader() {
     let sandbox = sandbox();
     assert_eq!(sandbox.sh("yes | ctx-launch --via fifo -- head -n 2 {}").ok(), "y\ny\n");
@@ -460,4 +467,9 @@ fn the_command_gets_the_terminal_at_the_end_of_a_pipe() {
     let terminal = Terminal::start(sandbox.command(&["sh", "-c", script]));
     terminal.press("keys\n");
     terminal.expect("got keys and context");
+
+    let script = r#"own=$(tty); launch() { echo context | ctx-launch -- sh -c tty sh {}; }
+        [ "$(launch)" = "$own" ] && echo "by its name, and else $(launch 2>/dev/null)""#;
+    let terminal = Terminal::start(sandbox.command(&["sh", "-c", script]));
+    terminal.expect("by its name, and else /dev/tty");
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 
-use crate::common::{Sandbox, finish, noise, prose};
+use crate::common::{Sandbox, eventually, finish, noise, prose};
 
 /// Prints what it was given, in whichever way.
 const RECEIVER: &str = r#"#!/bin/sh
@@ -52,6 +52,7 @@ fn every_route_delivers(launcher: &[&str]) {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
 fn directly() {
     every_route_delivers(&[]);
 }
@@ -129,4 +130,30 @@ fn where_proc_cannot_serve() {
     // In a new PID namespace, the old /proc gives our number to another process.
     let script = "echo text | unshare -rpf ctx-launch -- sh -c 'echo $0; cat $0' {file}";
     assert_eq!(Sandbox::new().sh(script).ok(), "/dev/fd/400\ntext\n");
+}
+
+/// This is also the way on macOS.
+#[test]
+#[ignore = "needs unshare, and the right to make namespaces"]
+fn with_no_proc_a_temporary_file_lasts_as_long_as_it_is_used() {
+    let sandbox = Sandbox::new();
+    let is_clean = || std::fs::read_dir(sandbox.path("../tmp")).unwrap().next().is_none();
+    let launch = |words: &str| {
+        sandbox.write("script", format!("mount -t tmpfs none /proc; echo text | {words}"));
+        let run = sandbox.sh("unshare -rm sh script");
+        eventually("the file to go", is_clean);
+        run
+    };
+    for (script, printed) in [
+        ("stat -c %a $0; cat $0 $0", "400\ntext\ntext\n"),
+        ("exec 400>&-; sleep 0.3; cat $0", "text\n"),
+        ("(sleep 0.3; cat $0) &", "text\n"),
+        ("cat $0; kill -9 $$", "text\n"),
+    ] {
+        let run = launch(&format!("ctx-launch -- bash -c '{script}' {{file}}"));
+        assert_eq!(run.text(), printed, "{script}");
+        assert!(run.stderr.contains("with no /proc"), "{}", run.stderr);
+    }
+    launch("ctx-launch --dry-run -- cat {file}").says(0, &["temporary file"]);
+    launch("TMPDIR=/missing ctx-launch -- cat {file}").fails(125, &["/missing"]);
 }

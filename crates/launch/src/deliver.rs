@@ -19,6 +19,7 @@ use crate::plan::Plan;
 use crate::refusal::Remedy;
 use crate::relay::Feeder;
 use crate::template::{Piece, Word};
+use crate::temporary::Temporary;
 
 /// Takes bytes, with the name of their context if they have one.
 type Sink<'a> = dyn FnMut(Option<&OsStr>, &[u8]) -> Result<()> + 'a;
@@ -26,7 +27,8 @@ type Sink<'a> = dyn FnMut(Option<&OsStr>, &[u8]) -> Result<()> + 'a;
 /// How the command is told of a descriptor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Descriptors {
-    /// `/proc/PID/fd/N` where that works: it is good in the command's children too.
+    /// `/proc/PID/fd/N` where that works: it is good in the command's children too. Else
+    /// `/dev/fd/N`, or a temporary file if that cannot serve either.
     Proc,
     DevFd,
     /// The command is started later, by someone else, so paths must outlive this process.
@@ -46,6 +48,8 @@ pub struct Handover<'a> {
     pub descriptors: Vec<File>,
     /// Each must run while the command does.
     pub feeders: Vec<Feeder>,
+    /// Each must last while the command runs.
+    pub temporaries: Vec<Temporary>,
 }
 
 /// Makes what plans name. A second plan reuses the paths that were made for the first.
@@ -62,6 +66,7 @@ pub struct Delivery {
     /// Descriptors that the command inherits.
     passed: Vec<File>,
     feeders: Vec<Feeder>,
+    temporaries: Vec<Temporary>,
     watcher: Watcher,
 }
 
@@ -74,9 +79,20 @@ impl Delivery {
         dry_run: bool,
         watcher: &Watcher,
     ) -> Self {
-        let (made, passed, feeders) = Default::default();
+        let (made, passed, feeders, temporaries) = Default::default();
         let watcher = watcher.clone();
-        Self { contexts, descriptors, limit, cache, dry_run, made, passed, feeders, watcher }
+        Self {
+            contexts,
+            descriptors,
+            limit,
+            cache,
+            dry_run,
+            made,
+            passed,
+            feeders,
+            temporaries,
+            watcher,
+        }
     }
 
     pub fn hand_over(&mut self, plan: &Plan) -> Result<Handover<'_>> {
@@ -85,8 +101,9 @@ impl Delivery {
         let stdin = plan.stdin.as_ref().map(|pieces| self.open(pieces)).transpose()?;
         let built = self.build_arguments(plan)?;
         let (descriptors, feeders) = (take(&mut self.passed), take(&mut self.feeders));
+        let temporaries = take(&mut self.temporaries);
         let arguments = self.complete_arguments(built, plan);
-        Ok(Handover { arguments, stdin, variables, descriptors, feeders })
+        Ok(Handover { arguments, stdin, variables, descriptors, feeders, temporaries })
     }
 
     pub fn variables(&mut self, plan: &Plan) -> Result<Vec<(String, PathBuf)>> {
@@ -168,12 +185,36 @@ impl Delivery {
         let path = match lasting.clone().filter(is_usable) {
             Some(path) => path,
             None if self.descriptors == Descriptors::Unavailable => return Err(no_path(lasting)),
+            None if self.needs_temporary() => match self.temporary(pieces)? {
+                path if is_usable(&path) => path,
+                path => {
+                    let error = Error::at(path, "a shell would read this path as code");
+                    return Err(error.advise("set TMPDIR to a directory with a plain name"));
+                }
+            },
             None => {
                 let file = self.open(pieces)?;
                 self.pass(&file)?
             }
         };
         self.made.push((pieces.to_vec(), is_code, path.clone()));
+        Ok(path)
+    }
+
+    fn needs_temporary(&self) -> bool {
+        matches!((&self.contexts, self.descriptors), (Contexts::Held(_), Descriptors::Proc))
+            && !platform::can_reopen_descriptors()
+    }
+
+    fn temporary(&mut self, pieces: &[Piece]) -> Result<PathBuf> {
+        let (temporary, in_use) = self.with_held(pieces, |_, held| Temporary::new(held))?;
+        self.pass(&in_use)?;
+        let path = temporary.path().to_owned();
+        self.temporaries.push(temporary);
+        // Elsewhere this is the usual way.
+        if cfg!(target_os = "linux") {
+            self.watcher.warn(Error::at(&path, "with no /proc, the text goes in a temporary file"));
+        }
         Ok(path)
     }
 

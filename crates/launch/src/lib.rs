@@ -24,4 +24,5 @@ mod shell;
 pub mod slot;
 pub mod spawn;
 pub mod template;
+pub mod temporary;
 mod wrapper;

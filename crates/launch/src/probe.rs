@@ -68,7 +68,7 @@ fn help_of(program: &[OsString]) -> std::io::Result<Vec<u8>> {
     let (mut help, mut filled) = (vec![0; LONGEST_HELP], 0);
     while let Some(left) = deadline.checked_duration_since(Instant::now()) {
         let left = PollTimeout::try_from(left).unwrap_or(PollTimeout::ZERO);
-        if !fd::events(&reader, PollFlags::POLLIN, left)?.is_empty() {
+        if fd::is_ready(&reader, PollFlags::POLLIN, left)? {
             match fd::read(&reader, &mut help[filled..]) {
                 Ok(count @ 1..) => filled += count,
                 _ => break,

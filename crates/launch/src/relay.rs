@@ -2,12 +2,10 @@
 
 use std::fs::File;
 use std::io::ErrorKind;
-use std::os::fd::{AsFd, AsRawFd, RawFd};
+use std::os::fd::{AsRawFd, RawFd};
 
 use base::system::{fd, platform};
-use base::{At, BLOCK, Error, Result, Source};
-use nix::errno::Errno;
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use base::{At, BLOCK, Result, Source};
 use nix::sys::signal::{SigSet, SigmaskHow, Signal};
 
 const PLACE: &str = "pipe";
@@ -56,24 +54,11 @@ impl<'a> Relay<'a> {
         source.expect_bulk();
         let mut buffer = vec![0; BLOCK];
         loop {
-            self.wait_for(source)?;
+            source.file().map_or(Ok(()), |it| platform::wait_for_input(it, self.0)).at(PLACE)?;
             match source.read(&mut buffer)? {
                 0 => return Ok(()),
                 count => self.write(&buffer[..count])?,
             }
-        }
-    }
-
-    fn wait_for(&self, source: &Source) -> Result<()> {
-        let Some(source) = source.file() else { return Ok(()) };
-        let mut both = [
-            PollFd::new(source.as_fd(), PollFlags::POLLIN),
-            PollFd::new(self.0.as_fd(), PollFlags::empty()),
-        ];
-        while poll(&mut both, PollTimeout::NONE) == Err(Errno::EINTR) {}
-        match both[1].any() {
-            Some(true) => Err(Error::system(PLACE, Errno::EPIPE)),
-            _ => Ok(()),
         }
     }
 }

@@ -12,6 +12,7 @@ use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use base::output::created::PREFIX;
+use base::system::disk;
 use base::{At, Error, Result};
 use nix::fcntl::{AtFlags, OFlag, openat, renameat};
 use nix::sys::stat::Mode;
@@ -82,7 +83,7 @@ impl Writer {
         // A text that is not trusted does not get set-user-ID or set-group-ID.
         file.set_permissions(Permissions::from_mode(old.mode() & 0o1777))?;
         // A crash must not leave an empty file where there was a good one.
-        file.sync_data()
+        disk::sync_data(&file)
     }
 
     fn put_in_place(&mut self, change: &Change) -> io::Result<()> {

@@ -130,12 +130,16 @@ impl Launch {
         if self.verbose {
             message::note(report::lines(plan, &handover).join("; "));
         }
-        let Handover { arguments, stdin, variables, descriptors, feeders } = handover;
+        let Handover { arguments, stdin, variables, descriptors, feeders, temporaries } = handover;
         let mut exec = Cow::Borrowed(planner.exec);
         variables.iter().for_each(|(name, path)| exec.to_mut().set_variable(name, path));
         for feeder in feeders {
             // SAFETY: ctx-launch starts no thread.
             unsafe { process::exec::feed_in_background(feeder) }?;
+        }
+        for temporary in temporaries {
+            // SAFETY: as above.
+            unsafe { process::exec::remove_in_background(temporary) }?;
         }
         descriptors.into_iter().try_for_each(process::exec::keep_open)?;
         match stdin {

@@ -9,6 +9,7 @@ use std::path::Path;
 use base::{At, Result};
 use launch::exec::{Exec, Program, SHELL};
 use launch::relay::Feeder;
+use launch::temporary::Temporary;
 use nix::errno::Errno;
 use nix::fcntl::{F_SETFD, FdFlag, fcntl};
 use nix::sys::signal::Signal;
@@ -46,6 +47,23 @@ pub unsafe fn feed_in_background(feeder: Feeder) -> Result<()> {
     };
     // SAFETY: the caller's promise, and a feeder uses only the descriptors that it lists.
     unsafe { detach(&keep, feed) }
+}
+
+/// Has a process of its own remove `temporary` once the command has ended.
+///
+/// # Safety
+/// There must be only one thread.
+pub unsafe fn remove_in_background(temporary: Temporary) -> Result<()> {
+    let keep: Vec<_> = temporary.descriptors().collect();
+    let mut temporary = Some(temporary);
+    let remove = || {
+        temporary.take().into_iter().for_each(Temporary::remove_when_unused);
+        Ok(())
+    };
+    // SAFETY: the caller's promise, and it uses only the descriptors that it lists.
+    unsafe { detach(&keep, remove) }?;
+    temporary.into_iter().for_each(Temporary::disown);
+    Ok(())
 }
 
 /// Becomes the command. Returns only if the kernel refuses.

@@ -6,10 +6,16 @@ pub mod memory;
 pub mod signals;
 
 use std::fs::File;
-use std::os::fd::IntoRawFd;
+use std::io;
+use std::os::fd::{AsFd, IntoRawFd};
+use std::path::{Path, PathBuf};
 
 use base::system::fd::is_inherited;
 use base::{At, Result};
+use nix::sys::termios::tcgetsid;
+use nix::unistd::{getsid, ttyname};
+
+const TERMINAL: &str = "/dev/tty";
 
 // The unwinder is linked in, since loading libgcc_s is a tenth of a quick run.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -34,6 +40,14 @@ pub fn replace_stdin(file: &File) -> Result<()> {
 
 /// After the context has used stdin up: the terminal, for an interactive command, if there is one.
 pub fn replace_stdin_with_terminal() -> Result<()> {
-    let open = |path: &str| File::options().read(true).write(true).open(path);
-    replace_stdin(&open("/dev/tty").or_else(|_| open("/dev/null")).at("/dev/null")?)
+    let open = |path: &Path| File::options().read(true).write(true).open(path);
+    let own_name = terminal_name(io::stderr()).or_else(|| terminal_name(io::stdout()));
+    let terminal = own_name.into_iter().chain([TERMINAL.into()]).find_map(|it| open(&it).ok());
+    replace_stdin(&terminal.map_or_else(|| open("/dev/null".as_ref()), Ok).at("/dev/null")?)
+}
+
+/// The name of our controlling terminal, if `stream` is on it. macOS cannot poll `/dev/tty`.
+fn terminal_name(stream: impl AsFd) -> Option<PathBuf> {
+    let is_ours = tcgetsid(&stream).ok()? == getsid(None).ok()?;
+    ttyname(stream).ok().filter(|name| is_ours && name != TERMINAL)
 }

@@ -12,7 +12,7 @@ use nix::sys::time::TimeSpec;
 
 use super::created::parent_of;
 use super::draft::Draft;
-use crate::system::fd;
+use crate::system::{disk, fd};
 use crate::{At, BLOCK, Event, Result, Watcher};
 
 /// Unbuffered output. Dropped without `finish`, it leaves the file as it was.
@@ -61,7 +61,9 @@ impl Output {
             return Ok(());
         }
         // Some file systems report a full disk only now, and a crash must not leave an empty file.
-        self.file.sync_data().and_then(|()| draft.keep_as(&self.file, &target)).at(&self.name)?;
+        disk::sync_data(&self.file)
+            .and_then(|()| draft.keep_as(&self.file, &target))
+            .at(&self.name)?;
         // The rename has touched the directory, which `make` may hold this file against.
         let _ = futimens(&self.file, &TimeSpec::UTIME_NOW, &TimeSpec::UTIME_NOW);
         Ok(())

@@ -3,11 +3,13 @@
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, ErrorKind, IoSlice, Read, Write};
-use std::os::fd::{AsFd, BorrowedFd, FromRawFd, RawFd};
+use std::os::fd::{AsFd, BorrowedFd, RawFd};
 
 use nix::errno::Errno;
 use nix::libc;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+
+use super::platform;
 
 /// The descriptor that a path like `/dev/stdin` or `/dev/fd/63` stands for.
 pub fn named_by(path: &OsStr) -> Option<RawFd> {
@@ -38,20 +40,22 @@ pub fn duplicate(fd: RawFd) -> io::Result<File> {
     inherited.try_clone_to_owned().map(File::from)
 }
 
-/// A duplicate of `file`, numbered `lowest` or above, that survives `exec`.
-pub fn duplicate_for_exec(file: impl AsFd, lowest: RawFd) -> io::Result<File> {
-    let fd = nix::fcntl::fcntl(file, nix::fcntl::F_DUPFD(lowest))?;
-    // SAFETY: F_DUPFD has just made this descriptor, so nothing else owns it.
-    Ok(unsafe { File::from_raw_fd(fd) })
-}
-
-/// What `poll` reports for `fd` within `timeout`.
-pub fn events(
+/// Whether a read (`POLLIN`) or a write (`POLLOUT`) of `fd` would return at once, within `timeout`.
+pub fn is_ready(
     fd: impl AsFd,
     wanted: PollFlags,
     timeout: impl Into<PollTimeout>,
+) -> io::Result<bool> {
+    platform::is_ready(fd.as_fd(), wanted, timeout.into())
+}
+
+/// What `poll` reports for `fd` within `timeout`.
+pub(super) fn events(
+    fd: BorrowedFd,
+    wanted: PollFlags,
+    timeout: PollTimeout,
 ) -> io::Result<PollFlags> {
-    let mut polled = [PollFd::new(fd.as_fd(), wanted)];
+    let mut polled = [PollFd::new(fd, wanted)];
     match poll(&mut polled, timeout) {
         Ok(_) | Err(Errno::EINTR) => Ok(polled[0].revents().unwrap_or(PollFlags::empty())),
         Err(errno) => Err(errno.into()),
@@ -67,7 +71,7 @@ fn until_done<T>(
         match call(file) {
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
             Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                events(file, wanted, PollTimeout::NONE)?;
+                is_ready(file, wanted, PollTimeout::NONE)?;
             }
             result => return result,
         }

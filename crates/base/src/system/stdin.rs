@@ -29,9 +29,9 @@ pub fn has_input() -> Option<bool> {
         return Some(size > 0);
     }
     let stdin = stdin.file()?;
-    let events = fd::events(stdin, PollFlags::POLLIN, PATIENCE_MS).ok()?;
+    let is_ready = fd::is_ready(stdin, PollFlags::POLLIN, PATIENCE_MS).ok()?;
     let mut waiting: c_int = 0;
     // SAFETY: FIONREAD writes one int, and takes nothing from the input.
     let is_known = unsafe { libc::ioctl(stdin.as_raw_fd(), libc::FIONREAD, &mut waiting) } == 0;
-    (!events.is_empty()).then_some(waiting > 0 || !is_known)
+    is_ready.then_some(waiting > 0 || !is_known)
 }

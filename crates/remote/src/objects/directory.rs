@@ -8,6 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use base::output::Draft;
 use base::output::created::{PREFIX, parent_of};
+use base::system::disk;
 use base::{At, Error, Event, Result, Watcher};
 use bytes::Bytes;
 use hash::Digest;
@@ -44,7 +45,7 @@ fn create(dir: &Path) -> io::Result<()> {
         return Ok(());
     }
     fs::create_dir_all(dir)?;
-    File::open(parent_of(dir))?.sync_all()
+    disk::sync_all(&File::open(parent_of(dir))?)
 }
 
 fn write(path: &Path, content: &[u8]) -> io::Result<()> {
@@ -52,9 +53,9 @@ fn write(path: &Path, content: &[u8]) -> io::Result<()> {
     create(&dir)?;
     let (draft, mut file) = Draft::new_in(&dir, 0o666)?;
     file.write_all(content)?;
-    file.sync_all()?;
+    disk::sync_all(&file)?;
     draft.keep_as(&file, path)?;
-    File::open(dir)?.sync_all()
+    disk::sync_all(&File::open(dir)?)
 }
 
 impl Directory {

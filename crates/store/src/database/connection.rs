@@ -9,7 +9,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use base::output::created::parent_of;
-use base::system::dirs;
+use base::system::{dirs, disk};
 use base::{At, Error};
 use nix::unistd::{AccessFlags, access};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
@@ -210,7 +210,7 @@ pub fn sync_log(file: &Path) -> Outcome<()> {
     let log = beside(file, LOG);
     if log.metadata().is_ok_and(|log| log.len() > 0) {
         // SQLite keeps no lock on this file, so closing it is harmless.
-        File::open(&log).and_then(|log| log.sync_data()).at(&log)?;
+        File::open(&log).and_then(|log| disk::sync_data(&log)).at(&log)?;
     }
     Ok(())
 }

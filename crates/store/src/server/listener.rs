@@ -85,7 +85,7 @@ impl Server {
         listener: &UnixListener,
         scope: &'scope Scope<'scope, '_>,
     ) -> std::io::Result<Option<Weak<UnixStream>>> {
-        if fd::events(listener, PollFlags::POLLIN, PAUSE_MS)?.is_empty() {
+        if !fd::is_ready(listener, PollFlags::POLLIN, PAUSE_MS)? {
             return Ok(None);
         }
         let Ok((mut client, _)) = listener.accept() else {

@@ -3,7 +3,7 @@
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::ops::{Range, RangeInclusive};
-use std::os::fd::{AsRawFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
@@ -11,11 +11,13 @@ use std::path::{Path, PathBuf};
 use nix::errno::Errno;
 use nix::fcntl::{AT_FDCWD, AtFlags, FcntlArg, SealFlag, fcntl};
 use nix::libc;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::socket::{getsockopt, sockopt};
 use nix::unistd::Uid;
 
 use crate::HUGE_PAGE;
+use crate::system::fd::events;
 
 /// Where pages are larger, advice that counts in these is refused, which only costs speed.
 const PAGE: usize = 4096;
@@ -128,6 +130,28 @@ pub fn is_open_for_writing(file: &File) -> bool {
         libc::fcntl(fd, libc::F_SETLEASE, libc::F_UNLCK);
     }
     false
+}
+
+pub fn is_ready(fd: BorrowedFd, wanted: PollFlags, timeout: PollTimeout) -> io::Result<bool> {
+    Ok(!events(fd, wanted, timeout)?.is_empty())
+}
+
+/// Waits until `source` can be read. It is an error if the reader of `pipe` leaves first.
+pub fn wait_for_input(source: &File, pipe: &File) -> io::Result<()> {
+    let mut both = [
+        PollFd::new(source.as_fd(), PollFlags::POLLIN),
+        PollFd::new(pipe.as_fd(), PollFlags::empty()),
+    ];
+    while poll(&mut both, PollTimeout::NONE) == Err(Errno::EINTR) {}
+    match both[1].any() {
+        Some(true) => Err(Errno::EPIPE.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Whether a descriptor has a path, and each open of it reads from the start.
+pub fn can_reopen_descriptors() -> bool {
+    Path::new("/proc/self/fd").exists()
 }
 
 /// `/proc/PID/fd/N`, if that leads to `file`. It does not where `/proc` is missing, or belongs to
