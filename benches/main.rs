@@ -2,6 +2,10 @@
 
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
+#[path = "../tests/common"]
+mod common {
+    pub mod network;
+}
 mod handoff;
 mod mcp;
 mod pack;

@@ -35,7 +35,7 @@ fn memory(pid: u32, field: &str) -> f64 {
 
 /// The project that it reads is this one.
 pub fn mcp(bench: &Bench) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_ctx-mcp"));
+    let mut command = Command::new(crate::race::programs().join("ctx-mcp"));
     command.current_dir(env!("CARGO_MANIFEST_DIR")).env_clear().env("HOME", bench.path(""));
     let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let (mut input, pid) = (server.stdin.take().unwrap(), server.id());

@@ -21,8 +21,14 @@ pub fn shared(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name)
 }
 
+/// Where our programs are: those that Cargo has built, or else `$CTXPIPE_PROGRAMS`.
+pub fn programs() -> PathBuf {
+    let built = Path::new(env!("CARGO_BIN_EXE_argfit")).parent().unwrap();
+    std::env::var_os("CTXPIPE_PROGRAMS").map_or(built.into(), PathBuf::from)
+}
+
 fn search_path() -> String {
-    let ours = Path::new(env!("CARGO_BIN_EXE_argfit")).parent().unwrap().display();
+    let ours = programs().display().to_string();
     let peers = std::env::var("CTXPIPE_PEERS").unwrap_or_default();
     format!("{ours}:{peers}/bench/bin:/usr/bin:/bin")
 }

@@ -43,7 +43,7 @@ pub fn count(bench: &Bench) {
     by_processor_time(bench);
 
     let megabytes = |program: &Path| fs::metadata(program).unwrap().len() as f64 / 1e6;
-    let ours = megabytes(Path::new(env!("CARGO_BIN_EXE_ctx-tokens")));
+    let ours = megabytes(&crate::race::programs().join("ctx-tokens"));
     let theirs = megabytes(&installed("bin/count-bpe-openai"));
     let ratio = theirs / ours;
     println!(

@@ -9,7 +9,6 @@ use std::process::Command;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use nix::sched::{CloneFlags, unshare};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use serde_json::{Value, json};
@@ -29,9 +28,8 @@ pub struct Rig {
 impl Rig {
     /// Moves this thread, and so all that it starts, into a new network namespace.
     pub fn new() -> Self {
-        unshare(CloneFlags::CLONE_NEWNET).expect("a network namespace");
+        crate::common::network::leave();
         let sandbox = Sandbox::new();
-        sandbox.run(&["ip", "link", "set", "lo", "up"]).ok();
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let (sender, bodies) = mpsc::channel();

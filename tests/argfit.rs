@@ -39,6 +39,7 @@ impl Setting {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
 fn max_is_the_kernels_limit_to_the_byte() {
     let sandbox = Sandbox::new();
     let binary =
@@ -91,6 +92,7 @@ fn max_is_the_kernels_limit_to_the_byte() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
 fn the_verdict_turns_at_the_cap_on_one_string() {
     let sandbox = Sandbox::new();
     let verdicts = sandbox.sh(
@@ -104,6 +106,7 @@ fn the_verdict_turns_at_the_cap_on_one_string() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
 fn the_margin_comes_off_the_total_only() {
     let sandbox = Sandbox::new();
     let max = |flags| sandbox.sh(&format!("ulimit -s 512; argfit --max {flags} -- true")).line();
@@ -151,6 +154,7 @@ fn json_gives_the_reason() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn it_reads_no_more_than_the_answer_needs() {
     let sandbox = Sandbox::new();
     let endless = sandbox.sh("yes | argfit --json").json();
@@ -165,6 +169,7 @@ fn it_reads_no_more_than_the_answer_needs() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
 fn explain_names_the_limit_and_variables_but_no_values() {
     let sandbox = Sandbox::new();
     let run = sandbox.sh(
@@ -181,6 +186,7 @@ fn explain_names_the_limit_and_variables_but_no_values() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
 fn emitted_commands_work() {
     let sandbox = Sandbox::new();
     sandbox

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use crate::common::{Run, Sandbox, finish, project};
 
 fn decode(input: impl AsRef<[u8]>, flags: &str) -> Run {
-    Sandbox::new().pipe(input, &["sh", "-c", &format!("ulimit -v 600000; toon-dec {flags}")])
+    Sandbox::new().pipe(input, &["sh", "-c", &format!("ulimit -v 600000 2>&-; toon-dec {flags}")])
 }
 
 #[test]
@@ -89,6 +89,7 @@ fn earlier_lines_stand_after_an_error() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
 fn it_writes_as_it_reads() {
     let sandbox = Sandbox::new();
     let mut child =

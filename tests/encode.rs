@@ -4,7 +4,7 @@ use crate::common::json::{self, parse, same};
 use crate::common::{Run, Sandbox, pick};
 
 fn encode(input: impl AsRef<[u8]>, flags: &str) -> Run {
-    Sandbox::new().pipe(input, &["sh", "-c", &format!("ulimit -v 600000; toon-enc {flags}")])
+    Sandbox::new().pipe(input, &["sh", "-c", &format!("ulimit -v 600000 2>&-; toon-enc {flags}")])
 }
 
 #[test]
@@ -179,6 +179,7 @@ fn errors_name_line_column_and_cause() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
 fn extreme_input_gets_an_answer_under_a_memory_cap() {
     encode("[".repeat(1_000_000), "").fails(2, &["1:1001", "limit of 1000 levels"]);
     for (open, close) in [("[", "]"), ("{\"a\":", "}")] {
@@ -201,6 +202,7 @@ fn extreme_input_gets_an_answer_under_a_memory_cap() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
 fn toon_that_dwarfs_its_json_is_not_held() {
     let sandbox = Sandbox::new();
     let nested = |inner: &str| format!("{}{inner}{}", "{\"a\":".repeat(990), "}".repeat(990));

@@ -9,6 +9,7 @@ fn assert_nothing_is_left(sandbox: &Sandbox) {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn the_background_server_works_inside_a_substitution() {
     let sandbox = Sandbox::new();
     for size in [0, 1, 131_072, 20_000_000] {
@@ -19,6 +20,7 @@ fn the_background_server_works_inside_a_substitution() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn it_is_private_and_holds_no_inherited_descriptor() {
     let sandbox = Sandbox::new();
     // This run would not end while the server held its stdout, as descriptor 1 or 9.
@@ -31,6 +33,7 @@ fn it_is_private_and_holds_no_inherited_descriptor() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn each_reader_gets_one_whole_copy() {
     let sandbox = Sandbox::new();
     for size in [5, 2_000_000] {
@@ -47,6 +50,7 @@ fn each_reader_gets_one_whole_copy() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn at_streams_and_ends_when_the_reader_leaves() {
     let sandbox = Sandbox::new();
     let mut command = sandbox.command(&["ctx-fifo", "--at", "p"]);
@@ -63,6 +67,7 @@ fn at_streams_and_ends_when_the_reader_leaves() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn a_reader_that_never_comes_or_quits_leaves_nothing() {
     let sandbox = Sandbox::new();
     sandbox.sh("echo text | ctx-fifo --timeout 50ms").line();
@@ -75,6 +80,7 @@ fn a_reader_that_never_comes_or_quits_leaves_nothing() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn signals_leave_nothing() {
     let sandbox = Sandbox::new();
     for ending in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP] {
@@ -125,6 +131,7 @@ fn what_it_did_not_make_is_left_alone() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn the_wait_ends_when_the_fifo_is_removed() {
     let sandbox = Sandbox::new();
     sandbox.write("file", "text");
@@ -147,6 +154,7 @@ fn the_wait_ends_when_the_fifo_is_removed() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn bad_input_is_trouble() {
     let sandbox = Sandbox::new();
     sandbox.sh("ctx-fifo missing --at p").fails(2, &["ctx-fifo: missing: No such file"]);

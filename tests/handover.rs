@@ -150,6 +150,7 @@ fn a_wrappers_arguments_are_not_the_agents() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
 fn json_that_the_text_would_break_stays_as_typed() {
     let sandbox = sandbox();
     sandbox.write("list", "[1]");
@@ -228,6 +229,7 @@ fn a_silent_stdin_is_not_called_input() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limits")]
 fn reading_stops_once_no_route_can_serve() {
     let sandbox = sandbox();
     let cases: &[(usize, &str, &str)] = &[

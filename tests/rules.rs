@@ -115,6 +115,7 @@ fn every_kind_of_input_gives_the_same() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /dev/full")]
 fn trouble_is_one_line_that_names_the_tool_the_place_and_the_cause() {
     for_each_tool(|tool, sandbox, _| {
         for (script, message) in [
@@ -197,6 +198,7 @@ fn an_output_file_is_untouched_by_an_error_or_by_the_same_bytes() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn a_signal_leaves_no_unfinished_output() {
     let sandbox = Sandbox::new();
     let before = sandbox.listing();

@@ -217,6 +217,7 @@ fn what_is_changed_or_not_understood_is_said() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /dev/full")]
 fn trouble_and_too_small_a_budget_leave_the_output_file_alone() {
     let sandbox = Sandbox::new();
     sandbox.write("a.log", saved_log("make"));

@@ -34,11 +34,13 @@ fn each_caller_fails(script: Option<&str>, words: &[&str]) {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn one_that_is_missing_is_named() {
     each_caller_fails(None, &["needs the program", "install it"]);
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn one_that_greets_with_another_number_is_refused() {
     for number in [VERSION + 1, VERSION * 10] {
         let script = format!("greet {number}; exec sleep 600");
@@ -47,22 +49,26 @@ fn one_that_greets_with_another_number_is_refused() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn one_that_rejects_the_argument_is_refused() {
     let script = r#"echo "$0: unexpected argument '$1' found; try --help" >&2; exit 2"#;
     each_caller_fails(Some(script), &["of this version", "install all the programs together"]);
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn one_that_says_nothing_is_given_up_on() {
     each_caller_fails(Some("exec sleep 600"), &["no answer in 10 seconds"]);
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn one_that_dies_before_it_has_read_the_request_raises_no_sigpipe() {
     each_caller_fails(Some("greet; kill -9 $$"), &["ended before it had answered"]);
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn one_that_dies_in_the_middle_of_an_answer_gives_no_part_of_it() {
     // A whole part with no end behind it, half a part, and half the head of one.
     for answer in [r"+\010\0\0\0\0\0\0\0complete", r"+\010\0\0\0\0\0\0\0half", r"+\010\0"] {
@@ -73,6 +79,7 @@ fn one_that_dies_in_the_middle_of_an_answer_gives_no_part_of_it() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn a_launched_command_inherits_no_child() {
     let sandbox = Sandbox::new();
     sandbox.sh("ctx-store pin default $(echo rules | ctx-store add)").ok();

@@ -195,6 +195,7 @@ fn an_empty_pack_and_a_stale_list_show_the_way_out() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn many_small_files_arrive_whole_among_binary_ones_and_those_of_no_size() {
     let (sandbox, mut expected) = (Sandbox::new(), Vec::new());
     for number in 100..500 {

@@ -1,6 +1,7 @@
 //! A scratch directory in which to run the tools.
 
 pub mod json;
+pub mod network;
 pub mod terminal;
 
 use std::ffi::OsStr;
@@ -31,8 +32,10 @@ pub fn peers(name: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("CTXPIPE_PEERS").expect("CTXPIPE_PEERS")).join(name)
 }
 
-pub fn binaries() -> &'static Path {
-    assert_cmd::cargo_bin!("argfit").parent().unwrap()
+/// Those that Cargo has built, or else the installed ones in `$CTXPIPE_PROGRAMS`.
+pub fn binaries() -> PathBuf {
+    let built = assert_cmd::cargo_bin!("argfit").parent().unwrap();
+    std::env::var_os("CTXPIPE_PROGRAMS").map_or(built.into(), PathBuf::from)
 }
 
 pub struct Sandbox {

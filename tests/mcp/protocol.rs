@@ -6,6 +6,7 @@ use super::session::{Session, greeting, request};
 use crate::common::{Sandbox, prose};
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /dev/full")]
 fn it_starts_only_with_directories_and_ends_with_its_input() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.sh("ctx-mcp").ok(), "");

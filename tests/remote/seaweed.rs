@@ -2,14 +2,9 @@
 
 use std::fs;
 use std::net::TcpStream;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
-
-use nix::sched::{CloneFlags, unshare};
-use nix::sys::prctl::set_pdeathsig;
-use nix::sys::signal::Signal;
 
 pub const KEY: &str = "DUMMYKEY";
 pub const SECRET: &str = "dummy-secret";
@@ -30,8 +25,7 @@ fn sockets(first_port: u16) -> impl Iterator<Item = PathBuf> {
 impl Seaweed {
     /// Moves this thread, and so all that it starts, into a network namespace with only loopback.
     pub fn start(weed: &Path) -> Self {
-        unshare(CloneFlags::CLONE_NEWNET).expect("a network namespace");
-        assert!(Command::new("ip").args(["link", "set", "lo", "up"]).status().unwrap().success());
+        crate::common::network::leave();
         let dir = tempfile::tempdir().unwrap();
         let identities = serde_json::json!({"identities": [{
             "name": "test",
@@ -45,8 +39,13 @@ impl Seaweed {
             -master.peers=none -master.volumeSizeLimitMB=1024 -volume.max=100 -s3 -s3.iam=false \
             -s3.config=s3.json -s3.port.iceberg=0 -s3.localSocket=s3.sock -filer.localSocket=f.sock";
         let mut server = Command::new(weed);
-        // SAFETY: prctl is async-signal-safe.
-        unsafe { server.pre_exec(|| Ok(set_pdeathsig(Signal::SIGKILL)?)) };
+        #[cfg(target_os = "linux")]
+        {
+            use nix::sys::{prctl::set_pdeathsig, signal::Signal};
+            use std::os::unix::process::CommandExt;
+            // SAFETY: prctl is async-signal-safe.
+            unsafe { server.pre_exec(|| Ok(set_pdeathsig(Signal::SIGKILL)?)) };
+        }
         let server = server
             .args(flags.split_whitespace())
             .args(SERVICES.iter().zip(first_port..).map(|(it, port)| format!("-{it}.port={port}")))
