@@ -16,7 +16,7 @@ TOOLS := $(basename $(notdir $(wildcard src/bin/*.rs)))
 PROGRAMS := $(TOOLS) ctx-store-remote
 BUILT := $(CARGO_TARGET_DIR)/$(PROFILE:dev=debug)
 
-.PHONY: all install uninstall
+.PHONY: all dist install install-manual uninstall
 
 all: $(BUILT)/made
 
@@ -25,10 +25,20 @@ $(BUILT)/made: Cargo.toml Cargo.lock $(shell find src crates man/ctxpipe.7)
 	$(CARGO) build --locked --profile $(PROFILE) --target-dir "$(CARGO_TARGET_DIR)"
 	touch "$@"
 
-install: all
-	umask 022 && mkdir -p "$(DESTDIR)$(BINDIR)" "$(DESTDIR)$(MANDIR)/man1" "$(DESTDIR)$(MANDIR)/man7" \
-	    "$(DESTDIR)$(BASHDIR)" "$(DESTDIR)$(ZSHDIR)" "$(DESTDIR)$(FISHDIR)"
+# One file holds every program. With no loader to run and nothing to relocate, it starts at once.
+dist:
+	$(CARGO) rustc --locked --profile $(PROFILE) --target-dir "$(CARGO_TARGET_DIR)" \
+	    -p ctxpipe --features all-in-one --bin ctxpipe \
+	    -- -C target-feature=+crt-static -C relocation-model=static
+	CARGO="$(CARGO)" python3 -B packaging/build.py "$(BUILT)/ctxpipe" "$(CARGO_TARGET_DIR)/dist" $(PROGRAMS)
+
+install: all install-manual
+	umask 022 && mkdir -p "$(DESTDIR)$(BINDIR)"
 	install -m 755 $(PROGRAMS:%=$(BUILT)/%) "$(DESTDIR)$(BINDIR)"
+
+install-manual:
+	umask 022 && mkdir -p "$(DESTDIR)$(MANDIR)/man1" "$(DESTDIR)$(MANDIR)/man7" \
+	    "$(DESTDIR)$(BASHDIR)" "$(DESTDIR)$(ZSHDIR)" "$(DESTDIR)$(FISHDIR)"
 	install -m 644 $(TOOLS:%=man/%.1) "$(DESTDIR)$(MANDIR)/man1"
 	install -m 644 man/ctxpipe.7 "$(DESTDIR)$(MANDIR)/man7"
 	install -m 644 $(TOOLS:%=completions/_%) "$(DESTDIR)$(ZSHDIR)"

@@ -7,7 +7,7 @@ use crate::common::terminal::Terminal;
 use crate::common::{Sandbox, project};
 use crate::manual::blocks;
 
-fn tools() -> Vec<String> {
+pub fn tools() -> Vec<String> {
     ctxpipe::cli::commands().iter().map(|it| it.get_name().into()).collect()
 }
 

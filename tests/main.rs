@@ -37,6 +37,7 @@ mod pack_held_back;
 mod pack_parts;
 mod pack_query;
 mod pack_sources;
+mod packages;
 mod profiles;
 mod rank;
 mod remote;

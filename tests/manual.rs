@@ -7,6 +7,7 @@
 //! | `console agents` | with the real agent programs, which must be handed the whole text |
 //! | `toml` | as the user's profiles |
 //! | `toml manifest`, `sh checkout`, `sh packages` | by `install.rs` |
+//! | `sh dist` | by `packages.rs` |
 //! | `sh pipeline` | the README's first example, with a stand-in for the agent |
 //! | `sh develop` | not here: these run the tests, the benchmarks and the fuzzers |
 
@@ -23,7 +24,9 @@ pub struct Block {
 
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(project().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    docs.chain([project().join("README.md")]).collect()
+    docs.filter(|path| path.extension() == Some("md".as_ref()))
+        .chain([project().join("README.md")])
+        .collect()
 }
 
 pub fn blocks(page: &PathBuf) -> Vec<Block> {
@@ -83,6 +86,7 @@ fn every_block_is_of_a_kind_that_is_run() {
             "toml manifest",
             "sh checkout",
             "sh packages",
+            "sh dist",
             "sh pipeline",
             "sh develop",
         ];
@@ -129,7 +133,10 @@ fn commands_for_agents_deliver() {
 #[test]
 #[ignore = "needs git"]
 fn the_first_example_goes_from_a_failure_to_a_patch() {
-    let sandbox = Sandbox::new();
+    run_the_first_example(&Sandbox::new());
+}
+
+pub fn run_the_first_example(sandbox: &Sandbox) {
     sandbox.write("fields.py", "class URLField: raise ValueError\n");
     sandbox.program("pytest", "#!/bin/sh\necho FAILED test_url >&2; exit 1");
     let patch = "--- a/fields.py\n+++ b/fields.py\n@@ -1 +1 @@\n\

@@ -49,9 +49,11 @@ pub fn command<T: Tool>() -> clap::Command {
 #[doc(hidden)]
 macro_rules! main {
     ($tool:ty) => {
+        $crate::main!(by $crate::cli::start::<$tool>);
+    };
+    (by $start:expr) => {
         #[global_allocator]
-        static ALLOCATOR: $crate::cli::Allocator =
-            $crate::cli::Allocator { trouble: <$tool as $crate::cli::Tool>::TROUBLE };
+        static ALLOCATOR: $crate::cli::Allocator = $crate::cli::Allocator;
 
         // SAFETY: the binary is `no_main`, so no other symbol has this name.
         #[unsafe(no_mangle)]
@@ -60,7 +62,7 @@ macro_rules! main {
             argv: *const *const std::ffi::c_char,
         ) -> std::ffi::c_int {
             // SAFETY: these are the arguments of C's `main`.
-            unsafe { $crate::cli::start::<$tool>(argc, argv) }
+            unsafe { $start(argc, argv) }
         }
     };
 }
@@ -72,6 +74,7 @@ pub unsafe fn start<T: Tool>(argc: c_int, argv: *const *const c_char) -> c_int {
         // SAFETY: the caller's promise.
         OsStr::from_bytes(unsafe { CStr::from_ptr(*argv.add(index)) }.to_bytes())
     });
+    process::memory::fail_with(T::TROUBLE);
     process::reserve_standard_descriptors();
     signals::install();
     let result = parse_and_run::<T>(arguments.collect());

@@ -2,17 +2,22 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
+use std::sync::atomic::{AtomicU8, Ordering};
 
 use base::HUGE_PAGE;
 use base::output::created;
 use base::system::platform;
 
-use crate::cli::program;
+use crate::cli::{program, status};
 
-pub struct Allocator {
-    /// The exit status when memory runs out.
-    pub trouble: u8,
+static TROUBLE: AtomicU8 = AtomicU8::new(status::TROUBLE);
+
+/// Sets the exit status for when memory runs out.
+pub fn fail_with(status: u8) {
+    TROUBLE.store(status, Ordering::Relaxed);
 }
+
+pub struct Allocator;
 
 impl Allocator {
     #[inline]
@@ -34,7 +39,7 @@ impl Allocator {
         }
         created::remove_all();
         // SAFETY: `_exit` ends the process at once, which is sound in any state.
-        unsafe { nix::libc::_exit(self.trouble.into()) }
+        unsafe { nix::libc::_exit(TROUBLE.load(Ordering::Relaxed).into()) }
     }
 }
 

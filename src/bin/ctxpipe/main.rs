@@ -1,0 +1,3 @@
+#![no_main]
+
+ctxpipe::main!(by ctxpipe::cli::all_in_one::start);
