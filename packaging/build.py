@@ -37,7 +37,11 @@ MAINTAINER = os.environ.get("MAINTAINER", "The ctxpipe authors <authors@ctxpipe.
 class Contents:
     all_in_one: Path
     programs: list[str]
-    copyright: str
+    notices: dict[str, str]
+
+    def write_notices(self, into: Path) -> None:
+        for name, text in self.notices.items():
+            write(into / name, text)
 
 
 def run(*words: str | Path) -> str:
@@ -69,7 +73,7 @@ def place_with_links(contents: Contents, prefix: Path, name: str, *settings: str
     place(contents, prefix / "bin", prefix, *settings)
     for program in contents.programs:
         (prefix / "bin" / program).symlink_to("ctxpipe")
-    write(prefix / "share/doc" / name / "copyright", contents.copyright)
+    contents.write_notices(prefix / "share/doc" / name)
 
 
 def archive(contents: Contents, stage: Path, out: Path) -> Path:
@@ -89,7 +93,7 @@ def deb(contents: Contents, stage: Path, out: Path) -> Path:
     name = "ctxpipe-static"  # as Debian names every package that is linked this way
     share = stage / "usr/share"
     place_with_links(contents, stage / "usr", name, f"ZSHDIR={share}/zsh/vendor-completions")
-    run("gzip", "-9n", *files_in(share / "man"))
+    run("gzip", "-9n", *files_in(share / "man"), share / "doc" / name / "crate-licences")
     signed = f" -- {MAINTAINER}  {email.utils.formatdate(localtime=True)}"
     changes = f"{name} ({VERSION}) unstable; urgency=medium\n\n  * Version {VERSION}.\n\n{signed}\n"
     write(share / "doc" / name / "changelog.gz", gzip.compress(changes.encode(), mtime=0))
@@ -127,7 +131,7 @@ def wheel(contents: Contents, stage: Path, out: Path) -> Path:
     write(info / "WHEEL", f"Wheel-Version: 1.0\nGenerator: ctxpipe\nRoot-Is-Purelib: false\n{tags}")
     head = f"Metadata-Version: 2.1\nName: ctxpipe\nVersion: {VERSION}\nSummary: {SUMMARY}\n"
     write(info / "METADATA", f"{head}License: MIT\n\n{ABOUT}")
-    write(info / "licenses/copyright", contents.copyright)
+    contents.write_notices(info / "licenses")
 
     def record(file: Path) -> str:
         digest = base64.urlsafe_b64encode(hashlib.sha256(file.read_bytes()).digest()).rstrip(b"=")

@@ -21,8 +21,8 @@ def cargo(*words: str) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def notices() -> str:
-    """Ours, then each crate's name and licence, then each text once with the crates that have it."""
+def notices() -> dict[str, str]:
+    """By file name: our licence with a list of the others, and then each of their texts once."""
     tree = cargo("tree", "-p", "ctxpipe", "-e", "normal,no-proc-macro", "--prefix", "none")
     linked = {tuple(line.split()[:2]) for line in tree.splitlines()}
     metadata = cargo("metadata", "--format-version=1", "--filter-platform=host-tuple")
@@ -35,5 +35,8 @@ def notices() -> str:
                 if path.is_file() and IS_NOTICE.match(path.name):
                     holders[path.read_text(errors="replace").strip()].append(package["name"])
     texts = (f"==== {', '.join(names)}\n\n{text}\n" for text, names in holders.items())
-    listed = "They also hold these crates:\n\n" + "".join(crates)
-    return "\n".join([Path("LICENSE").read_text(), C_LIBRARY, listed, *texts])
+    listed = "They hold these crates, whose notices are in the file crate-licences:\n\n"
+    return {
+        "copyright": "\n".join([Path("LICENSE").read_text(), C_LIBRARY, listed + "".join(crates)]),
+        "crate-licences": "\n".join(texts),
+    }

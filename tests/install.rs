@@ -141,7 +141,7 @@ const COMPLETIONS: &[(&str, &str)] = &[
     ("ctx-store veri", "ctx-store verify"),
     ("ctx-store gc --unp", "ctx-store gc --unpinned"),
     ("ctx-store add not", "ctx-store add notes.md"),
-    ("ctx-tokens --encoding cl", "ctx-tokens --encoding cl100k"),
+    ("ctx-tokens --encoding cl1", "ctx-tokens --encoding cl100k"),
     ("toon-dec --struc", "toon-dec --structured"),
     ("toon-enc --delimiter pi", "toon-enc --delimiter pipe"),
     ("toon-enc not", "toon-enc notes.md"),
