@@ -3,7 +3,7 @@
 
 use std::ffi::{CStr, c_char, c_int};
 
-use base::{Error, text};
+use base::Error;
 
 use super::{argfit, decode, encode, fifo, hash, launch, mcp, pack, rank, shrink, store};
 use super::{message, program, status, tokens, tool, unpack};
@@ -39,9 +39,8 @@ pub unsafe fn start(argc: c_int, argv: *const *const c_char) -> c_int {
     }
     program::set("ctxpipe", |_| None);
     let names: Vec<&str> = PROGRAMS.iter().map(|(name, _)| *name).collect();
-    let cause =
-        format!("'{}' is not the name of a program in this file", text::abridged(called, 80));
-    message::error(Error::new(cause).advise(format!("call it as one of {}", names.join(", "))));
+    let error = Error::new("this file holds every program, and goes by the name it is called by");
+    message::error(error.advise(format!("call it as one of {}", names.join(", "))));
     status::TROUBLE.into()
 }
 
