@@ -6,6 +6,8 @@ use std::path::Path;
 
 use aho_corasick::AhoCorasick;
 
+use super::tree;
+
 /// Linux takes no longer path.
 pub const LONGEST_PATH: usize = 4096;
 
@@ -54,22 +56,16 @@ pub fn exists(name: &[u8]) -> bool {
     is_there(name) || without_lines(name) != name && is_there(without_lines(name))
 }
 
-/// One of `names` that `**/*NAME*` finds a file for, in any case, and that file. As in gemini's
-/// search, hidden files count and those that git ignores do not.
+/// One of `names` that `**/*NAME*` finds a file for, in any case, and that file.
 pub fn part_of_a_name<'a>(names: &[&'a [u8]]) -> Option<(&'a [u8], String)> {
     let is_relative = |name: &&[u8]| !name.is_empty() && !name.starts_with(b"/");
     let names: Vec<&[u8]> = names.iter().copied().filter(is_relative).collect();
     names.first()?;
     let parts = names.iter().map(|name| without_lines(name));
     let finder = AhoCorasick::builder().ascii_case_insensitive(true).build(parts).ok()?;
-    let mut walk = ignore::WalkBuilder::new(".");
-    walk.hidden(false).ignore(false).git_global(false).add_custom_ignore_filename(".geminiignore");
-    walk.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
-    let mut files =
-        walk.build().flatten().filter(|it| it.file_type().is_some_and(|it| !it.is_dir()));
-    files.find_map(|file| {
-        let path = file.path().as_os_str().as_bytes().strip_prefix(b"./")?;
-        let folder = path.len() - file.file_name().len();
+    tree::files_below(&std::env::current_dir().ok()?).find_map(|file| {
+        let path = file.as_os_str().as_bytes();
+        let folder = path.len() - file.file_name()?.len();
         let found = finder.find_overlapping_iter(path).find(|found| found.end() >= folder)?;
         Some((names[found.pattern()], base::text::abridged(path, 80)))
     })

@@ -3,6 +3,7 @@
 mod files;
 mod search;
 mod syntax;
+mod tree;
 
 pub use search::{Sightings, trim_start};
 pub use syntax::Pattern;
