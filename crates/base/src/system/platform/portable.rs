@@ -57,7 +57,8 @@ pub fn is_ready(fd: BorrowedFd, wanted: PollFlags, timeout: PollTimeout) -> io::
     }
     let (mut reads, mut writes) = (FdSet::new(), FdSet::new());
     if wanted == PollFlags::POLLIN { &mut reads } else { &mut writes }.insert(fd);
-    let mut timeout = timeout.as_millis().map(|it| TimeVal::milliseconds(it.into()));
+    // Not `as_millis`, which panics if there is no timeout.
+    let mut timeout = u32::try_from(timeout).ok().map(|it| TimeVal::milliseconds(it.into()));
     match select(None, &mut reads, &mut writes, None, timeout.as_mut()) {
         Err(Errno::EINTR) => Ok(false),
         count => Ok(count? > 0),
