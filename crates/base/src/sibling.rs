@@ -8,6 +8,7 @@
 use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -31,6 +32,12 @@ fn greeting(program: &str) -> String {
     format!("ctxpipe sibling {VERSION} {program}\n")
 }
 
+/// The `program` beside this one, or else its name, to be looked for on `PATH`.
+pub fn path_of(program: &str) -> PathBuf {
+    let beside = std::env::current_exe().ok().map(|path| path.with_file_name(program));
+    beside.filter(|it| it.exists()).unwrap_or(program.into())
+}
+
 /// A running sibling, which ends when this is dropped.
 #[derive(Debug)]
 pub struct Sibling {
@@ -42,8 +49,7 @@ pub struct Sibling {
 impl Sibling {
     /// Starts the `program` beside this one, or else the one on `PATH`. `purpose` is for messages.
     pub fn start(program: &'static str, purpose: &str) -> Result<Self> {
-        let beside = std::env::current_exe().ok().map(|path| path.with_file_name(program));
-        let mut command = Command::new(beside.filter(|it| it.exists()).unwrap_or(program.into()));
+        let mut command = Command::new(path_of(program));
         let (ours, theirs) = UnixStream::pair().at(program)?;
         command.arg(ARGUMENT).stdin(OwnedFd::from(theirs.try_clone().at(program)?));
         command.stdout(OwnedFd::from(theirs)).stderr(Stdio::null());

@@ -25,8 +25,7 @@ struct Entry {
 
 /// Each pin, with the size of its content. A store that does not exist has none.
 fn all(store: &Fetcher) -> Result<BTreeMap<String, u64>> {
-    let beside = std::env::current_exe().ok().map(|path| path.with_file_name(PROGRAM));
-    let mut command = Command::new(beside.filter(|it| it.exists()).unwrap_or(PROGRAM.into()));
+    let mut command = Command::new(base::sibling::path_of(PROGRAM));
     command.args(["list", "--json"]).envs(store.store.as_ref().map(|it| ("CTX_STORE", it)));
     let output = command.stdin(Stdio::null()).output().at(PROGRAM)?;
     if !output.status.success() {

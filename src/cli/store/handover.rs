@@ -42,9 +42,7 @@ pub fn words(mut definition: clap::Command, matches: &ArgMatches) -> Vec<OsStrin
 
 /// Becomes the program beside this one, or else the one on `PATH`. Returns only if that fails.
 pub fn exec(words: &[OsString]) -> Error {
-    let beside = std::env::current_exe().ok().map(|path| path.with_file_name(PROGRAM));
-    let error =
-        Command::new(beside.filter(|it| it.exists()).unwrap_or(PROGRAM.into())).args(words).exec();
+    let error = Command::new(base::sibling::path_of(PROGRAM)).args(words).exec();
     match error.kind() {
         ErrorKind::NotFound => Error::new(format!("a remote needs the program {PROGRAM}"))
             .advise("install it beside this one, or on PATH"),
