@@ -37,9 +37,9 @@ fn install_and_use(sandbox: &Sandbox, start: &str) {
     }
     run_the_first_example(sandbox);
     // Each of these has one program start another.
-    let shared = "id=$(echo kept | ctx-store add); ctx-store push ../remote $id 2>/dev/null
-        ctx-store pull ../remote $id --store ../other.db >/dev/null 2>&1
-        CTX_STORE=../other.db ctx-launch -c ctx:$id -- cat; echo '[1]' | toon-enc --cheapest";
+    let shared = "set -e; id=$(echo kept | ctx-store add); ctx-store push ../remote $id >/dev/null
+        export CTX_STORE=../other.db; ctx-store pull ../remote $id >/dev/null
+        ctx-launch -c ctx:$id -- cat; echo '[1]' | toon-enc --cheapest";
     assert_eq!(sandbox.sh(shared).text(), "kept\n[1]\n");
     let size = sandbox.sh("du -sb $(dirname $(realpath $(command -v argfit))) | cut -f 1").line();
     assert!(size.parse::<u64>().unwrap() < 95_000_000, "{size}");
