@@ -25,12 +25,14 @@ $(BUILT)/made: Cargo.toml Cargo.lock $(shell find src crates man/ctxpipe.7)
 	$(CARGO) build --locked --profile $(PROFILE) --target-dir "$(CARGO_TARGET_DIR)"
 	touch "$@"
 
-# One file holds every program. With no loader to run and nothing to relocate, it starts at once.
+# One file holds every program but the launcher, which starts sooner from a small file of its own.
 dist:
-	$(CARGO) rustc --locked --profile $(PROFILE) --target-dir "$(CARGO_TARGET_DIR)" \
-	    -p ctxpipe --features all-in-one --bin ctxpipe \
-	    -- -C target-feature=+crt-static -C relocation-model=static
-	CARGO="$(CARGO)" python3 -B packaging/build.py "$(BUILT)/ctxpipe" "$(CARGO_TARGET_DIR)/dist" $(PROGRAMS)
+	set -e; for program in ctxpipe ctx-launch; do \
+	    $(CARGO) rustc --locked --profile $(PROFILE) --target-dir "$(CARGO_TARGET_DIR)" \
+	        -p ctxpipe --features all-in-one --bin $$program \
+	        -- -C target-feature=+crt-static -C relocation-model=static; \
+	done
+	CARGO="$(CARGO)" python3 -B packaging/build.py "$(BUILT)" "$(CARGO_TARGET_DIR)/dist" $(PROGRAMS)
 
 install: all install-manual
 	umask 022 && mkdir -p "$(DESTDIR)$(BINDIR)"

@@ -1,6 +1,6 @@
 """Makes the archive, the .deb and the wheel. `make dist` runs this from the project's root.
 
-Usage: build.py ALL_IN_ONE OUT_DIR PROGRAM...
+Usage: build.py BUILT_DIR OUT_DIR PROGRAM...
 """
 
 import base64
@@ -29,14 +29,16 @@ They choose the code that matters to a question, shrink logs and data, hand
 it all to an agent at any size, and bring the files in its reply back.
 These programs are statically linked, and need no network and no model.
 """
+REAL_FILES = ("ctxpipe", "ctx-launch")
 # Debian wants an address, and the project has none.
 MAINTAINER = os.environ.get("MAINTAINER", "The ctxpipe authors <authors@ctxpipe.invalid>")
 
 
 @dataclass
 class Contents:
-    all_in_one: Path
-    programs: list[str]
+    built: Path
+    # The programs that are other names for `ctxpipe`.
+    aliases: list[str]
     notices: dict[str, str]
 
     def write_notices(self, into: Path) -> None:
@@ -62,16 +64,17 @@ def size_of(root: Path) -> int:
 
 
 def place(contents: Contents, bin_dir: Path, prefix: Path, *settings: str) -> None:
-    """Places the one real program, and the pages and completions."""
+    """Places the real programs, and the pages and completions."""
     bin_dir.mkdir(parents=True)
-    shutil.copy(contents.all_in_one, bin_dir / "ctxpipe")
-    (bin_dir / "ctxpipe").chmod(0o755)
+    for name in REAL_FILES:
+        shutil.copy(contents.built / name, bin_dir)
+        (bin_dir / name).chmod(0o755)
     run("make", "-s", "install-manual", "DESTDIR=", f"PREFIX={prefix}", *settings)
 
 
 def place_with_links(contents: Contents, prefix: Path, name: str, *settings: str) -> None:
     place(contents, prefix / "bin", prefix, *settings)
-    for program in contents.programs:
+    for program in contents.aliases:
         (prefix / "bin" / program).symlink_to("ctxpipe")
     contents.write_notices(prefix / "share/doc" / name)
 
@@ -119,7 +122,7 @@ def wheel(contents: Contents, stage: Path, out: Path) -> Path:
     name = f"ctxpipe-{VERSION}"
     scripts, info = stage / f"{name}.data/scripts", stage / f"{name}.dist-info"
     place(contents, scripts, stage / f"{name}.data/data")
-    first, *others = (scripts / program for program in contents.programs)
+    first, *others = (scripts / program for program in contents.aliases)
     flags = ["-Wall", "-Wextra", "-Werror", "-Os", "-static", "-s"]
     run(os.environ.get("CC", "cc"), *flags, "-o", first, "packaging/shim.c")
     for other in others:
@@ -145,9 +148,9 @@ def wheel(contents: Contents, stage: Path, out: Path) -> Path:
     return path
 
 
-def main(all_in_one: str, out: str, *programs: str) -> None:
+def main(built: str, out: str, *programs: str) -> None:
     os.umask(0o022)
-    contents = Contents(Path(all_in_one), list(programs), notices())
+    contents = Contents(Path(built), [it for it in programs if it not in REAL_FILES], notices())
     Path(out).mkdir(parents=True, exist_ok=True)
     for make in (archive, deb, wheel):
         with tempfile.TemporaryDirectory() as scratch:

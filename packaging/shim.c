@@ -1,4 +1,4 @@
-/* A wheel can hold no symbolic link, so each program in it is a copy of this one. It becomes the
+/* A wheel can hold no symbolic link, so it has a copy of this program for each. It becomes the
  * file `ctxpipe` beside it, with the arguments, the environment and the signals as they came. */
 
 #include <limits.h>

@@ -1,20 +1,19 @@
-//! Every program in one file, which goes by the name that it is called by. The packages hold this,
-//! so that the vocabularies and grammars are in them once.
+//! Every program but the launcher in one file, which goes by the name that it is called by. The
+//! packages hold this, so that the vocabularies and grammars are in them once.
 
 use std::ffi::{CStr, c_char, c_int};
 
 use base::Error;
 
-use super::{argfit, decode, encode, fifo, hash, launch, mcp, pack, rank, shrink, store};
+use super::{argfit, decode, encode, fifo, hash, mcp, pack, rank, shrink, store};
 use super::{message, program, status, tokens, tool, unpack};
 
 type Main = unsafe fn(c_int, *const *const c_char) -> c_int;
 
-const PROGRAMS: [(&str, Main); 14] = [
+const PROGRAMS: [(&str, Main); 13] = [
     ("argfit", tool::start::<argfit::Argfit>),
     ("ctx-fifo", tool::start::<fifo::Fifo>),
     ("ctx-hash", tool::start::<hash::Hash>),
-    ("ctx-launch", tool::start::<launch::Launch>),
     ("ctx-mcp", tool::start::<mcp::Mcp>),
     ("ctx-pack", tool::start::<pack::Pack>),
     ("ctx-rank", tool::start::<rank::Rank>),
@@ -39,7 +38,7 @@ pub unsafe fn start(argc: c_int, argv: *const *const c_char) -> c_int {
     }
     program::set("ctxpipe", |_| None);
     let names: Vec<&str> = PROGRAMS.iter().map(|(name, _)| *name).collect();
-    let error = Error::new("this file holds every program, and goes by the name it is called by");
+    let error = Error::new("this file holds many programs, and goes by the name it is called by");
     message::error(error.advise(format!("call it as one of {}", names.join(", "))));
     status::TROUBLE.into()
 }
