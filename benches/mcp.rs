@@ -64,7 +64,7 @@ pub fn mcp(bench: &Bench) {
     assert!(server.wait().unwrap().success());
     let (early, late) = (resident[WARM - 1], resident[REQUESTS - 1]);
     println!(
-        "| ctx-mcp, each of 1,000 mixed requests | {each:.1} ms | | | | {early:.1} MB after {WARM}, \
+        "| `ctx-mcp`, each of 1,000 mixed requests | {each:.1} ms | | | | {early:.1} MB after {WARM}, \
          {late:.1} MB after all, {peak:.1} MB at most | |"
     );
 }

@@ -42,8 +42,13 @@ pub fn count(bench: &Bench) {
     }
     by_processor_time(bench);
 
+    // In a package, this is a link to the file with all the programs.
+    let program = crate::race::programs().join("ctx-tokens");
+    if program.is_symlink() {
+        return;
+    }
     let megabytes = |program: &Path| fs::metadata(program).unwrap().len() as f64 / 1e6;
-    let ours = megabytes(&crate::race::programs().join("ctx-tokens"));
+    let ours = megabytes(&program);
     let theirs = megabytes(&installed("bin/count-bpe-openai"));
     let ratio = theirs / ours;
     println!(
