@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use pack::report::{Row, Stats};
 use pack::{Level, Size};
-use serde_json::json;
+use serde::Serialize;
 
 const BAR: u64 = 20;
 
@@ -26,22 +26,35 @@ impl Layout {
     }
 }
 
+#[derive(Serialize)]
+struct Report<'a> {
+    bytes: u64,
+    tokens: u64,
+    sections: Vec<Section<'a>>,
+    warnings: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Section<'a> {
+    name: &'a str,
+    level: &'static str,
+    bytes: Option<u64>,
+    tokens: Option<u64>,
+    saved: Option<i64>,
+    reason: Option<&'a str>,
+}
+
 fn as_json(stats: &Stats, bytes: u64, warnings: &[String]) -> String {
-    let section = |Row { name, level, is_repeat, reason, size, saved }: &Row| {
-        json!({
-            "name": name,
-            "level": if *is_repeat { "repeat" } else { level.name() },
-            "bytes": size.bytes,
-            "tokens": size.tokens,
-            "saved": saved,
-            "reason": reason,
-        })
-    };
-    let sections: Vec<_> = stats.rows.iter().map(section).collect();
-    let tokens = stats.tokens;
-    let all =
-        json!({ "bytes": bytes, "tokens": tokens, "sections": sections, "warnings": warnings });
-    format!("{all}\n")
+    let sections = stats.rows.iter().map(|row| Section {
+        name: &row.name,
+        level: if row.is_repeat { "repeat" } else { row.level.name() },
+        bytes: row.size.bytes,
+        tokens: row.size.tokens,
+        saved: row.saved,
+        reason: row.reason.as_deref(),
+    });
+    let report = Report { bytes, tokens: stats.tokens, sections: sections.collect(), warnings };
+    serde_json::to_string(&report).expect("strings and integers always serialize") + "\n"
 }
 
 /// The rows of sections that have no text show what they stand for, and are not in the total.
