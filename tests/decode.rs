@@ -102,8 +102,11 @@ fn it_writes_as_it_reads() {
     }
     drop(input);
     finish(child).ok();
-    let endless = "ulimit -v 40000; { echo '[2000000]{a}:'; yes '  some words of a row' | head -n 2000000; } | toon-dec --check";
-    sandbox.sh(endless).ok();
+    // More input than memory, of which the packaged program's own file takes half.
+    let rows = format!("yes '  {}.' | head -n 500000", "some words of a row ".repeat(10));
+    sandbox
+        .sh(&format!("ulimit -v 90000; {{ echo '[500000]{{a}}:'; {rows}; }} | toon-dec --check"))
+        .ok();
     sandbox.sh("toon-dec --max-bytes 1M /dev/zero").fails(2, &["--max-bytes"]);
 }
 

@@ -140,8 +140,8 @@ fn the_wait_ends_when_the_fifo_is_removed() {
         let run = sandbox.sh(&format!("ctx-fifo file --at p {flags} & {}", remove("rm p")));
         run.fails(2, &["p: "]);
     }
-    // Once the second thread is there, the FIFO is being waited on.
-    let waiting = "until [ $(ls /proc/$!/task | wc -l) -gt 1 ]; do sleep 0.01; done";
+    // Once the second thread sleeps too, the FIFO is being waited on.
+    let waiting = "until [ $(grep -l '^State:.S' /proc/$!/task/*/status | wc -l) -gt 1 ]; do sleep 0.01; done";
     let run = sandbox.sh(&format!("mkfifo p; ctx-fifo --read p & {waiting}; rm p; wait $!"));
     run.fails(2, &["p: the FIFO was removed before a writer came"]);
     let script = format!("ctx-fifo file --at p & {waiting}; rm p; echo mine >p; wait $!");

@@ -183,10 +183,10 @@ fn a_wrong_address_is_refused_and_makes_nothing() {
 #[test]
 fn without_its_second_program_only_remotes_fail() {
     let team = Team::with_directory();
-    team.sandbox.sh("cp \"$(command -v ctx-store)\" alone").ok();
-    team.sandbox.sh("PATH=/nowhere ./alone list").ok();
+    team.sandbox.sh("mkdir alone; cp \"$(command -v ctx-store)\" alone").ok();
+    team.sandbox.sh("PATH=/nowhere alone/ctx-store list").ok();
     team.sandbox
-        .sh("PATH=/nowhere ./alone pull $R")
+        .sh("PATH=/nowhere alone/ctx-store pull $R")
         .fails(2, &["needs the program ctx-store-remote"]);
 }
 
