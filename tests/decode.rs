@@ -102,11 +102,10 @@ fn it_writes_as_it_reads() {
     }
     drop(input);
     finish(child).ok();
-    // More input than memory, of which the packaged program's own file takes half.
-    let rows = format!("yes '  {}.' | head -n 500000", "some words of a row ".repeat(10));
-    sandbox
-        .sh(&format!("ulimit -v 90000; {{ echo '[500000]{{a}}:'; {rows}; }} | toon-dec --check"))
-        .ok();
+    // In a package it is a link to the file of all the programs, whose mapping counts as memory.
+    let mapped = "$(find \"$(command -v toon-dec)\" -type l -exec du -Lk {} + | cut -f1)";
+    let endless = "{ echo '[2000000]{a}:'; yes '  some words of a row' | head -n 2000000; } | toon-dec --check";
+    sandbox.sh(&format!("mapped={mapped}; ulimit -v $((40000 + ${{mapped:-0}})); {endless}")).ok();
     sandbox.sh("toon-dec --max-bytes 1M /dev/zero").fails(2, &["--max-bytes"]);
 }
 
