@@ -1,0 +1,3 @@
+//! Finding and redacting secrets.
+//!
+//! This crate is internal. Only what the `ctxpipe` crate exports is promised.

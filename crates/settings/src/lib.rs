@@ -1,0 +1,3 @@
+//! The configuration files.
+//!
+//! This crate is internal. Only what the `ctxpipe` crate exports is promised.

@@ -1,0 +1,3 @@
+//! Walks, git and commands: from operands to bytes.
+//!
+//! This crate is internal. Only what the `ctxpipe` crate exports is promised.
