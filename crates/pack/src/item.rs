@@ -73,6 +73,10 @@ pub struct Item {
     pub is_changed: bool,
     /// Counted from 1: those that have changed, or else the only ones that are asked for.
     pub lines: Vec<RangeInclusive<usize>>,
+    /// The only definitions that are asked for, such as `Option.get_help`.
+    pub symbols: Vec<String>,
+    /// It is all that a command printed, and its last line says how that ended.
+    pub is_log: bool,
     pub origin: Origin,
     /// The file itself, if the origin is a symbolic link to it.
     pub link_target: Option<PathBuf>,
@@ -94,6 +98,8 @@ impl Item {
             is_required: false,
             is_changed: false,
             lines: Vec::new(),
+            symbols: Vec::new(),
+            is_log: false,
             origin,
             link_target: None,
             notices,
