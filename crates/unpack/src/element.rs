@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use bstr::ByteSlice;
-use pack::names;
+use format::names;
 
 use crate::file::{Entry, File};
 use crate::lines::{Fault, Line, Lines};

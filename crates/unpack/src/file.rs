@@ -56,11 +56,11 @@ pub enum Entry<'a> {
 impl Entry<'_> {
     /// The entry for a title such as `a.png SKIPPED: binary`, which has no text below it.
     pub fn of_marker(title: &str) -> Option<Self> {
-        let unescape = |name: &str| pack::names::unescape(name.as_bytes());
-        if let Some((name, first)) = title.split_once(pack::names::SAME_AS) {
+        let unescape = |name: &str| format::names::unescape(name.as_bytes());
+        if let Some((name, first)) = title.split_once(format::names::SAME_AS) {
             return Some(Self::SameAs { name: unescape(name), first: unescape(first) });
         }
-        let (name, reason) = title.split_once(pack::names::SKIPPED)?;
+        let (name, reason) = title.split_once(format::names::SKIPPED)?;
         Some(Self::Skipped { name: unescape(name), reason: reason.into() })
     }
 }

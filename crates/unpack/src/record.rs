@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bstr::ByteSlice;
-use pack::Record;
+use format::Record;
 
 use crate::file::{Entry, File, Label};
 use crate::lines::{Fault, Line};

@@ -6,7 +6,7 @@ use std::ffi::OsStr;
 
 use base::{Error, MaxBytes, Result, text};
 use bstr::ByteSlice;
-use pack::NO_FINAL_NEWLINE;
+use format::NO_FINAL_NEWLINE;
 
 use crate::element::Tag;
 use crate::fence::Fence;

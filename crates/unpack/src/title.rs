@@ -3,7 +3,7 @@
 //! A sentence is never a title: below "add this to `a.py`:" stands a part of the file.
 
 use bstr::ByteSlice;
-use pack::names;
+use format::names;
 
 use crate::element::attribute;
 use crate::fence::Fence;
