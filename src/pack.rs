@@ -52,8 +52,8 @@ impl Builder {
 
     /// Adds a file, or the files of a directory that are neither hidden nor ignored.
     ///
-    /// A binary file leaves only a marker, and so does a file of a directory that holds a secret.
-    /// A file with a secret that is named here goes in. Each of these gives a warning.
+    /// A binary file leaves only a marker. In every source, each secret is replaced with
+    /// `[REDACTED: kind]`. Both give a warning.
     ///
     /// ```
     /// let pack = ctxpipe::pack::Builder::new().path("Cargo.toml").build()?;

@@ -21,7 +21,6 @@ mod pipeline;
 mod prepare;
 mod render;
 pub mod report;
-pub mod secrets;
 mod section;
 mod split;
 mod summaries;
@@ -32,6 +31,7 @@ mod transform;
 pub mod unpack;
 mod walk;
 
+pub use ::secrets;
 pub use format::{Format, NO_FINAL_NEWLINE, Record};
 pub use gather::Inputs;
 pub use notice::{Event, Notice, Remedy, Unmatched};

@@ -41,8 +41,8 @@ pub enum Event {
     SecretSent(String),
     /// It looks secret for this reason, so there must be no pack.
     SecretRefused(String),
-    /// This many secrets were replaced.
-    Redacted(usize),
+    /// These secrets were replaced.
+    Redacted(secrets::Findings),
     /// It goes in as it is.
     NotConverted(Error),
     /// It is skipped, as it cannot be read as JSON and may have a key that is to be dropped.
@@ -135,9 +135,7 @@ impl fmt::Display for Notice {
             }
             Event::SecretSent(reason) => format!("{reason}; it goes in, since you named it"),
             Event::SecretRefused(reason) => reason.clone(),
-            Event::Redacted(count) => {
-                format!("redacted {}", text::counted(*count as u64, "secret"))
-            }
+            Event::Redacted(findings) => format!("redacted {findings}"),
             Event::NotConverted(error) => return write!(f, "{error}; it goes in as it is"),
             Event::NotStripped(error) => return write!(f, "{error}; it is skipped"),
             Event::KeyKept(key) => format!("\"{key}\" goes in"),

@@ -128,9 +128,10 @@ pub struct JsonOptions {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Screen {
     Off,
-    /// Skip a file of a directory or a list. Any other source goes in, with a notice.
-    #[default]
+    /// It leaves only a marker.
     Skip,
+    /// Each secret is replaced with a mark. Lines keep their numbers.
+    #[default]
     Redact,
     /// Any source with a secret is refused.
     Fail,

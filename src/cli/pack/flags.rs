@@ -66,10 +66,10 @@ impl WalkFlags {
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug)]
 pub enum Secrets {
-    /// Skip a file of a directory or a list; a source that you name goes in, with a warning
-    Skip,
-    /// Replace each secret with [REDACTED: kind], in every source
+    /// Replace each secret with [REDACTED: kind]
     Redact,
+    /// Leave the source out
+    Skip,
     /// Write nothing, and exit with 1
     Fail,
 }

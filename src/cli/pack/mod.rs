@@ -107,10 +107,10 @@ pub struct Pack {
     input_encoding: Option<&'static encoding_rs::Encoding>,
 
     /// What to do with a source that holds a secret
-    #[arg(long, value_enum, value_name = "ACTION", default_value = "skip")]
+    #[arg(long, value_enum, value_name = "ACTION", default_value = "redact")]
     secrets: Secrets,
 
-    /// Take .env files and files with private keys or tokens, without a word
+    /// Look for no secrets, and give the exact bytes
     #[arg(long, conflicts_with = "secrets")]
     no_secret_check: bool,
 
@@ -125,7 +125,7 @@ pub struct Pack {
     #[arg(long, value_enum, value_name = "LAYOUT", num_args = 0..=1, require_equals = true, default_missing_value = "table")]
     stats: Option<stats::Layout>,
 
-    /// Print no warnings, except that a secret goes in
+    /// Print no warnings
     #[arg(short, long)]
     quiet: bool,
 

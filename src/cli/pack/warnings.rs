@@ -8,10 +8,10 @@ use crate::cli::{message, program};
 /// So many warnings of one kind are printed. One more line counts the rest.
 const FEW: usize = 10;
 
-/// If it is `quiet`, only of secrets that go in or are refused.
-pub fn tell(notices: Vec<Notice>, quiet: bool) {
-    let is_of_secret =
-        |it: &Notice| matches!(it.event, Event::SecretSent(_) | Event::SecretRefused(_));
+/// If it is `quiet`, only of secrets that are refused.
+pub fn tell(mut notices: Vec<Notice>, quiet: bool) {
+    let redactions = redactions(&mut notices);
+    let is_of_secret = |it: &Notice| matches!(it.event, Event::SecretRefused(_));
     let is_of_budget = |it: &Notice| {
         matches!(
             it.event,
@@ -22,6 +22,26 @@ pub fn tell(notices: Vec<Notice>, quiet: bool) {
         notices.into_iter().filter(|it| !quiet || is_of_secret(it)).partition(is_of_budget);
     tell_a_few_of_each_kind(others);
     tell_a_few_of_each_kind(of_budget);
+    if let Some(line) = redactions.filter(|_| !quiet) {
+        message::warn(Error::new(line));
+    }
+}
+
+/// Takes the notices of redacted secrets, and makes one line of them.
+fn redactions(notices: &mut Vec<Notice>) -> Option<String> {
+    let (mut count, mut places) = (0, Vec::new());
+    notices.retain(|notice| {
+        let Event::Redacted(findings) = &notice.event else { return true };
+        count += findings.count as u64;
+        places.push(format!("{} ({})", text::escaped(&notice.name), findings.lines()));
+        false
+    });
+    if places.len() > FEW {
+        let rest = places.split_off(FEW).len() as u64;
+        places.push(format!("and {}", text::counted(rest, "more source")));
+    }
+    (count > 0)
+        .then(|| format!("redacted {}: {}", text::counted(count, "secret"), places.join(", ")))
 }
 
 fn tell_a_few_of_each_kind(notices: Vec<Notice>) {
@@ -56,7 +76,6 @@ fn line(mut notice: Notice) -> String {
     };
     match &notice.event {
         Event::NotUtf8 { .. } => format!("{notice}; name its encoding with --input-encoding"),
-        Event::SecretSent(_) => format!("{notice}; see --secrets"),
         Event::NotStripped(_) => format!("{notice}, since --strip-key cannot be applied"),
         Event::KeyKept(_) => format!("{notice}, since --strip-key only applies to JSON sources"),
         Event::UnmatchedExclude(pattern) => {
@@ -78,6 +97,7 @@ fn summary(event: &Event) -> Option<&'static str> {
     Some(match event {
         Event::SecretSent(_)
         | Event::SecretRefused(_)
+        | Event::Redacted(_)
         | Event::BadIgnoreRule(_)
         | Event::Unchanged
         | Event::OnlyChanges
@@ -94,7 +114,6 @@ fn summary(event: &Event) -> Option<&'static str> {
         Event::IsOutput => "left out as the output",
         Event::NotUtf8 { .. } => "not in UTF-8",
         Event::BadlyEncoded(_) => "with bytes replaced by U+FFFD",
-        Event::Redacted(_) => "with secrets redacted",
         Event::NotConverted(_) => "not converted",
         Event::NotStripped(_) => "skipped for --strip-key; --stats names them",
         Event::KeyKept(_) => "with a key that --strip-key does not reach",

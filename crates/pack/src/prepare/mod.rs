@@ -24,7 +24,6 @@ pub struct Preparer<'a> {
     too_large: Option<u64>,
     /// A part of a large text may still go in.
     cuts: bool,
-    line_numbers: bool,
 }
 
 impl<'a> Preparer<'a> {
@@ -35,16 +34,12 @@ impl<'a> Preparer<'a> {
             converter: Converter::new(options),
             too_large: options.budget.and_then(|budget| too_large_for(budget, counter)),
             cuts: options.cuts(),
-            line_numbers: options.line_numbers,
         }
     }
 
     pub fn prepare(&self, item: &mut Item) {
         self.decoder.decode(item);
-        match self.cuts || self.line_numbers || item.is_changed || !item.lines.is_empty() {
-            true => self.screen.apply_keeping_lines(item),
-            false => self.screen.apply(item),
-        }
+        self.screen.apply(item);
         if item.text().is_some_and(|text| self.cannot_fit(item, text, text.len() as u64)) {
             item.leave_out(OVER_BUDGET);
         }

@@ -79,7 +79,7 @@ pub fn may_hold_logins(path: &Path) -> bool {
 }
 
 /// The passwords and tokens in such a file.
-pub(super) fn logins(content: &[u8]) -> impl Iterator<Item = Secret> {
+pub fn logins(content: &[u8]) -> impl Iterator<Item = Secret> {
     lines(content).filter_map(|line| {
         let text = &content[line.clone()];
         // npm puts a URL before the name, so there the colon is not the separator.
@@ -102,7 +102,7 @@ pub(super) fn logins(content: &[u8]) -> impl Iterator<Item = Secret> {
 
 impl Shape {
     /// All of `content` but the names and the punctuation that this shape is known to have.
-    pub(super) fn values(self, content: &[u8]) -> impl Iterator<Item = Secret> {
+    pub fn values(self, content: &[u8]) -> impl Iterator<Item = Secret> {
         let (kind, spans) = match self {
             Self::Settings => ("a value", settings(content)),
             Self::Netrc => ("a value", netrc(content)),

@@ -1,12 +1,14 @@
 //! The search for the fixed text that each form of secret starts with.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
+use super::files::{self, Shape};
 use super::secret::Secret;
 use super::tokens::{self, Form};
-use super::{keys, urls};
+use super::{encoded, keys, urls};
 
 /// Adds the secrets at a clue, given where that starts and ends. Returns where to search on.
 type Reader = fn(&[u8], usize, usize, &mut Vec<Secret>) -> usize;
@@ -53,7 +55,7 @@ fn clues() -> impl Iterator<Item = (&'static str, Clue)> {
 }
 
 /// The secrets that stand in `content` as plain text, in no order.
-pub(super) fn secrets(content: &[u8]) -> Vec<Secret> {
+pub fn secrets(content: &[u8]) -> Vec<Secret> {
     let mut found = Vec::new();
     for (searcher, clues) in &*PASSES {
         let mut at = 0;
@@ -66,4 +68,42 @@ pub(super) fn secrets(content: &[u8]) -> Vec<Secret> {
         }
     }
     found
+}
+
+/// What is searched for in a text.
+#[derive(Clone, Copy)]
+pub struct Scope {
+    pub only_tokens: bool,
+    /// That of a credential file.
+    pub shape: Option<Shape>,
+    pub has_logins: bool,
+}
+
+impl Scope {
+    pub const TOKENS: Self = Self { only_tokens: true, shape: None, has_logins: false };
+
+    pub fn of(path: Option<&Path>) -> Self {
+        let shape = path.and_then(files::known).map(|(_, shape)| shape);
+        Self { only_tokens: false, shape, has_logins: path.is_some_and(files::may_hold_logins) }
+    }
+
+    /// In their order. Secrets that overlap are one, of the first one's kind.
+    pub fn secrets(self, text: &[u8]) -> Vec<Secret> {
+        let mut found = secrets(text);
+        found.extend(encoded::secrets(text));
+        found.retain(|it| !self.only_tokens || it.kind != "a password in a URL");
+        if self.has_logins {
+            found.extend(files::logins(text));
+        }
+        found.extend(self.shape.into_iter().flat_map(|shape| shape.values(text)));
+        found.sort_by_key(|secret| secret.span.start);
+        found.dedup_by(|next, last| {
+            let overlaps = next.span.start < last.span.end;
+            if overlaps {
+                last.span.end = last.span.end.max(next.span.end);
+            }
+            overlaps
+        });
+        found
+    }
 }

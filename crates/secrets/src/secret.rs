@@ -34,3 +34,13 @@ pub fn is_base64(byte: u8) -> bool {
 pub fn is_url_safe(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
 }
+
+impl Secret {
+    /// Whether it is a key that the lines after `text` may continue.
+    pub fn may_go_on(&self, text: &[u8]) -> bool {
+        let rest = &text[self.span.end..];
+        self.kind == "a private key"
+            && !text[..self.span.end].ends_with(b"--")
+            && memchr::memchr_iter(b'\n', rest).nth(1).is_none()
+    }
+}

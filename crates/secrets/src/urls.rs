@@ -8,12 +8,7 @@ use super::secret::{Secret, run, window};
 const LONGEST_AUTHORITY: usize = 4096;
 
 /// The password of `scheme://user:password@host`, given where the slashes end.
-pub(super) fn password(
-    content: &[u8],
-    _start: usize,
-    end: usize,
-    found: &mut Vec<Secret>,
-) -> usize {
+pub fn password(content: &[u8], _start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
     let rest = window(content, end, LONGEST_AUTHORITY);
     let authority = &rest[..run(rest, |byte| byte > b' ' && !b"/\"'`\\".contains(&byte))];
     if let Some((login, host)) = authority.rsplit_once_str("@")

@@ -76,13 +76,7 @@ fn is_padded(byte: u8) -> bool {
 }
 
 impl Form {
-    pub(super) fn read(
-        &self,
-        content: &[u8],
-        start: usize,
-        end: usize,
-        found: &mut Vec<Secret>,
-    ) -> usize {
+    pub fn read(&self, content: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
         if !starts_word(&content[..start]) {
             return end;
         }
@@ -130,7 +124,7 @@ fn starts_word(before: &[u8]) -> bool {
 }
 
 /// An AWS access key, and its secret half, which has no prefix, if that follows closely.
-pub(super) fn aws_pair(content: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
+pub fn aws_pair(content: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
     const ID: Form = form("an AWS access key", "", is_plain, Exactly(16));
     if window(content, end, 16).iter().any(u8::is_ascii_lowercase) {
         return end;
@@ -145,12 +139,7 @@ pub(super) fn aws_pair(content: &[u8], start: usize, end: usize, found: &mut Vec
 }
 
 /// The value of a setting such as `aws_secret_access_key` or `SecretAccessKey`.
-pub(super) fn aws_secret(
-    content: &[u8],
-    start: usize,
-    end: usize,
-    found: &mut Vec<Secret>,
-) -> usize {
+pub fn aws_secret(content: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
     if content[start.saturating_sub(6)..start].eq_ignore_ascii_case(b"secret") {
         let gap = run(window(content, end, 32), |byte| b" \t\"'\\=:>,]".contains(&byte));
         found.extend(aws_secret_at(content, end + gap));

@@ -15,7 +15,7 @@ const SHORTEST: usize = 2 * BLOCK;
 const NARROWEST_WRAP: usize = 60;
 
 /// The runs of base64 that are a private key, or text with a secret in it.
-pub(super) fn secrets(content: &[u8]) -> Vec<Secret> {
+pub fn secrets(content: &[u8]) -> Vec<Secret> {
     nested(content, 2)
 }
 

@@ -17,7 +17,7 @@ const LONGEST_GAP: usize = 200;
 const LONGEST_JWK: usize = 8192;
 
 /// A block from its `BEGIN` line to its `END` line, if there is a key between them.
-pub(super) fn pem(content: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
+pub fn pem(content: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
     let lead = &content[start.saturating_sub(5)..start];
     let label = window(content, end, 60);
     let label = &label[..run(label, |byte| byte != b'-' && byte != b'\n')];
@@ -111,7 +111,7 @@ pub fn end_of_key(content: &[u8], mut end: usize) -> usize {
 }
 
 /// The lines that follow `Private-Lines:` in a PuTTY key.
-pub(super) fn putty(content: &[u8], _start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
+pub fn putty(content: &[u8], _start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
     let Some(first) = next_line(content, end, 32, 32) else { return end };
     let last = end_of_key(content, first.end);
     found.push(Secret { kind: KIND, span: first.start..last });
@@ -119,7 +119,7 @@ pub(super) fn putty(content: &[u8], _start: usize, end: usize, found: &mut Vec<S
 }
 
 /// The private members of the JSON object that has this `"kty"` member (RFC 7518, section 6).
-pub(super) fn jwk(content: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
+pub fn jwk(content: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
     // Stopping at the next clue on each side keeps a text full of them linear.
     let clue = &content[start..end];
     let before = &content[start.saturating_sub(LONGEST_JWK)..start];
