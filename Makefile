@@ -11,9 +11,11 @@ CARGO ?= cargo
 CARGO_TARGET_DIR ?= target
 PROFILE ?= release
 
-TOOLS := $(basename $(notdir $(wildcard src/bin/*.rs)))
-# ctx-store starts the last of these. It has no page of its own.
-PROGRAMS := $(TOOLS) ctx-store-remote
+SMALL := $(filter-out ctxpipe,$(basename $(notdir $(wildcard src/bin/*.rs))))
+# The heavy tools are other names of the one program ctxpipe.
+HEAVY := $(basename $(notdir $(wildcard src/bin/names/ctx-*.rs)))
+TOOLS := $(SMALL) $(filter-out ctx-store-remote,$(HEAVY))
+PROGRAMS := $(SMALL) ctxpipe $(HEAVY)
 BUILT := $(CARGO_TARGET_DIR)/$(PROFILE:dev=debug)
 
 .PHONY: all dist install install-manual uninstall
@@ -25,18 +27,18 @@ $(BUILT)/made: Cargo.toml Cargo.lock $(shell find src crates man/ctxpipe.7)
 	$(CARGO) build --locked --profile $(PROFILE) --target-dir "$(CARGO_TARGET_DIR)"
 	touch "$@"
 
-# One file holds every program but the launcher, which starts sooner from a small file of its own.
 dist:
-	set -e; for program in ctxpipe ctx-launch; do \
+	set -e; for program in $(PROGRAMS); do \
 	    $(CARGO) rustc --locked --profile $(PROFILE) --target-dir "$(CARGO_TARGET_DIR)" \
-	        -p ctxpipe --features all-in-one --bin $$program \
-	        -- -C target-feature=+crt-static -C relocation-model=static; \
+	        -p ctxpipe --bin $$program -- -C target-feature=+crt-static -C relocation-model=static; \
 	done
-	CARGO="$(CARGO)" python3 -B packaging/build.py "$(BUILT)" "$(CARGO_TARGET_DIR)/dist" $(PROGRAMS)
+	CARGO="$(CARGO)" python3 -B packaging/build.py "$(BUILT)" "$(CARGO_TARGET_DIR)/dist" \
+	    "$(SMALL) ctxpipe" "$(HEAVY)"
 
 install: all install-manual
 	umask 022 && mkdir -p "$(DESTDIR)$(BINDIR)"
-	install -m 755 $(PROGRAMS:%=$(BUILT)/%) "$(DESTDIR)$(BINDIR)"
+	install -m 755 $(SMALL:%=$(BUILT)/%) $(BUILT)/ctxpipe "$(DESTDIR)$(BINDIR)"
+	set -e; for tool in $(HEAVY); do ln -sf ctxpipe "$(DESTDIR)$(BINDIR)/$$tool"; done
 
 install-manual:
 	umask 022 && mkdir -p "$(DESTDIR)$(MANDIR)/man1" "$(DESTDIR)$(MANDIR)/man7" \

@@ -1,6 +1,6 @@
 """Makes the archive, the .deb and the wheel. `make dist` runs this from the project's root.
 
-Usage: build.py BUILT_DIR OUT_DIR PROGRAM...
+Usage: build.py BUILT_DIR OUT_DIR 'PROGRAM...' 'ALIAS...'
 """
 
 import base64
@@ -29,7 +29,6 @@ They choose the code that matters to a question, shrink logs and data, hand
 it all to an agent at any size, and bring the files in its reply back.
 These programs are statically linked, and need no network and no model.
 """
-REAL_FILES = ("ctxpipe", "ctx-launch")
 # Debian wants an address, and the project has none.
 MAINTAINER = os.environ.get("MAINTAINER", "The ctxpipe authors <authors@ctxpipe.invalid>")
 
@@ -37,7 +36,8 @@ MAINTAINER = os.environ.get("MAINTAINER", "The ctxpipe authors <authors@ctxpipe.
 @dataclass
 class Contents:
     built: Path
-    # The programs that are other names for `ctxpipe`.
+    programs: list[str]
+    # The tools that are other names for `ctxpipe`.
     aliases: list[str]
     notices: dict[str, str]
 
@@ -63,17 +63,17 @@ def size_of(root: Path) -> int:
     return sum(path.stat().st_size for path in files_in(root))
 
 
-def place(contents: Contents, bin_dir: Path, prefix: Path, *settings: str) -> None:
-    """Places the real programs, and the pages and completions."""
+def place(contents: Contents, names: list[str], bin_dir: Path, prefix: Path, *settings: str) -> None:
+    """Places the programs called `names`, and the pages and completions."""
     bin_dir.mkdir(parents=True)
-    for name in REAL_FILES:
+    for name in names:
         shutil.copy(contents.built / name, bin_dir)
         (bin_dir / name).chmod(0o755)
     run("make", "-s", "install-manual", "DESTDIR=", f"PREFIX={prefix}", *settings)
 
 
 def place_with_links(contents: Contents, prefix: Path, name: str, *settings: str) -> None:
-    place(contents, prefix / "bin", prefix, *settings)
+    place(contents, contents.programs, prefix / "bin", prefix, *settings)
     for program in contents.aliases:
         (prefix / "bin" / program).symlink_to("ctxpipe")
     contents.write_notices(prefix / "share/doc" / name)
@@ -121,12 +121,8 @@ def deb(contents: Contents, stage: Path, out: Path) -> Path:
 def wheel(contents: Contents, stage: Path, out: Path) -> Path:
     name = f"ctxpipe-{VERSION}"
     scripts, info = stage / f"{name}.data/scripts", stage / f"{name}.dist-info"
-    place(contents, scripts, stage / f"{name}.data/data")
-    first, *others = (scripts / program for program in contents.aliases)
-    flags = ["-Wall", "-Wextra", "-Werror", "-Os", "-static", "-s"]
-    run(os.environ.get("CC", "cc"), *flags, "-o", first, "packaging/shim.c")
-    for other in others:
-        shutil.copy(first, other)
+    # A wheel can hold no symbolic link.
+    place(contents, contents.programs + contents.aliases, scripts, stage / f"{name}.data/data")
 
     # A static program needs nothing of either C library.
     systems = [f"{libc}_{platform.machine()}" for libc in ("manylinux_2_17", "musllinux_1_1")]
@@ -148,9 +144,9 @@ def wheel(contents: Contents, stage: Path, out: Path) -> Path:
     return path
 
 
-def main(built: str, out: str, *programs: str) -> None:
+def main(built: str, out: str, programs: str, aliases: str) -> None:
     os.umask(0o022)
-    contents = Contents(Path(built), [it for it in programs if it not in REAL_FILES], notices())
+    contents = Contents(Path(built), programs.split(), aliases.split(), notices())
     Path(out).mkdir(parents=True, exist_ok=True)
     for make in (archive, deb, wheel):
         with tempfile.TemporaryDirectory() as scratch:

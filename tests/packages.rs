@@ -51,7 +51,7 @@ fn the_archive_installs_and_runs_in_an_empty_chroot() {
     let sandbox = sandbox();
     install_and_use(&sandbox, "mkdir -p ~/.local && tar");
     sandbox.sh("cd ~/.local/share; test -s man/man1/ctx-pack.1 -a -s zsh/*/_ctx-pack").ok();
-    sandbox.sh("ctxpipe").fails(2, &["call it as one of argfit, "]);
+    sandbox.sh("ctxpipe").fails(2, &["call it as one of ctx-mcp, "]);
 
     sandbox.write("../home/.local/src/a.py", "def answer(): return 42\n");
     let job = "chroot ~/.local ctx-pack src --query answer --budget 1k -o pack

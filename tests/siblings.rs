@@ -5,9 +5,8 @@ use base::sibling::VERSION;
 use crate::common::{Sandbox, binaries, prose};
 
 /// A tool's command line, the sibling that it starts, and its status for trouble.
-const CALLERS: [(&str, &str, i32); 3] = [
+const CALLERS: [(&str, &str, i32); 2] = [
     ("ctx-launch -c ctx:rules -- /bin/echo {}", "ctx-store", 125),
-    ("ctx-pack ctx:rules", "ctx-store", 2),
     ("toon-enc --stats large.json", "ctx-tokens", 2),
 ];
 

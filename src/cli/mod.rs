@@ -4,7 +4,7 @@
 // Some of what the tools share is of no use to the launcher alone.
 #![cfg_attr(not(feature = "programs"), allow(dead_code))]
 
-#[cfg(feature = "all-in-one")]
+#[cfg(feature = "programs")]
 pub mod all_in_one;
 pub mod argfit;
 #[cfg(feature = "programs")]

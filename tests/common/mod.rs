@@ -60,9 +60,9 @@ impl Sandbox {
         if !nix::unistd::geteuid().is_root() {
             return sandbox;
         }
-        for tool in ctxpipe::cli::commands() {
-            let built = binaries().join(tool.get_name());
-            sandbox.run(&["cp", built.to_str().unwrap(), "../bin"]).ok();
+        let tools = ctxpipe::cli::commands();
+        for name in tools.iter().map(|it| it.get_name()).chain(["ctxpipe"]) {
+            sandbox.run(&["cp", "-P", binaries().join(name).to_str().unwrap(), "../bin"]).ok();
         }
         sandbox.sh(&format!("chown -R {NOBODY}:{NOBODY} ..")).ok();
         Self { user: Some(NOBODY), ..sandbox }

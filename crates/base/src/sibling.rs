@@ -1,4 +1,5 @@
-//! How one of our programs has another work for it, so that it need not link SQLite or a vocabulary.
+//! How a small program has a heavy tool work for it, so that it need not link SQLite or a
+//! vocabulary. A program that holds the tool itself says so with [`provide`], and starts nothing.
 //!
 //! The caller starts the sibling with the one argument [`ARGUMENT`], and with a socket as its stdin
 //! and stdout. The sibling sends a greeting that holds [`VERSION`], and then answers requests until
@@ -10,6 +11,7 @@ use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use crate::error::{At, Error, Kind, Result};
@@ -38,17 +40,44 @@ pub fn path_of(program: &str) -> PathBuf {
     beside.filter(|it| it.exists()).unwrap_or(program.into())
 }
 
-/// A running sibling, which ends when this is dropped.
-#[derive(Debug)]
-pub struct Sibling {
+/// Answers a request, by giving each part of the answer to the drain.
+pub type Answerer = Box<dyn FnMut(&[&[u8]], &mut Drain) -> Result<()>>;
+
+static PROVIDED: OnceLock<(&str, fn() -> Answerer)> = OnceLock::new();
+
+/// Has requests for `program` answered by a function of this process.
+pub fn provide(program: &'static str, answerer: fn() -> Answerer) {
+    PROVIDED.get_or_init(|| (program, answerer));
+}
+
+/// A tool that answers requests until this is dropped.
+pub struct Sibling(Answerer);
+
+impl Sibling {
+    /// Unless it is provided, starts the `program` beside this one, or else the one on `PATH`.
+    /// `purpose` is for messages.
+    pub fn start(program: &'static str, purpose: &str) -> Result<Self> {
+        if let Some((_, answerer)) = PROVIDED.get().filter(|(name, _)| *name == program) {
+            return Ok(Self(answerer()));
+        }
+        let mut process = Process::start(program, purpose)?;
+        Ok(Self(Box::new(move |request, each| process.ask(request, each))))
+    }
+
+    /// Sends `request`, and hands each part of the answer to `each`.
+    pub fn ask(&mut self, request: &[&[u8]], each: &mut Drain) -> Result<()> {
+        self.0(request, each)
+    }
+}
+
+struct Process {
     program: &'static str,
     socket: BufReader<UnixStream>,
     child: Child,
 }
 
-impl Sibling {
-    /// Starts the `program` beside this one, or else the one on `PATH`. `purpose` is for messages.
-    pub fn start(program: &'static str, purpose: &str) -> Result<Self> {
+impl Process {
+    fn start(program: &'static str, purpose: &str) -> Result<Self> {
         let mut command = Command::new(path_of(program));
         let (ours, theirs) = UnixStream::pair().at(program)?;
         command.arg(ARGUMENT).stdin(OwnedFd::from(theirs.try_clone().at(program)?));
@@ -82,8 +111,7 @@ impl Sibling {
         self.socket.get_ref().set_read_timeout(None).map(|()| true)
     }
 
-    /// Sends `request`, and hands each part of the answer to `each`. An error has no place.
-    pub fn ask(&mut self, request: &[&[u8]], each: &mut Drain) -> Result<()> {
+    fn ask(&mut self, request: &[&[u8]], each: &mut Drain) -> Result<()> {
         let program = self.program;
         let gone = |_: io::Error| Error::new(format!("{program} ended before it had answered"));
         let mut socket = self.socket.get_ref();
@@ -105,7 +133,7 @@ impl Sibling {
     }
 }
 
-impl Drop for Sibling {
+impl Drop for Process {
     fn drop(&mut self) {
         // It gets a moment to end in order, as the store must to close its database.
         let socket = self.socket.get_ref();

@@ -1,25 +1,63 @@
-//! Counting in a program other than `ctx-tokens`.
+//! What a user asks to count with, and a counter that loads it when it is first needed.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
 
 use base::{Count, MaxBytes, Result, Source};
 
 use crate::built_in::BuiltIn;
-use crate::choice::Choice;
-use crate::sibling::SiblingCounter;
-use crate::{file, stream};
+use crate::cut::Cut;
+use crate::encoding::Encoding;
+use crate::file::FileCounter;
 
-/// It costs nothing until it counts. A `tokenizer.json` goes to `ctx-tokens`, so that the program
-/// need not link its library.
-pub enum Counter {
-    BuiltIn(BuiltIn),
-    File(SiblingCounter),
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Choice {
+    BuiltIn(Encoding),
+    /// The path of a `tokenizer.json`.
+    File(PathBuf),
+}
+
+impl From<Encoding> for Choice {
+    fn from(encoding: Encoding) -> Self {
+        Self::BuiltIn(encoding)
+    }
+}
+
+impl Choice {
+    /// A name that is not a built-in encoding is a path.
+    pub fn named(name: &OsStr) -> Self {
+        let encoding = Encoding::ALL.into_iter().find(|encoding| encoding.name() == name);
+        encoding.map_or_else(|| Self::File(name.into()), Self::BuiltIn)
+    }
+
+    pub fn open(&self) -> Result<Box<dyn Cut + Send>> {
+        Ok(match self {
+            Self::BuiltIn(encoding) => Box::new(BuiltIn::new(*encoding)),
+            Self::File(path) => Box::new(FileCounter::open(path)?),
+        })
+    }
+
+    pub fn name(&self) -> &OsStr {
+        match self {
+            Self::BuiltIn(encoding) => encoding.name().as_ref(),
+            Self::File(path) => path.as_os_str(),
+        }
+    }
+
+    pub(crate) fn built_in(&self) -> Option<Encoding> {
+        if let Self::BuiltIn(encoding) = self { Some(*encoding) } else { None }
+    }
+}
+
+/// It costs nothing until it counts, so a wrong `tokenizer.json` stops no run that needs none.
+pub struct Counter {
+    choice: Choice,
+    open: Option<Box<dyn Cut + Send>>,
 }
 
 impl Counter {
     pub fn new(choice: impl Into<Choice>) -> Self {
-        match choice.into() {
-            Choice::BuiltIn(encoding) => Self::BuiltIn(BuiltIn::new(encoding)),
-            file => Self::File(SiblingCounter::new(file)),
-        }
+        Self { choice: choice.into(), open: None }
     }
 
     /// The count of `start` and the rest of `source`. `limit` is for what must be held at once.
@@ -29,38 +67,28 @@ impl Counter {
         source: &mut Source,
         limit: MaxBytes,
     ) -> Result<u64> {
-        match self {
-            Self::BuiltIn(counter) => stream::count(counter, start, source, limit),
-            Self::File(counter) => counter.count(&file::read_text(start, source, limit)?),
-        }
+        self.get()?.count_source(start, source, limit)
     }
 
-    fn get(&self) -> &dyn Count {
-        match self {
-            Self::BuiltIn(counter) => counter,
-            Self::File(counter) => counter,
-        }
-    }
-
-    fn get_mut(&mut self) -> &mut dyn Count {
-        match self {
-            Self::BuiltIn(counter) => counter,
-            Self::File(counter) => counter,
+    fn get(&mut self) -> Result<&mut Box<dyn Cut + Send>> {
+        match &mut self.open {
+            Some(counter) => Ok(counter),
+            none => Ok(none.insert(self.choice.open()?)),
         }
     }
 }
 
 impl Count for Counter {
     fn count(&mut self, text: &[u8]) -> Result<u64> {
-        self.get_mut().count(text)
+        self.get()?.count(text)
     }
 
     fn adds_up(&self) -> bool {
-        self.get().adds_up()
+        self.choice.built_in().is_some()
     }
 
     fn count_each(&mut self, texts: &[&[u8]]) -> Result<Vec<u64>> {
-        self.get_mut().count_each(texts)
+        self.get()?.count_each(texts)
     }
 
     fn count_around(
@@ -70,14 +98,14 @@ impl Count for Counter {
         count: u64,
         after: &[u8],
     ) -> Result<u64> {
-        self.get_mut().count_around(before, text, count, after)
+        self.get()?.count_around(before, text, count, after)
     }
 
     fn fewest_in(&self, size: u64) -> u64 {
-        self.get().fewest_in(size)
+        self.choice.built_in().map_or(0, |encoding| encoding.fewest_in(size))
     }
 
     fn allowance(&self, budget: u64) -> u64 {
-        self.get().allowance(budget)
+        self.choice.built_in().map_or(budget, |encoding| encoding.allowance(budget))
     }
 }

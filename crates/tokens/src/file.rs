@@ -101,7 +101,7 @@ fn check_normalizer(normalizer: &Value) -> serde_json::Result<()> {
 }
 
 /// `start` and the rest of `source`, unless that is too long to count.
-pub fn read_text(start: &[u8], source: &mut Source, limit: MaxBytes) -> Result<Vec<u8>> {
+fn read_text(start: &[u8], source: &mut Source, limit: MaxBytes) -> Result<Vec<u8>> {
     let (name, mut text) = (source.name().to_owned(), start.to_vec());
     source.for_each_block(|block| {
         text.extend_from_slice(block);

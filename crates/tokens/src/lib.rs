@@ -5,7 +5,6 @@
 //! This crate is internal. Only what the `ctxpipe` crate exports is promised.
 
 mod built_in;
-mod choice;
 mod counter;
 mod cut;
 mod encoding;
@@ -16,8 +15,7 @@ mod split;
 mod stream;
 
 pub use built_in::BuiltIn;
-pub use choice::Choice;
-pub use counter::Counter;
+pub use counter::{Choice, Counter};
 pub use cut::{Cut, Cutter, End, Ends};
 pub use encoding::Encoding;
 pub use split::{LargerPieces, Piece, Splitter};

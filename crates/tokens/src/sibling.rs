@@ -1,5 +1,4 @@
-//! Counting by the `ctx-tokens` program. It alone links the library for a `tokenizer.json`, and a
-//! tool that seldom counts need not link the vocabularies either.
+//! Counting by `ctx-tokens`, so that `toon-enc`, which seldom counts, need not link a vocabulary.
 //!
 //! The one request is `count ENCODING TEXT…`, where the encoding is a name or a path. Its answer is
 //! one part, with each text's count in eight bytes.
@@ -10,8 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 use base::sibling::{self, Sibling};
 use base::{Count, Result, Watcher};
 
-use crate::choice::Choice;
-use crate::cut::Cut;
+use crate::counter::{Choice, Counter};
 
 const PROGRAM: &str = "ctx-tokens";
 
@@ -47,28 +45,18 @@ impl Count for SiblingCounter {
     }
 
     fn adds_up(&self) -> bool {
-        matches!(self.choice, Choice::BuiltIn(_))
-    }
-
-    fn fewest_in(&self, size: u64) -> u64 {
-        if let Choice::BuiltIn(encoding) = self.choice { encoding.fewest_in(size) } else { 0 }
-    }
-
-    fn allowance(&self, budget: u64) -> u64 {
-        if let Choice::BuiltIn(it) = self.choice { it.allowance(budget) } else { budget }
+        self.choice.built_in().is_some()
     }
 }
 
 /// The other end.
 pub fn serve(watcher: &Watcher) -> Result<()> {
-    let mut last: Option<(Choice, Box<dyn Cut>)> = None;
+    let mut counter: Option<Counter> = None;
     sibling::serve(PROGRAM, watcher, |request, answer| {
         let [b"count", name, texts @ ..] = request else { return Err(sibling::unknown_request()) };
-        let choice = Choice::named(OsStr::from_bytes(name));
-        let (_, counter) = match &mut last {
-            Some(last) if last.0 == choice => last,
-            other => other.insert((choice.clone(), choice.open()?)),
-        };
+        // A caller keeps to one encoding.
+        let counter =
+            counter.get_or_insert_with(|| Counter::new(Choice::named(OsStr::from_bytes(name))));
         let counts = counter.count_each(texts)?;
         answer(&counts.into_iter().flat_map(u64::to_le_bytes).collect::<Vec<u8>>())
     })

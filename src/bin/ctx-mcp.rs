@@ -1,3 +1,0 @@
-#![no_main]
-
-ctxpipe::main!(ctxpipe::cli::mcp::Mcp);

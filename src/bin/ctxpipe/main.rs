@@ -1,3 +1,0 @@
-#![no_main]
-
-ctxpipe::main!(by ctxpipe::cli::all_in_one::start);
