@@ -39,6 +39,25 @@ impl Role {
         Self::in_language(path, content, Language::of(path, content))
     }
 
+    /// [`Role::Lock`] or [`Role::Minified`], if the file is one that nobody reads. This is quick.
+    pub fn of_machine_text(path: &str, content: &[u8]) -> Option<Self> {
+        match split_name(path) {
+            (_, "lock" | "lockb" | "lockfile")
+            | ("go" | "go.work", "sum")
+            | ("Package", "resolved")
+            | (".terraform.lock", "hcl")
+            | ("npm-shrinkwrap" | "packages.lock" | "package-lock" | ".package-lock", "json")
+            | ("pnpm-lock" | "conda-lock", "yaml" | "yml") => Some(Self::Lock),
+            (stem, "map") if ends_in(stem, &[".js", ".mjs", ".cjs", ".css", ".ts", ".min"]) => {
+                Some(Self::Minified)
+            }
+            (stem, "js" | "mjs" | "cjs" | "css" | "map") => {
+                (stem.ends_with(".min") || is_minified(content)).then_some(Self::Minified)
+            }
+            _ => None,
+        }
+    }
+
     pub(crate) fn in_language(path: &str, content: &[u8], language: Language) -> Self {
         let lower = path.to_ascii_lowercase();
         let (stem, extension) = split_name(&lower);
@@ -61,16 +80,8 @@ impl Role {
             && language.is_code()
             && !matches!(language, Language::Python | Language::JavaScript | Language::TypeScript);
 
-        if language == Language::Lock
-            || matches!(
-                (stem, extension),
-                ("go", "sum") | ("npm-shrinkwrap" | "packages.lock", "json")
-            )
-            || stem.ends_with("-lock") && !language.is_code()
-        {
-            Self::Lock
-        } else if stem.ends_with(".min") || is_web && has_long_lines(content) {
-            Self::Minified
+        if let Some(role) = Self::of_machine_text(path, content) {
+            role
         } else if under_any(VENDORED) || starts(&["deps", "external"]) {
             Self::Vendored
         } else if under(&["generated", "__generated__", "__pycache__", "_build"])
@@ -165,9 +176,11 @@ fn is_config(stem: &str, extension: &str, language: Language, content: &[u8]) ->
     }
 }
 
-fn has_long_lines(content: &[u8]) -> bool {
+/// Its lines are very long and, unlike those of a long sentence, have few spaces.
+fn is_minified(content: &[u8]) -> bool {
     let head = &content[..content.len().min(16_384)];
-    head.len() > 500 * (memchr::memchr_iter(b'\n', head).count() + 2)
+    let count = |byte| memchr::memchr_iter(byte, head).count();
+    head.len() > 500 * (count(b'\n') + 2) && head.len() > 12 * count(b' ')
 }
 
 /// Looks for a generator's notice in the comments that open the file, or below a licence.

@@ -89,9 +89,12 @@ fn roles_follow_each_ecosystem() {
         (Role::Generated, "Form.Designer.cs build/a.js a.umd.js"),
         (Role::Docs, "docs/a.txt CHANGELOG.md doc/tests/odd.rst"),
         (Role::Source, "lib/x/test_functions.bash doc/md_docs.go a.pyw"),
-        (Role::Docs, "docs/conf.py docs/snippets/a.go"),
+        (Role::Docs, "file-lock.md docs/conf.py docs/snippets/a.go"),
         (Role::Data, "LICENSE AUTHORS locale/de.po"),
-        (Role::Lock, "go.sum yarn.lock package-lock.json pnpm-lock.yaml"),
+        (
+            Role::Lock,
+            "go.work.sum Package.resolved go.sum yarn.lock package-lock.json pnpm-lock.yaml",
+        ),
         (Role::Generated, "a.pb.go dist/a.js"),
         (Role::Vendored, "node_modules/a/README.md third_party/a.c"),
     ] {
@@ -107,5 +110,7 @@ fn roles_follow_each_ecosystem() {
     assert_eq!(Role::of("src/test_cart.py", b"def test_total():\n"), Role::Test);
     assert_eq!(Role::of("bin/profile", b"#!/bin/sh\n"), Role::Source);
     assert_eq!(Role::of("a.js", "a=1;".repeat(999).as_bytes()), Role::Minified);
+    assert_eq!(Role::of("a.js", "the terms ".repeat(999).as_bytes()), Role::Source);
+    assert_eq!(Role::of("a.js.map", b"{}"), Role::Minified);
     assert_eq!(Role::of("pkg/test/a.js", b"describe('a', () => {});\n"), Role::Test);
 }

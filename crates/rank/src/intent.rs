@@ -1,6 +1,6 @@
 //! Tells whether a question asks for docs, tests or configuration rather than source.
 
-use crate::role::Role;
+use document::Role;
 
 /// How plainly each kind of file is asked for, from 0 to 1.
 #[derive(Debug, Default)]

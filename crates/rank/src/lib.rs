@@ -21,10 +21,7 @@
 //! ```
 
 mod bm25;
-mod chunks;
-mod definition;
 mod form;
-mod imports;
 mod intent;
 mod links;
 mod lookup;
@@ -32,7 +29,6 @@ mod mentions;
 mod modules;
 mod named;
 mod overview;
-mod paths;
 mod prefixes;
 mod project;
 mod query;
@@ -40,7 +36,6 @@ mod rank;
 mod ranked;
 mod reasons;
 mod related;
-mod role;
 mod scale;
 mod scan;
 mod sieve;
@@ -48,13 +43,11 @@ mod signals;
 mod spans;
 mod spread;
 mod stems;
-mod syntax;
-mod words;
 
+pub use document::Role;
 pub use overview::overview;
 pub use query::{MAX_QUERY_BYTES, Query, QueryTooLong};
 pub use rank::{Ranking, rank};
 pub use ranked::{Ranked, Reason, Span};
 pub use related::related;
-pub use role::Role;
 pub use scan::{Scanner, Summary};

@@ -3,10 +3,10 @@
 use hashbrown::{HashMap, HashSet};
 
 use crate::modules::Modules;
-use crate::paths::directory;
-use crate::role::Role;
 use crate::scan::Summary;
-use crate::words::hash;
+use crate::stems::hash;
+use document::Role;
+use document::paths::directory;
 
 /// A name that more files define than this links to none of them.
 const MOST_DEFINERS: usize = 4;
@@ -41,7 +41,7 @@ impl<'a> Links<'a> {
         for (file, summary) in files
             .iter()
             .enumerate()
-            .filter(|&(file, summary)| summary.syntax.is_code() && is_target(file))
+            .filter(|&(file, summary)| summary.language.is_code() && is_target(file))
         {
             for definition in &summary.definitions {
                 let known = definers.entry(definition.name).or_default();
@@ -74,7 +74,8 @@ impl<'a> Links<'a> {
             if is_own {
                 definer.file == from
             } else {
-                target.syntax == user.syntax && (!definer.is_plain || is_near())
+                target.language.family() == user.language.family()
+                    && (!definer.is_plain || is_near())
             }
         };
         known

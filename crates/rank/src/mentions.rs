@@ -1,7 +1,8 @@
 //! Finds the files and modules that a question names, as a traceback, a diff or a link does.
 
-use crate::paths::{is_index, segments};
-use crate::words::{hash, is_word, leading_word};
+use crate::stems::hash;
+use document::paths::{is_index, segments};
+use syntax::words::{is_word, leading_word};
 
 /// Something like `src/a.rs:12` or `pkg.module.Class`. It may turn out to name no file.
 #[derive(Debug)]
@@ -69,6 +70,6 @@ fn place(rest: &str) -> Option<(usize, Option<u64>)> {
 
 /// The function in `at Type.function (` before a path.
 fn called_before(before: &[u8]) -> Option<u64> {
-    let name = crate::words::trailing_word(before.strip_suffix(b"(")?.trim_ascii_end()).1;
+    let name = syntax::words::trailing_word(before.strip_suffix(b"(")?.trim_ascii_end()).1;
     (!name.is_empty()).then(|| hash(name))
 }

@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use crate::imports::Import;
-use crate::paths::{directory, module_path, segments};
-use crate::scan::Summary;
-use crate::words::{hash, mix};
+use crate::scan::{Import, Summary};
+use crate::stems::{hash, mix};
+use document::paths::{directory, module_path, segments};
 
 /// Paths are told apart by this many of their last parts.
 const DEEPEST: usize = 8;
@@ -67,7 +66,7 @@ impl<'a> Modules<'a> {
                 let fits = |&&file: &&usize| {
                     let target = self.files[file];
                     file != from
-                        && target.syntax == importer.syntax
+                        && target.language.family() == importer.language.family()
                         && (matched > 1 || import.is_file || in_reach(&target.path))
                 };
                 // In path order, the nearest files stand on either side of the importer.

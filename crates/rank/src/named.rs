@@ -2,10 +2,10 @@
 
 use crate::bm25::Bm25;
 use crate::modules::Modules;
-use crate::paths::split_name;
 use crate::query::Query;
-use crate::role::Role;
 use crate::scan::{Definition, Summary};
+use document::Role;
+use document::paths::split_name;
 
 /// A mention that fits more files than this says nothing about any of them.
 const MOST_FILES: usize = 12;

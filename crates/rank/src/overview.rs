@@ -2,10 +2,10 @@
 
 use crate::links::Links;
 use crate::modules::Modules;
-use crate::paths::split_name;
 use crate::ranked::{Ranked, Reason, in_path_order, shares};
-use crate::role::Role;
 use crate::scan::Summary;
+use document::Role;
+use document::paths::split_name;
 
 /// Orders every file: the README and the manifest, then source with the most central first, and
 /// then the other roles in the order of [`Role`]. Any question, or none, may have been scanned for.
@@ -34,7 +34,7 @@ pub fn overview(summaries: &[Summary]) -> Vec<Ranked> {
         };
         let worth = match summary.role {
             Role::Readme => 2.0 - depth as f32 - summary.path.len() as f32 / 1000.0,
-            Role::Source if summary.syntax.is_code() => {
+            Role::Source if summary.language.is_code() => {
                 let is_entry = depth <= 2
                     && matches!(stem, "main" | "lib" | "index" | "__main__" | "app" | "cli");
                 weight[file].ln_1p()

@@ -5,8 +5,8 @@ use crate::links::Links;
 use crate::modules::Modules;
 use crate::named::{self, Pointed, Symbols};
 use crate::query::{Query, Term};
-use crate::role::Role;
 use crate::scan::{Hit, Summary};
+use document::Role;
 
 pub(crate) struct Project<'a> {
     pub query: &'a Query,

@@ -9,14 +9,11 @@ use crate::intent::Intent;
 use crate::mentions::{self, Mention};
 use crate::prefixes::Prefixes;
 use crate::stems::{Stems, stem};
-use crate::words::{hash_at, mix, words};
+use crate::stems::{hash_at, mix};
+use syntax::words::{STOP_WORDS, is_stop_word, words};
 
 /// The longest question, in bytes.
 pub const MAX_QUERY_BYTES: usize = 4 << 20;
-
-const STOP_WORDS: &str = "a an the and or but if of to in on at by for from with as is are was were be been it its this \
-    that these those i we you my our me not no do does did doesn don isn t s can could should would will may might have \
-    has had there here they them what which who why how where when so than then also just very into about some any such like";
 
 /// The question is longer than [`MAX_QUERY_BYTES`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -197,8 +194,7 @@ impl Reader {
             let symbol = self.add_symbol(&line[start..end], hashed, field, weight, is_code);
             let (pair, triple) = self.phrase.next(first, last);
             // "notes" has the stem of "not", so the spelling decides.
-            let is_stop = self.stop_words.contains(&first)
-                && STOP_WORDS.split(' ').any(|stop| stop.eq_ignore_ascii_case(&line[start..end]));
+            let is_stop = self.stop_words.contains(&first) && is_stop_word(&line[start..end]);
             self.stopped = self.stopped << 1 & 0b111 | u8::from(is_stop);
 
             let Self { query, stop_words, stopped, .. } = self;

@@ -5,12 +5,12 @@ use crate::project::Project;
 use crate::query::Query;
 use crate::ranked::{Ranked, in_path_order, softmax};
 use crate::reasons::reasons;
-use crate::role::Role;
 use crate::scale::Scale;
 use crate::scan::Summary;
 use crate::signals::{self, Signals};
 use crate::spans::{BestChunks, chunk_odds, chunk_scores};
 use crate::spread::{Received, spread};
+use document::Role;
 
 /// The files that match `query`, best first, and in path order where they tie.
 ///

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::{Range, RangeInclusive};
 
-use crate::role::Role;
 use crate::scan::Summary;
+use document::Role;
 
 /// One file in an order.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,10 +4,10 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::links::Links;
 use crate::modules::Modules;
-use crate::paths::{module_name, module_path, subject_of};
 use crate::ranked::{Ranked, Reason, in_path_order, shares};
-use crate::role::Role;
 use crate::scan::Summary;
+use document::Role;
+use document::paths::{module_name, module_path, subject_of};
 
 const MOST_REASONS: usize = 3;
 
@@ -90,7 +90,7 @@ fn test_pairs(files: &[&Summary]) -> Vec<(usize, usize)> {
     for (index, file) in files
         .iter()
         .enumerate()
-        .filter(|(_, file)| file.role == Role::Source && file.syntax.is_code())
+        .filter(|(_, file)| file.role == Role::Source && file.language.is_code())
     {
         by_name.entry(module_name(&file.path)).or_default().push(index);
     }

@@ -2,16 +2,14 @@
 
 use std::ops::Range;
 
-use crate::chunks::{Cut, Layout};
-use crate::definition::Kind;
-use crate::imports::Import;
 use crate::lookup::Lookup;
-use crate::paths::module_path;
 use crate::query::{Phrase, Query};
-use crate::role::Role;
 use crate::sieve::{Sink, sift};
-use crate::syntax::Syntax;
-use crate::words::{hash, hash_at};
+use crate::stems::{hash, hash_at};
+use document::Role;
+use document::paths::module_path;
+use document::{Document, Language};
+use syntax::{Kind, Structure};
 
 /// A term of the question and how often it occurs, in four bytes because there are so many.
 #[derive(Clone, Copy, Debug)]
@@ -47,12 +45,20 @@ pub(crate) struct Definition {
     hits: Range<usize>,
 }
 
+#[derive(Debug)]
+pub(crate) struct Import {
+    /// The hashes of the parts of the module's path.
+    pub segments: Box<[u64]>,
+    pub is_file: bool,
+}
+
 /// What one file has to do with one question.
 #[derive(Debug)]
 pub struct Summary {
     pub(crate) path: Box<str>,
     pub(crate) role: Role,
-    pub(crate) syntax: Syntax,
+    pub(crate) language: Language,
+    structure: Structure,
     pub(crate) bytes: usize,
     pub(crate) chunks: Vec<Chunk>,
     pub(crate) definitions: Vec<Definition>,
@@ -71,6 +77,11 @@ impl Summary {
 
     pub fn role(&self) -> Role {
         self.role
+    }
+
+    /// As the line scanner found it.
+    pub fn structure(&self) -> &Structure {
+        &self.structure
     }
 
     pub(crate) fn text_hits(&self) -> &[Hit] {
@@ -170,48 +181,55 @@ impl<'q> Scanner<'q> {
         Self { query, lookup: Lookup::new(query), tally, hits: Vec::new(), uses: Vec::new() }
     }
 
-    /// `path` is relative to the project's root and uses `/`. `content` is text, in UTF-8 if it is
-    /// to match outside ASCII; with none, the file is ranked by its path alone.
     pub fn scan(&mut self, path: &str, content: &[u8]) -> Summary {
         let path = path.trim_start_matches("./");
-        let syntax = Syntax::of(path, content);
-        let layout = Layout::of(content, syntax);
+        self.summary(path, content, Language::of(path, content), Role::of(path, content))
+    }
+
+    /// A document with no text is ranked by its path alone.
+    pub fn read(&mut self, document: &Document) -> Summary {
+        self.summary(&document.path, &document.text, document.language, document.role)
+    }
+
+    fn summary(&mut self, path: &str, content: &[u8], language: Language, role: Role) -> Summary {
+        let structure = Structure::scan(language, content);
         self.hits.clear();
         self.uses.clear();
 
-        let mut chunks = Vec::with_capacity(layout.cuts.len() - 1);
-        for (bytes, cuts) in layout.chunks().zip(layout.cuts.windows(2)) {
-            let (first_use, Cut { line, owner, .. }) = (self.uses.len(), cuts[0]);
-            let hits = self.count(&content[bytes.clone()], syntax.is_code());
-            chunks.push(Chunk {
-                lines: line..cuts[1].line,
-                bytes,
-                owner,
-                hits,
-                uses: first_use..self.uses.len(),
-            });
+        let mut chunks = Vec::with_capacity(structure.blocks.len());
+        for block in &structure.blocks {
+            let (first_use, owner) = (self.uses.len(), block.owner.map(|owner| owner as u32));
+            let hits = self.count(&content[block.bytes.clone()], language.is_code());
+            let (lines, bytes) = (block.lines.clone(), block.bytes.clone());
+            chunks.push(Chunk { lines, bytes, owner, hits, uses: first_use..self.uses.len() });
         }
         self.hits.iter().for_each(|hit| self.tally.add(hit.0 >> 8, hit.0 & 255));
         let text_hits = self.tally.drain(&mut self.hits);
-        let definitions = layout.headings.iter().map(|heading| Definition {
-            name: hash(heading.name),
-            kind: heading.kind,
-            is_plain: heading.name.iter().skip(1).all(u8::is_ascii_lowercase),
-            parent: heading.parent,
-            chunk: heading.chunk,
-            hits: self.count(heading.name, false),
+        let definitions = structure.definitions.iter().map(|it| Definition {
+            // A heading that is a name does not define it.
+            name: if it.kind == Kind::Heading { 0 } else { hash(it.name.as_bytes()) },
+            kind: it.kind,
+            is_plain: it.name.bytes().skip(1).all(|b| b.is_ascii_lowercase()),
+            parent: it.parent.map(|parent| parent as u32),
+            chunk: chunks.partition_point(|chunk| chunk.lines.end <= it.lines.start) as u32,
+            hits: self.count(it.name.as_bytes(), false),
+        });
+        let imports = structure.imports.iter().map(|import| Import {
+            segments: import.module.split('/').map(|part| hash(part.as_bytes())).collect(),
+            is_file: import.is_file,
         });
         let definitions = definitions.collect();
         let path_hits =
-            self.count(if syntax.is_code() { module_path(path) } else { path }.as_bytes(), false);
+            self.count(if language.is_code() { module_path(path) } else { path }.as_bytes(), false);
         Summary {
             path: path.into(),
-            role: Role::with_syntax(path, content, syntax),
-            syntax,
+            role,
+            language,
             bytes: content.len(),
             chunks,
             definitions,
-            imports: layout.imports,
+            imports: imports.collect(),
+            structure,
             uses: self.uses.as_slice().into(),
             hits: self.hits.as_slice().into(),
             text_hits,

@@ -4,15 +4,15 @@
 //! bug reports on Django, SymPy and Sphinx, from SWE-bench, and then rounded.
 
 use crate::bm25::{Scores, dot};
-use crate::definition::Kind;
-use crate::paths::module_name;
 use crate::project::Project;
 use crate::query::Shape;
-use crate::role::Role;
 use crate::scale::Scale;
 use crate::scan::Summary;
 use crate::spans::BestChunks;
 use crate::stems::stem;
+use document::Role;
+use document::paths::module_name;
+use syntax::Kind;
 
 const TEXT: Scores = [1.7, 0.7, 0.2, 0.0, 0.0, 0.4, 0.85, 0.05];
 const BEST_CHUNK: Scores = [1.05, 0.9, 0.0, 0.0, 0.25, 0.5, 0.0, 0.25];
@@ -123,7 +123,7 @@ pub(crate) fn odds(project: &Project, all: &[Signals]) -> Vec<f32> {
 fn prior(project: &Project, file: usize) -> f32 {
     let (summary, intent) = (project.files[file], &project.query.intent);
     let behind = match summary.role {
-        Role::Source if !summary.syntax.is_code() => return -1.1,
+        Role::Source if !summary.language.is_code() => return -1.1,
         Role::Source if only_declares(summary) => return -2.0,
         Role::Source if !has_function(summary) => return -0.6,
         Role::Source => return 0.0,

@@ -3,11 +3,11 @@
 //! The weights are log-odds, fitted like those of files, to the lines that the fixes changed.
 
 use crate::bm25::{PARTS, Scores, dot};
-use crate::definition::Kind;
 use crate::project::Project;
-use crate::role::Role;
 use crate::scale::Scale;
-use crate::words::hash;
+use crate::stems::hash;
+use document::Role;
+use syntax::Kind;
 
 /// How the parts of the question add up to one measure of a chunk's match.
 const MATCH: Scores = [1.0, 0.7, 0.4, 0.3, 0.3, 0.3, 0.3, 0.3];
@@ -66,7 +66,7 @@ impl BestChunks {
 /// The log-odds of each chunk of a file.
 pub(crate) fn chunk_odds(project: &Project, file: usize, scale: &Scale<PARTS>) -> Vec<f32> {
     let (summary, places) = (project.files[file], &project.pointed[file].places);
-    let (is_code, is_wanted) = (summary.syntax.is_code(), project.is_wanted(file));
+    let (is_code, is_wanted) = (summary.language.is_code(), project.is_wanted(file));
     let named = |definition: u32| {
         project.symbols.named(summary, &summary.definitions[definition as usize], &project.text)
     };

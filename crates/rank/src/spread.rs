@@ -4,13 +4,13 @@
 use hashbrown::HashMap;
 
 use crate::bm25::PARTS;
-use crate::paths::{directory, module_name, module_path, subject_of};
 use crate::project::Project;
 use crate::ranked::{Reason, softmax};
-use crate::role::Role;
 use crate::scale::Scale;
 use crate::spans::chunk_odds;
 use crate::stems::{for_each_part, stem};
+use document::Role;
+use document::paths::{directory, module_name, module_path, subject_of};
 
 const SEEDS: usize = 10;
 /// Flattens the seeds' odds, so that the runners-up pass something on too.

@@ -1,7 +1,5 @@
 //! Turns a word into stems, so that `parseHeaders`, `header_parser` and "parsing a header" meet.
 
-use crate::words::mix;
-
 /// Longer runs of letters are data, such as base64, and are compared by their start.
 const LONGEST: usize = 48;
 
@@ -159,6 +157,34 @@ fn without_ending(word: &[u8]) -> &[u8] {
     }
 }
 
+/// Combines two hashes. Their order matters.
+pub(crate) fn mix(a: u64, b: u64) -> u64 {
+    let product = u128::from(a ^ 0x9e37_79b9_7f4a_7c15) * u128::from(b ^ 0xc2b2_ae3d_27d4_eb4f);
+    product as u64 ^ (product >> 64) as u64
+}
+
+/// Stands for a word everywhere in the crate. It has no seed, so that results never vary.
+pub(crate) fn hash(word: &[u8]) -> u64 {
+    word.chunks(16).fold(0, |state, piece| {
+        let mut bytes = [0; 16];
+        bytes[..piece.len()].copy_from_slice(piece);
+        let bytes = u128::from_le_bytes(bytes);
+        mix(bytes as u64 ^ state, (bytes >> 64) as u64)
+    })
+}
+
+/// The [`hash`] of a word in `text`, with one load if it is short.
+#[inline(always)]
+pub(crate) fn hash_at(text: &[u8], start: usize, end: usize) -> u64 {
+    match text[start..].first_chunk() {
+        Some(&bytes) if (1..=16).contains(&(end - start)) => {
+            let bytes = u128::from_le_bytes(bytes) & (u128::MAX >> (128 - 8 * (end - start)));
+            mix(bytes as u64, (bytes >> 64) as u64)
+        }
+        _ => hash(&text[start..end]),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -185,5 +211,13 @@ mod tests {
             assert!(all.iter().all(|one| *one == all[0]), "{forms}");
         }
         assert_ne!(parts("format"), parts("form"));
+    }
+
+    #[test]
+    fn a_word_has_one_hash_wherever_it_stands() {
+        let text = b"a bc sixteen_letters_ seventeen_letters and at the end";
+        for (start, end) in syntax::words::words(text) {
+            assert_eq!(hash_at(text, start, end), hash(&text[start..end]));
+        }
     }
 }

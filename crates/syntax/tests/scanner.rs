@@ -1,0 +1,87 @@
+//! The line scanner.
+
+use ctxpipe_syntax::Structure;
+use document::Language::{self, Cpp, Go, JavaScript, Python};
+
+fn name(line: &str, language: Language) -> Option<String> {
+    Structure::scan(language, line.as_bytes()).definitions.first().map(|it| it.name.clone())
+}
+
+fn places(language: Language, text: &str) -> Vec<String> {
+    let found = Structure::scan(language, text.as_bytes());
+    found.definitions.iter().map(|it| format!("{} {:?}", found.qualified(it), it.lines)).collect()
+}
+
+#[test]
+fn a_definition_ends_at_its_last_line() {
+    let code = "class A:\n  @b(\n    1,\n  )\n  def c():\n    '''\ndef d():\n'''\n\ntry:\n  e()\n";
+    assert_eq!(places(Python, code), ["A 0..8", "A.c 1..8"]);
+    let code = "describe('a', () => {\n  it('b', () => {\n    c();\n  });\n});\n(d)(\n  e);\n";
+    assert_eq!(places(JavaScript, code), ["describe 'a' 0..5", "describe 'a'.it 'b' 1..4"]);
+    let code = "// B.\nvoid A::b()\n{\nout:\n#if C\n  d();\n#endif\n}\n\n// E.\n";
+    assert_eq!(places(Cpp, code), ["A.b 0..8"]);
+}
+
+#[test]
+fn the_licence_and_the_imports_are_known() {
+    let code = "/*\nCopyright A\n\n*/\n// Package b.\npackage b\nimport (\n\t\"c/d\"\n)\n";
+    let found = Structure::scan(Go, code.as_bytes());
+    assert_eq!((found.licence, found.import_lines.first()), (Some(0..4), Some(&(6..9))));
+    assert_eq!(found.imports.last().unwrap().module, "c/d");
+    assert_eq!(Structure::scan(Python, b"# Checks the user's license.\n").licence, None);
+}
+
+#[test]
+fn definitions_in_many_languages() {
+    for line in [
+        "    async def it(self):",
+        "class it(Base):",
+        "it = 3",
+        "  def self.it?",
+        "pub(crate) const fn it<T>(x: T) {",
+        "impl<T: Clone> fmt::Display for it<T> {",
+        "macro_rules! it {",
+        "pub static it: u8 = 3;",
+        "func (s *Server) it(w io.Writer) error {",
+        "type it struct {",
+        "    public static function it(array $a): void",
+    ] {
+        assert_eq!(
+            name(line, if line.starts_with("func") { Go } else { Python }),
+            Some("it".into()),
+            "{line}"
+        );
+    }
+    for line in [
+        "static const char *it(int a,\n    int b) {",
+        "struct node *it(void)\n{",
+        "it(int a)\n{",
+        "void Outer::it() const {",
+        "#define it(x) (x)",
+        "  public <T> Map<K, T> it(T a) throws IOException {",
+        "  async it(a, b) {",
+        "export const it = async (a) => {",
+        "Thing.prototype.it = function (a) {",
+        "  it: function () {",
+        "export default class it extends Base {",
+    ] {
+        assert_eq!(name(line, Cpp), Some("it".into()), "{line}");
+    }
+}
+
+#[test]
+fn statements_and_sentences_define_nothing() {
+    for line in [
+        "  if (a) {",
+        "  } else if (a) {",
+        "  call(a, b);",
+        "  items.forEach(function (a) {",
+        "  const a = call(b,",
+        "  struct node *next;",
+        "int declared(int a,\n    int b);",
+        "  function that returns a value",
+        "  class of the thing",
+    ] {
+        assert_eq!(name(line, Cpp), None, "{line}");
+    }
+}
