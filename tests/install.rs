@@ -24,6 +24,7 @@ fn build(sandbox: &Sandbox, dir: &Path, script: &str) -> String {
         .current_dir(dir)
         .envs([home("CARGO_HOME", ".cargo"), home("RUSTUP_HOME", ".rustup")])
         .env("HOME", sandbox.path("../home"))
+        .env_remove("XDG_CONFIG_HOME")
         .env("CARGO_INSTALL_ROOT", sandbox.path("root"))
         .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("install"))
         .env("PROFILE", "dev")

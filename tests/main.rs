@@ -44,6 +44,7 @@ mod remote;
 mod routes;
 mod rules;
 mod secrets;
+mod settings;
 mod shrink;
 mod siblings;
 mod store;

@@ -4,11 +4,11 @@ use std::any::Any;
 use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 
-use base::{Error, Result, sibling, text};
+use base::{Error, Result, sibling};
 
 use super::flags::OutputFlag;
 use super::process::{self, signals};
-use super::{generate, message, program, progress, status};
+use super::{generate, message, program, progress, settings, status};
 
 /// One of the programs.
 pub trait Tool: clap::Parser {
@@ -23,7 +23,7 @@ pub trait Tool: clap::Parser {
         None
     }
 
-    /// The arguments to parse in place of those that were given, if they differ.
+    /// Unused.
     fn expand(_arguments: &[&OsStr], _command: &clap::Command) -> Result<Option<Vec<OsString>>> {
         Ok(None)
     }
@@ -38,7 +38,7 @@ pub trait Tool: clap::Parser {
 }
 
 pub fn command<T: Tool>() -> clap::Command {
-    T::command().arg(generate::flag())
+    T::command().arg(settings::flag()).arg(generate::flag())
 }
 
 /// Defines C's `main` for a tool.
@@ -95,10 +95,7 @@ fn parse_and_run<T: Tool>(arguments: Vec<&OsStr>) -> Result<u8> {
     if let Some(text) = generate::asked_for(&arguments, &command).map_err(|it| usage_error(&it))? {
         return print(&text);
     }
-    let parsed = match T::expand(&arguments, &command)? {
-        Some(expanded) => command.try_get_matches_from_mut(expanded),
-        None => command.try_get_matches_from_mut(arguments),
-    };
+    let parsed = settings::parse(&mut command, &arguments)?;
     match parsed.and_then(|matches| Ok((T::from_arg_matches(&matches)?, matches))) {
         Ok((mut tool, matches)) => {
             tool.prepare(&matches).map_err(|error| error.advise("try --help"))?;
@@ -118,14 +115,6 @@ fn report(error: Error) -> Option<u8> {
     status
 }
 
-/// clap's paragraphs, as one line.
 fn usage_error(error: &clap::Error) -> Error {
-    let rendered = error.to_string();
-    let paragraphs: Vec<String> = rendered
-        .trim_start_matches("error: ")
-        .split("\n\n")
-        .filter(|part| !part.starts_with("Usage:") && !part.starts_with("For more information"))
-        .map(|part| part.split_whitespace().collect::<Vec<&str>>().join(" "))
-        .collect();
-    Error::new(text::abridged(paragraphs.join("; ").as_bytes(), 400)).advise("try --help")
+    Error::new(settings::one_line(error)).advise("try --help")
 }

@@ -48,9 +48,11 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn new() -> Self {
         let root = tempfile::tempdir().unwrap();
-        for dir in ["work", "tmp", "home", "bin"] {
+        for dir in ["work", "tmp", "home", "bin", ".ctx"] {
             fs::create_dir(root.path().join(dir)).unwrap();
         }
+        // The search for a project's settings ends here, and never reaches the developer's.
+        fs::write(root.path().join(".ctx/config.toml"), "").unwrap();
         Self { root, user: None, env: Vec::new() }
     }
 
