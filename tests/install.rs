@@ -72,7 +72,7 @@ fn every_way_to_install() {
     let printed = commands("sh checkout");
     assert!(printed.contains(" 1288895 /"), "{printed}");
     assert_works(&sandbox, "root/bin");
-    assert_eq!(sandbox.sh("find ../home/.local -type f").ok(), "");
+    assert_eq!(sandbox.sh("find ../home/.local ! -type d").ok(), "");
 
     let manifest = &blocks(&checkout.join("docs/library.md"))[0].text;
     sandbox.sh("ln -s checkout ctxpipe").ok();
@@ -85,20 +85,21 @@ fn every_way_to_install() {
     let make = |goal: &str| {
         let stage = sandbox.path("a stage");
         build(&sandbox, &checkout, &format!("make {goal} DESTDIR='{}'", stage.display()));
-        sandbox.sh("cd 'a stage/usr/local' && find * -type f -printf '%m %p\\n'").ok()
+        sandbox.sh("cd 'a stage/usr/local' && find * ! -type d -printf '%m %p %l\\n'").ok()
     };
     let placed = make("install");
     assert_eq!(placed.lines().count(), 5 * tools().len() + 2);
     for file in [
-        "755 bin/ctx-pack",
-        "755 bin/ctx-store-remote",
+        "755 bin/ctxpipe",
+        "755 bin/argfit",
+        "777 bin/ctx-pack ctxpipe",
         "644 share/man/man1/ctx-pack.1",
         "644 share/man/man7/ctxpipe.7",
         "644 share/bash-completion/completions/ctx-pack",
         "644 share/zsh/site-functions/_ctx-pack",
         "644 share/fish/vendor_completions.d/ctx-pack.fish",
     ] {
-        assert!(placed.lines().any(|line| line == file), "{file}");
+        assert!(placed.lines().any(|line| line.trim_end() == file), "{file}");
     }
     sandbox.sh("ln -s 'a stage/usr/local/bin' staged").ok();
     assert_works(&sandbox, "staged");

@@ -26,7 +26,10 @@ fn flags_win_over_variables_over_the_project_over_the_user() {
         assert_eq!(sandbox.sh(short).ok(), sandbox.sh(&format!("{long} --no-config")).ok());
     };
     same("ctx-pack a.txt", "ctx-pack a.txt --format xml --tree --encoding estimate");
-    same("cd docs; ctx-pack c.txt", "cd docs; ctx-pack c.txt --format xml --tree --encoding estimate");
+    same(
+        "cd docs; ctx-pack c.txt",
+        "cd docs; ctx-pack c.txt --format xml --tree --encoding estimate",
+    );
     same("ctx-pack a.txt --format json", "ctx-pack a.txt --format json --tree --encoding estimate");
     sandbox.write("long", "a".repeat(400));
     assert_eq!(sandbox.sh("ctx-tokens <long").line(), "100");
@@ -75,7 +78,8 @@ fn exclusions_add_up_and_spare_a_reply() {
 
 #[test]
 fn a_project_cannot_undo_what_the_user_holds_back() {
-    let sandbox = sandbox("include = ['*']\nsecrets = 'redact'", "include = '*.md'\nsecrets = 'fail'");
+    let sandbox =
+        sandbox("include = ['*']\nsecrets = 'redact'", "include = '*.md'\nsecrets = 'fail'");
     assert_eq!(packed(&sandbox, "ctx-pack ."), "b.md ");
     sandbox.write("key", format!("token = {}_{}\n", "ghp", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6"));
     assert_eq!(sandbox.sh("ctx-pack key").status, 1);
@@ -119,7 +123,10 @@ fn a_fault_is_named_with_its_line_by_every_tool() {
     for (text, message) in [
         ("\nexlude = ['x']", ":2:1: exlude: unknown key; did you mean exclude?"),
         ("[pack]\nformat = 'xml'", ":2:1: format: [pack] is not the name of a tool"),
-        ("[toon-enc]\nformat = 'xml'", "format: unknown key; it belongs in a table such as [ctx-pack]"),
+        (
+            "[toon-enc]\nformat = 'xml'",
+            "format: unknown key; it belongs in a table such as [ctx-pack]",
+        ),
         ("help = true", ":1:1: help: unknown key"),
         ("format = xml", ":1:10: "),
         ("exclude = [['x']]", ":1:1: expected a string"),
@@ -129,7 +136,9 @@ fn a_fault_is_named_with_its_line_by_every_tool() {
         sandbox.sh("ctx-hash a.txt").fails(1, &[message]);
         sandbox.sh("ctx-launch -c a.txt -- cat").fails(125, &[message]);
         sandbox.sh("ctx-store list").fails(2, &[message]);
-        sandbox.sh("ctx-pack --help && ctx-store list --no-config && ctx-hash --no-config a.txt").ok();
+        sandbox
+            .sh("ctx-pack --help && ctx-store list --no-config && ctx-hash --no-config a.txt")
+            .ok();
     }
     for (text, message) in [
         ("tree = true\nformat = 'yaml'", ":2:1: format: invalid value 'yaml'"),

@@ -56,10 +56,11 @@ impl File {
             return Err(Error::at(&self.path, "not a regular file"));
         }
         let mut source = Source::open(&self.path, &Watcher::default())?;
-        let bytes = source.reader().text().whole(LARGEST_FILE).map_err(|error| match error.kind() {
-            base::Kind::TooLarge => Error::at(&self.path, "larger than 64 KiB"),
-            _ => error,
-        })?;
+        let bytes =
+            source.reader().text().whole(LARGEST_FILE).map_err(|error| match error.kind() {
+                base::Kind::TooLarge => Error::at(&self.path, "larger than 64 KiB"),
+                _ => error,
+            })?;
         let toml = str::from_utf8(&bytes)
             .map_err(|error| self.fault(&bytes, error.valid_up_to(), "not UTF-8"))?;
         let top = DeTable::parse(toml).map_err(|error| {
@@ -85,7 +86,14 @@ impl File {
                 let cause = "expected a string, a number, true, false, or a list of strings";
                 let value = value.ok_or_else(|| self.fault(&bytes, offset, cause))?;
                 let (line, column) = text::line_and_column(&bytes, offset);
-                settings.push(Setting { file: self, table: table.clone(), key, value, line, column });
+                settings.push(Setting {
+                    file: self,
+                    table: table.clone(),
+                    key,
+                    value,
+                    line,
+                    column,
+                });
             }
         }
         settings.sort_by_key(|setting| (setting.line, setting.column));
@@ -102,7 +110,9 @@ impl File {
 fn spelled(value: &DeValue) -> Option<String> {
     match value {
         DeValue::String(text) if !text.contains('\0') => Some(text.to_string()),
-        DeValue::Integer(it) => Some(i64::from_str_radix(it.as_str(), it.radix()).ok()?.to_string()),
+        DeValue::Integer(it) => {
+            Some(i64::from_str_radix(it.as_str(), it.radix()).ok()?.to_string())
+        }
         DeValue::Float(number) => Some(number.as_str().into()),
         _ => None,
     }

@@ -25,8 +25,8 @@ pub fn expand(
                 let file = OsStr::from_bytes(file);
                 expanded.extend(read(file)?);
                 if Path::new(file).is_file() && Source::descriptor_of(file).is_none() {
-note(file.as_ref());
-}
+                    note(file.as_ref());
+                }
             }
             flag => {
                 let values = if flag == b"--" { usize::MAX } else { values_after(flag, command) };

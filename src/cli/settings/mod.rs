@@ -39,7 +39,8 @@ pub fn parse(command: &mut Command, arguments: &[&OsStr]) -> Result<Parsed> {
         "ctx-pack" | "ctx-rank" => Some(argument_file::expand(arguments, command, note_file)?),
         _ => None,
     };
-    let expanded: Option<Vec<&OsStr>> = expanded.as_ref().map(|it| it.iter().map(OsString::as_os_str).collect());
+    let expanded: Option<Vec<&OsStr>> =
+        expanded.as_ref().map(|it| it.iter().map(OsString::as_os_str).collect());
     let arguments = expanded.as_deref().unwrap_or(arguments);
     let parsed = command.try_get_matches_from_mut(arguments);
     let partial;
@@ -84,7 +85,8 @@ fn defaults<'a>(
     tool: &Command,
     given: &ArgMatches,
 ) -> Result<Vec<Flagged<'a>>> {
-    let subcommand = given.subcommand().and_then(|(name, it)| Some((tool.find_subcommand(name)?, it)));
+    let subcommand =
+        given.subcommand().and_then(|(name, it)| Some((tool.find_subcommand(name)?, it)));
     let inner = subcommand.map(|(it, _)| format!("{}.{}", tool.get_name(), it.get_name()));
     let mut defaults: Vec<Flagged> = Vec::new();
     for setting in settings {

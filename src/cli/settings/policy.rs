@@ -14,9 +14,31 @@ const FLAGS: &str = include_str!("flags.txt");
 /// A project's file comes with a clone, so it may only say how output looks, or narrow what is
 /// sent. A flag that is not listed here is refused there.
 const FOR_PROJECTS: &[&str] = &[
-    "budget", "cheapest", "dedup", "delimiter", "encoding", "exclude", "format", "git", "include",
-    "indent", "input-encoding", "line-numbers", "max-file-tokens", "order", "outline", "pretty",
-    "private", "rank", "secrets", "shrink", "spec", "strip-key", "toon", "top", "tree",
+    "budget",
+    "cheapest",
+    "dedup",
+    "delimiter",
+    "encoding",
+    "exclude",
+    "format",
+    "git",
+    "include",
+    "indent",
+    "input-encoding",
+    "line-numbers",
+    "max-file-tokens",
+    "order",
+    "outline",
+    "pretty",
+    "private",
+    "rank",
+    "secrets",
+    "shrink",
+    "spec",
+    "strip-key",
+    "toon",
+    "top",
+    "tree",
 ];
 
 /// These hold text back, so the user's own file wins over a project's.
@@ -34,7 +56,8 @@ pub fn check(setting: &Setting) -> Result<()> {
 fn check_key(setting: &Setting) -> Result<()> {
     let (table, key) = (setting.table.as_str(), setting.key.as_str());
     let rows = || FLAGS.lines().filter_map(|line| line.split_once(' '));
-    let is_in_reach = |name: &str| if table.is_empty() { !name.contains('.') } else { name == table };
+    let is_in_reach =
+        |name: &str| if table.is_empty() { !name.contains('.') } else { name == table };
     let has_key = |flags: &str| flags.split(' ').any(|flag| flag == key);
     if rows().any(|(name, flags)| is_in_reach(name) && has_key(flags)) {
         return Ok(());
@@ -46,7 +69,9 @@ fn check_key(setting: &Setting) -> Result<()> {
     };
     let unknown = setting.fault("unknown key");
     Err(match rows().find(|(_, flags)| has_key(flags)) {
-        Some(_) if setting.file.project.is_some() && !FOR_PROJECTS.contains(&key) => refusal(setting),
+        Some(_) if setting.file.project.is_some() && !FOR_PROJECTS.contains(&key) => {
+            refusal(setting)
+        }
         Some((name, _)) => unknown.advise(format_args!("it belongs in a table such as [{name}]")),
         None if strsim::osa_distance(nearest, key) <= 2 => {
             unknown.advise(format_args!("did you mean {nearest}?"))
@@ -110,11 +135,14 @@ pub fn is_in_environment(key: &str) -> bool {
 
 /// `value` as the flag needs it. A project's paths start at the project, wherever the tool runs.
 pub fn resolved(setting: &Setting, flag: &Arg, value: &str) -> Result<OsString> {
-    let is_tokenizer =
-        setting.key == "encoding" && !flag.get_possible_values().iter().any(|it| it.matches(value, false));
+    let is_tokenizer = setting.key == "encoding"
+        && !flag.get_possible_values().iter().any(|it| it.matches(value, false));
     let Some(project) = &setting.file.project else {
         let is_path = is_tokenizer
-            || matches!(flag.get_value_hint(), ValueHint::AnyPath | ValueHint::FilePath | ValueHint::DirPath);
+            || matches!(
+                flag.get_value_hint(),
+                ValueHint::AnyPath | ValueHint::FilePath | ValueHint::DirPath
+            );
         let below_home = value.strip_prefix("~/").filter(|_| is_path).zip(std::env::home_dir());
         return Ok(below_home.map_or(value.into(), |(rest, home)| home.join(rest).into()));
     };
