@@ -35,6 +35,18 @@ pub enum Format {
     Json,
 }
 
+/// The form in which a model is to give its changes. `ctx-unpack` reads each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reply {
+    /// SEARCH/REPLACE blocks.
+    Edits,
+    /// A unified diff.
+    Diff,
+    /// Whole files.
+    Files,
+}
+
 /// The sources of a pack, in order, and how to write it.
 #[derive(Clone, Debug, Default)]
 #[must_use]
@@ -85,8 +97,8 @@ impl Builder {
         self
     }
 
-    /// Keeps the whole pack within `tokens`. Earlier sources win, and each that is left out gives
-    /// a warning.
+    /// Keeps the whole pack within `tokens`, by ranking, shrinking and cutting. Texts and named files
+    /// have the first claim, and each of them that is shortened or left out gives a warning.
     ///
     /// ```
     /// use ctxpipe::pack::Builder;
@@ -95,11 +107,23 @@ impl Builder {
     /// let sources = Builder::new().text("task", "Why?\n").text("log", "failed\n".repeat(500));
     /// let pack = sources.budget(100).encoding(Encoding::Cl100k).build()?;
     /// assert!(Counter::new(Encoding::Cl100k).count(pack.bytes()) <= 100);
-    /// assert!(pack.warnings()[0].to_string().starts_with("log: left out"));
+    /// assert!(pack.warnings()[0].to_string().starts_with("log: shortened"));
     /// # Ok::<(), ctxpipe::Error>(())
     /// ```
     pub fn budget(mut self, tokens: u64) -> Self {
         self.options.budget = Some(tokens);
+        self
+    }
+
+    /// Lifts the budget, also that of 32,000 tokens which a question has by default.
+    pub fn no_budget(mut self) -> Self {
+        (self.options.budget, self.options.is_unlimited) = (None, true);
+        self
+    }
+
+    /// Fills the budget with whole sources in the order in which they were added, and cuts none.
+    pub fn in_given_order(mut self) -> Self {
+        self.options.order = ::pack::Order::Given;
         self
     }
 
@@ -114,7 +138,32 @@ impl Builder {
     /// # Ok::<(), ctxpipe::Error>(())
     /// ```
     pub fn query(mut self, question: impl Into<String>) -> Self {
-        self.options.query = Some(question.into());
+        (self.options.query, self.options.ask) = (Some(question.into()), false);
+        self
+    }
+
+    /// As [`query`](Self::query), and also puts the question last in the pack. It is never cut.
+    ///
+    /// ```
+    /// use ctxpipe::pack::{Builder, Format, Reply};
+    ///
+    /// let sources = Builder::new().text("a.py", "x = 1\n").format(Format::Plain);
+    /// let pack = sources.ask("Make x 2.").reply(Reply::Edits).build()?;
+    /// assert!(pack.bytes().ends_with(b"=== (question) ===\nMake x 2.\n"));
+    /// # Ok::<(), ctxpipe::Error>(())
+    /// ```
+    pub fn ask(mut self, question: impl Into<String>) -> Self {
+        (self.options.query, self.options.ask) = (Some(question.into()), true);
+        self
+    }
+
+    /// Adds a few lines that tell the model the form to answer in.
+    pub fn reply(mut self, form: Reply) -> Self {
+        self.options.reply = Some(match form {
+            Reply::Edits => ::pack::Reply::Edits,
+            Reply::Diff => ::pack::Reply::Diff,
+            Reply::Files => ::pack::Reply::Files,
+        });
         self
     }
 
@@ -152,7 +201,7 @@ pub struct Pack {
 }
 
 impl Pack {
-    /// The document. It is UTF-8 unless a warning says that a source is not.
+    /// The document. It is UTF-8.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }

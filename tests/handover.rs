@@ -43,7 +43,7 @@ fn a_pack_with_no_content_is_empty() {
             sandbox.sh("ctx-launch --via fifo -- show {} <pack").fails(125, &["no content"]);
         }
     }
-    sandbox.sh("ctx-pack --budget 50 big 2>/dev/null >pack").ok();
+    sandbox.sh("ctx-pack --order given --budget 50 big 2>/dev/null >pack").ok();
     sandbox.sh("ctx-launch -c pack -- show {}").fails(125, &["pack: the context is empty"]);
 }
 

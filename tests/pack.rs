@@ -101,6 +101,10 @@ fn sections_cannot_be_forged_and_come_back_exactly() {
         sections.extend([(b"again".into(), sections[0].1.clone()), (b"inner".into(), previous)]);
 
         let format = READABLE[round % 4];
+        // Only JSON can hold bytes that are not UTF-8.
+        for (_, content) in sections.iter_mut().filter(|_| format != "json") {
+            *content = String::from_utf8_lossy(content).as_bytes().into();
+        }
         let mut words: Vec<Vec<u8>> =
             ["ctx-pack", "-q", "--dedup", "-o", "pack", "--format", format, "--"]
                 .map(Vec::from)
@@ -236,8 +240,8 @@ fn json_sources_become_toon_and_others_are_untouched() {
     assert_eq!(section("--toon --exec 'l=echo [a] b'", "l").ok(), "[a] b\n");
     assert!(section("--cheapest table.json", "table.json").ok().starts_with("[TOON]\n"));
     assert_eq!(
-        section("--cheapest deep.json", "deep.json").line(),
-        r#"[[{"a":[{"b":[[],{}]}]}],[[[1]]]]"#
+        section("--cheapest deep.json", "deep.json").ok(),
+        "[REWRITTEN]\n[[{\"a\":[{\"b\":[[],{}]}]}],[[[1]]]]\n"
     );
     for (json, cause) in [("{\"a\":", "odd.json:1:6: invalid JSON"), ("{}", "empty")] {
         sandbox.write("odd.json", json);
@@ -260,7 +264,7 @@ fn budgets_hold_and_nothing_is_left_out_in_silence() {
         let (format, encoding) =
             (pick(&mut rng, &READABLE), pick(&mut rng, &["o200k", "cl100k", "estimate"]));
         let flags = format!(
-            "--budget {budget} --format {format} --encoding {encoding} {}",
+            "--order given --budget {budget} --format {format} --encoding {encoding} {}",
             ["", "--dedup", "--tree"][round % 3]
         );
         let run = sandbox.sh(&format!("ctx-pack {} {flags} --stats -o pack", files.join(" ")));
@@ -292,7 +296,7 @@ fn budgets_hold_and_nothing_is_left_out_in_silence() {
 fn earlier_sources_win_the_budget() {
     let sandbox = sandbox();
     sandbox.write("long", prose(400));
-    let run = sandbox.sh("ctx-pack one=long two=long a.md --budget 250");
+    let run = sandbox.sh("ctx-pack one=long two=long a.md --order given --budget 250");
     let pack = run.says(0, &["two: left out"]);
     assert!(
         pack.contains("<!-- /SECTION: one -->")

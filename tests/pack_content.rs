@@ -40,14 +40,21 @@ fn other_encodings_are_decoded_or_named() {
         sandbox.write("f", bytes);
         sandbox.sh(&format!("ctx-pack f {flags} | ctx-pack --extract f"))
     };
-    let gbk = b"a\n\xc4\xe3\xba\xc3\n";
-    let run = plain(gbk, "");
-    assert_eq!(run.stdout, gbk);
-    run.says(0, &["f: line 2 is not UTF-8", "--input-encoding"]);
-    assert_eq!(plain(gbk, "--input-encoding GBK").ok(), "a\n你好\n");
+    let gbk = b"a\n\xc4\xe3\xba\xc3\xc4\xe3\xba\xc3\n";
+    sandbox.write("d/f", gbk);
+    sandbox.sh("ctx-pack d/f").fails(2, &["d/f", "not UTF-8", "line 2", "--input-encoding"]);
+    let skipped = sandbox.sh("ctx-pack d").says(0, &["d/f", "skipped", "--input-encoding"]);
+    assert!(skipped.starts_with("<!-- SECTION: d/f SKIPPED"), "{skipped}");
+    assert_eq!(plain(gbk, "--format json").bytes(), gbk);
+    let stray = plain(b"caf\xe9 au lait\n", "").says(0, &["U+FFFD", "--input-encoding"]);
+    assert_eq!(stray, "[INEXACT]\ncaf\u{fffd} au lait\n");
+    assert_eq!(plain(gbk, "--input-encoding GBK").ok(), "a\n你好你好\n");
     assert_eq!(plain(b"caf\xe9", "--input-encoding latin1").ok(), "café");
     assert_eq!(plain("\u{feff}café".as_bytes(), "--input-encoding gbk").ok(), "\u{feff}café");
-    assert_eq!(plain(b"a\xff", "--input-encoding gbk").says(0, &["not valid GBK"]), "a\u{fffd}");
+    assert_eq!(
+        plain(b"a\xff", "--input-encoding gbk").says(0, &["not valid GBK"]),
+        "[INEXACT]\na\u{fffd}"
+    );
     assert_eq!(plain(b"h\0i\0", "--input-encoding utf-16le").ok(), "hi");
     for text in ["你好".into(), "é\r\n".into(), "a😀\n".repeat(50_000)] {
         for order in [u16::to_le_bytes, u16::to_be_bytes] {
@@ -78,13 +85,13 @@ fn many_warnings_become_a_few_and_a_count() {
         sandbox.write(format!("d/{number}"), prose(2000));
         sandbox.write(format!("d/{number}.bin"), "\0");
     }
-    let run = sandbox.sh("ctx-pack d --budget 0.3k");
+    let run = sandbox.sh("ctx-pack d --order given --budget 0.3k");
     assert_eq!((run.status, run.stderr.lines().count()), (0, 22), "{}", run.stderr);
     assert!(run.stderr.contains("and 40 more skipped as binary"));
     assert!(run.stderr.contains("and 40 more left out for the budget"));
-    assert_eq!(sandbox.sh("ctx-pack -q d --budget 300").ok(), run.text());
+    assert_eq!(sandbox.sh("ctx-pack -q d --order given --budget 300").ok(), run.text());
 
-    let stats = sandbox.sh("ctx-pack -q d --budget 300 --stats").stderr;
+    let stats = sandbox.sh("ctx-pack -q d --order given --budget 300 --stats").stderr;
     let tokens = count("o200k", &prose(2000)).to_string();
     for (label, size) in
         [("d/10 ", ["2000", &tokens]), ("d/59 ", ["2000", &tokens]), ("d/59.bin ", ["1", "-"])]
@@ -103,12 +110,12 @@ fn a_file_too_large_for_the_budget_is_not_read() {
     let big = std::fs::File::options().write(true).open(sandbox.path("d/big.csv")).unwrap();
     big.set_len(3 << 30).unwrap();
     for sources in ["d", "d/big.csv d/small"] {
-        assert_eq!(
-            sandbox
-                .sh(&format!("ctx-pack {sources} --budget 10k --format plain"))
-                .says(0, &["d/big.csv: left out"]),
-            "=== d/big.csv SKIPPED: over budget ===\n=== d/small ===\ntext\n"
-        );
+        let pack =
+            |flags| sandbox.sh(&format!("ctx-pack {sources} --budget 10k --format plain {flags}"));
+        let marker = "=== d/big.csv SKIPPED: over budget ===\n";
+        assert!(pack("").says(0, &["budget of 10000"]).contains(marker));
+        let in_order = pack("--order given").says(0, &["d/big.csv: left out"]);
+        assert_eq!(in_order, format!("{marker}=== d/small ===\ntext\n"));
     }
     assert!(sandbox.sh("ctx-pack d --budget 10k --stats").stderr.contains("\n3221225472 "));
     // What shrinks is judged afterwards.
@@ -135,5 +142,8 @@ fn a_fence_names_what_is_in_it() {
     sandbox.write("deep.json", "[[[[1]]]]");
     let pack = |flags: &str| sandbox.sh(&format!("ctx-pack --format markdown {flags}")).ok();
     assert_eq!(pack("--toon t.json"), "## t.json\n```toon\n[TOON]\na: 1\n```\n");
-    assert_eq!(pack("--cheapest deep.json"), "## deep.json\n```json\n[[[[1]]]]\n```\n");
+    assert_eq!(
+        pack("--cheapest deep.json"),
+        "## deep.json\n```json\n[REWRITTEN]\n[[[[1]]]]\n```\n"
+    );
 }

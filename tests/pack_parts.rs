@@ -44,14 +44,43 @@ fn parts_are_packs_within_the_limit_that_together_have_everything() {
 }
 
 #[test]
-fn a_second_run_leaves_out_the_first_one_s_parts_and_tells_of_those_that_stay() {
+fn a_second_run_leaves_out_the_first_one_s_parts_and_removes_them_but_no_other_file() {
     let sandbox = Sandbox::new();
     ["a", "b", "c"].iter().for_each(|name| sandbox.write(name, prose(400)));
     let first = sandbox.sh("ctx-pack . --split 200 --into out").ok();
     assert_eq!(first, "out/part-001.md\nout/part-002.md\nout/part-003.md\n");
     let second = sandbox.sh("ctx-pack . --split 9k --into out -0");
-    assert_eq!(second.says(0, &["2 parts of an earlier run"]), "out/part-001.md\0");
+    assert_eq!(second.ok(), "out/part-001.md\0");
+    assert_eq!(sandbox.sh("ls out").ok(), "part-001.md\n");
     assert_eq!(sandbox.read("out/part-001.md"), sandbox.sh("ctx-pack a b c").bytes());
+    for own in ["echo Mine >out/part-001.md", "{ ctx-pack a; echo Mine; } >out/part-007.md"] {
+        sandbox
+            .sh(&format!("rm out/*; {own}; ctx-pack a --split 200 --into out"))
+            .fails(2, &["no pack"]);
+        assert!(sandbox.sh("cat out/*").ok().ends_with("Mine\n"));
+    }
+}
+
+#[test]
+fn each_part_of_a_table_has_its_header() {
+    let sandbox = Sandbox::new();
+    let rows = |row: fn(u32) -> String| (0..300).map(row).collect::<String>();
+    sandbox.write("t.csv", format!("id,name\n{}", rows(|n| format!("{n},a\n"))));
+    sandbox.write("t.json", format!("[{}{{\"id\":0}}]", rows(|n| format!("{{\"id\":{n}}},"))));
+    for (name, start) in [("t.csv", "[EXCERPT]\nid,name\n"), ("t.json", "[TOON]\n[301]{id}:\n")] {
+        let paths = sandbox.sh(&format!("ctx-pack -q {name} --toon --split 400 --into out")).ok();
+        assert!(paths.lines().count() > 2);
+        for path in paths.lines() {
+            assert!(sandbox.run(&["ctx-pack", "--extract", name, path]).ok().starts_with(start));
+        }
+    }
+}
+
+#[test]
+fn a_deep_tree_is_folded() {
+    let sandbox = Sandbox::new();
+    sandbox.write("d/".repeat(400) + "f", "text\n");
+    sandbox.sh("ctx-pack d --tree-only --budget 200 | ctx-tokens --max 200").says(0, &["levels"]);
 }
 
 #[test]

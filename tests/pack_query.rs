@@ -175,7 +175,7 @@ fn named_sources_come_first_and_are_cut_rather_than_dropped() {
 #[test]
 fn what_fits_goes_in_whole_and_no_budget_only_orders() {
     let sandbox = project();
-    let unbounded = sandbox.sh("ctx-pack p --query parse_invoice").ok();
+    let unbounded = sandbox.sh("ctx-pack p --query parse_invoice --budget none").ok();
     assert!(unbounded.starts_with("<!-- SECTION: p/shop/billing.py -->\nclass"));
     assert_eq!(unbounded.len(), sandbox.sh("ctx-pack p").ok().len());
     let exact = tokens(&sandbox, &unbounded, "o200k");
@@ -268,8 +268,8 @@ fn no_file_goes_beyond_its_limit() {
 fn a_large_log_gets_a_share_that_the_question_steers() {
     let sandbox = project();
     sandbox.write("test.log", log());
-    assert_eq!(levels(&sandbox, "p test.log --budget 2k")["test.log"], "skipped");
-    for flags in ["--shrink", "--rank", "--query 'parse_invoice for walrus'"] {
+    assert_eq!(levels(&sandbox, "p test.log --order given --budget 2k")["test.log"], "skipped");
+    for flags in ["", "--shrink", "--query 'parse_invoice for walrus'"] {
         let levels = levels(&sandbox, &format!("p test.log --budget 3k {flags}"));
         let log = section(&sandbox, "test.log");
         assert!(log.starts_with("[SHRUNK]\n") && log.contains("permission denied"), "{flags}");
@@ -312,4 +312,65 @@ fn a_bad_question_is_refused() {
     sandbox.sh("ctx-pack p --query-file absent").fails(2, &["absent"]);
     sandbox.sh("echo a | ctx-pack - --query-file -").fails(2, &["once"]);
     assert_eq!(sandbox.sh("ctx-pack --list --rank p/README.md").status, 2);
+}
+
+#[test]
+fn the_question_comes_last_whole_and_within_the_budget() {
+    let sandbox = project();
+    sandbox.write("p/(question)", "a file\n");
+    sandbox.write("q.md", QUESTION);
+    for format in ["sections", "xml", "markdown", "json"] {
+        for flags in [&format!("--ask '{QUESTION}' --tree"), "--ask-file ../q.md --order given"] {
+            let all = format!("{flags} --reply edits --budget 900 --format {format}");
+            sandbox.sh(&format!("cd p; ctx-pack -q '(question)' . {all} >../pack")).ok();
+            assert!(names(&sandbox).ends_with(&["(reply)".into(), "(question)".into()]), "{all}");
+            assert_eq!(section(&sandbox, "(question)"), format!("{QUESTION}\n"));
+            assert_eq!(section(&sandbox, "(question) (2)"), "a file\n");
+            assert!(section(&sandbox, "(reply)").contains("<<<<<<< SEARCH"));
+            assert!(tokens(&sandbox, sandbox.read("pack"), "o200k") <= 900, "{all}");
+        }
+    }
+    sandbox.sh("ctx-pack p --ask-file p/AUTHORS --budget 900").fails(1, &["(question)", "over"]);
+    let each = "ctx-pack -q p --ask Why? --split 9k --into out | xargs -n1 ctx-pack --extract '(question)'";
+    assert!(sandbox.sh(each).ok().starts_with("Why?\nWhy?\n"));
+}
+
+#[test]
+fn a_budget_alone_ranks_shrinks_and_cuts() {
+    let sandbox = project();
+    sandbox.write("task.md", "Fix it.\n");
+    let rows: String = (0..5000).map(|n| format!("{n},invoice,{}\n", n % 7)).collect();
+    sandbox.write("orders.csv", format!("id,kind,amount\n{rows}"));
+    assert_eq!(levels(&sandbox, "p task.md --budget 2k")["p/Cargo.lock"], "skipped");
+    assert_eq!(names(&sandbox)[..2], ["task.md", "p/README.md"]);
+    levels(&sandbox, "orders.csv --budget 8k");
+    assert!(section(&sandbox, "orders.csv").starts_with("[SHRUNK]\nid,kind,amount\n"));
+    // What has room is not touched.
+    sandbox.write("wide.json", format!("[\n{}    0\n]\n", "    1,\n".repeat(99)));
+    assert_eq!(levels(&sandbox, "wide.json --budget 8k")["wide.json"], "whole");
+}
+
+#[test]
+fn a_question_has_a_budget_and_needs_a_source() {
+    let sandbox = project();
+    sandbox.write("p/shop/more.py", format!("class More:\n{}", methods("invoice", 600)));
+    let pack = sandbox.sh("ctx-pack p --ask invoice").says(0, &["32k", "--budget none"]);
+    assert!(tokens(&sandbox, pack, "o200k") <= 32_000);
+    let all = sandbox.sh("ctx-pack p --ask invoice --budget none").ok();
+    assert!(tokens(&sandbox, all, "o200k") > 60_000);
+    sandbox.sh(": | ctx-pack --ask Why?").fails(2, &["no source", "name ."]);
+    assert_eq!(
+        sandbox.sh("echo a | ctx-pack --ask Why? | ctx-pack --list").ok(),
+        "stdin\n(question)\n"
+    );
+}
+
+#[test]
+fn a_huge_pack_names_its_largest_parts() {
+    let sandbox = project();
+    sandbox.write("p/data/a.txt", "one two three four\n".repeat(300_000));
+    sandbox
+        .sh("ctx-pack p >/dev/null")
+        .says(0, &["about 1.", "M tokens", "in p/data/ 1.", "p/shop/"]);
+    sandbox.sh("ctx-pack p/shop >/dev/null").ok();
 }

@@ -48,7 +48,7 @@ fn a_range_does_not_get_round_a_stripped_key() {
 fn numbers_are_those_of_the_file_also_after_a_redacted_key() {
     let sandbox = Sandbox::new();
     sandbox.write("a", "x\r\n\ny");
-    assert_eq!(section(&sandbox, "a --line-numbers", "a"), "1|x\r\n2|\n3|y");
+    assert_eq!(section(&sandbox, "a --line-numbers", "a"), "[NUMBERED]\n1|x\r\n2|\n3|y");
     let body = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj\n".repeat(3);
     let rule = |word: &str| format!("-----{word} PRIVATE KEY-----\n");
     sandbox.write("k", format!("{}{body}{}sixth\n", rule("BEGIN"), rule("END")));
@@ -63,8 +63,10 @@ fn what_is_required_goes_in_whole_or_nothing_is_written() {
     sandbox.write("task.md", prose(1000));
     sandbox.write("image", "\0");
     let task = String::from_utf8(prose(1000)).unwrap();
-    sandbox.sh("ctx-pack -q src task.md --budget 600 | ctx-pack --extract task.md").says(1, &[]);
-    for more in ["", "--rank", "--query line", "--shrink", "--max-file-tokens 20"] {
+    sandbox
+        .sh("ctx-pack -q src task.md --order given --budget 600 | ctx-pack --extract task.md")
+        .says(1, &[]);
+    for more in ["", "--order given", "--query line", "--shrink", "--max-file-tokens 20"] {
         let pack = format!("-q src task.md --budget 600 --require '*.md' {more}");
         assert_eq!(section(&sandbox, &pack, "task.md"), task, "{more}");
         sandbox.sh(&format!("ctx-pack {pack} | ctx-tokens --max 600")).ok();

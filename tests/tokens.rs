@@ -261,7 +261,7 @@ fn counts_of_tokens_take_thousands_and_millions() {
     run("ctx-tokens --max 1k").says(1, &["1001 tokens, and --max is 1000"]);
     assert_eq!(run("ctx-tokens --head 1K").ok().len(), 4000);
     assert_eq!(run("ctx-tokens --tail 1M").ok().len(), 4004);
-    run("ctx-pack --budget 1k").says(0, &["left out", "budget of 1000"]);
+    run("ctx-pack --budget 1k").says(0, &["shortened", "budget of 1000"]);
     run("ctx-tokens --max 1G").fails(2, &["k or M"]);
     run("ctx-tokens --max 99999999999999999M").fails(2, &["too large"]);
     run("ctx-tokens --split 0k").fails(2, &["room for a token"]);

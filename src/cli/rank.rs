@@ -228,9 +228,8 @@ fn tell(notices: Vec<Notice>, quiet: bool) {
         match &notice.event {
             Event::Skipped(reason) if reason == BINARY => binaries += 1,
             Event::Skipped(_) => of_files.push(Error::new(notice.to_string())),
-            Event::NotUtf8 { line } => of_files.push(
-                at(&format!("line {line} is not UTF-8"))
-                    .advise("name its encoding with --input-encoding"),
+            Event::Unreadable(_) | Event::BadlyEncoded(_) => of_files.push(
+                Error::new(notice.to_string()).advise("name its encoding with --input-encoding"),
             ),
             Event::IsOutput => of_files.push(at("left out, as it is the question or the output")),
             Event::Empty => of_files

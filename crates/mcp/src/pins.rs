@@ -6,8 +6,8 @@ use std::fmt::Write;
 use std::process::{Command, Stdio};
 
 use base::{At, Error, Kind, Result, text};
+use format::Mark;
 use operand::stored::{Fetcher, PROGRAM};
-use pack::Level;
 use rmcp::model::{ListResourcesResult, Resource};
 
 use crate::job::Job;
@@ -64,7 +64,7 @@ pub fn read(job: &mut Job, asked: &str) -> Result<String> {
     let absent = || Error::at(asked, "no such pin").of_kind(Kind::No);
     let store = job.settings.store.as_ref().ok_or_else(absent)?;
     let pin = asked.strip_prefix(SCHEME).or(asked.strip_prefix("ctx:")).ok_or_else(absent)?;
-    let pin = String::from_utf8(pack::names::unescape(pin.as_bytes())).map_err(|_| absent())?;
+    let pin = String::from_utf8(format::names::unescape(pin.as_bytes())).map_err(|_| absent())?;
     if !all(store)?.contains_key(&pin) {
         return Err(absent());
     }
@@ -78,6 +78,6 @@ pub fn read(job: &mut Job, asked: &str) -> Result<String> {
             budget: Some(budget),
             ..Default::default()
         };
-        Ok([Level::Shrunk.first_line().as_bytes(), &shrunk(job, &text, &options)?].concat())
+        Ok([Mark::Shrunk.first_line().as_bytes(), &shrunk(job, &text, &options)?].concat())
     })
 }

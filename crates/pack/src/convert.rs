@@ -4,6 +4,7 @@ use std::path::Path;
 
 use base::{Count, Error, MaxBytes, Reader, Result};
 use bstr::ByteSlice;
+use format::Mark;
 use toon::{Document, Framing, Indentation, MARKER, ParseOptions};
 
 use crate::item::Item;
@@ -64,8 +65,12 @@ impl<'a> Converter<'a> {
             return false;
         };
         match self.encoded(&item.section, kind, counter) {
-            Ok(encoded) => {
-                item.section.is_toon = encoded.starts_with(&[MARKER, b"\n"].concat());
+            Ok(mut encoded) => {
+                let is_toon = encoded.starts_with(Mark::Toon.first_line().as_bytes());
+                if !is_toon {
+                    encoded.splice(..0, Mark::Rewritten.first_line().bytes());
+                }
+                item.section.mark = Some(if is_toon { Mark::Toon } else { Mark::Rewritten });
                 if let Body::Text(original) =
                     std::mem::replace(&mut item.section.body, Body::text(encoded))
                 {

@@ -1,32 +1,16 @@
 //! A section on its way into a pack, with where it came from.
 
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use budget::{Kept, Lines};
+use bytes::Bytes;
+pub use document::Origin;
+use format::Mark;
 
 use crate::git::Change;
 use crate::notice::{Event, Notice};
-use crate::section::{Body, Level, Section};
-use crate::text::Text;
-
-pub enum Origin {
-    /// A file that was asked for by name.
-    Named(PathBuf),
-    /// A file of a directory or a list.
-    Found(PathBuf),
-    /// A descriptor, a variable, a command's output, a stored entry or a diff.
-    Stream,
-    /// What the pack says of itself: the tree, or the count of what is left out.
-    Overview,
-}
-
-impl Origin {
-    pub fn path(&self) -> Option<&Path> {
-        match self {
-            Self::Named(path) | Self::Found(path) => Some(path),
-            Self::Stream | Self::Overview => None,
-        }
-    }
-}
+use crate::section::{Body, Section};
 
 /// What reading a source gives.
 #[expect(clippy::large_enum_variant, reason = "nearly every source is the large variant")]
@@ -47,26 +31,13 @@ pub struct Changed {
     pub sides: [Item; 2],
 }
 
-/// A text that can stand for an item where there is no room for a better one.
-#[derive(Clone)]
-pub struct Rendition {
-    pub level: Level,
-    pub text: Text,
-}
-
-impl Rendition {
-    pub fn new(level: Level, text: Vec<u8>) -> Self {
-        Self { level, text: Text::new(text) }
-    }
-}
-
 pub struct Item {
-    /// Its best rendition. After `fit`, the one that is written.
+    /// All of its text. After `choose`, what is written.
     pub section: Section,
-    /// Its other renditions, the best first. The last resort, its name alone, need not be listed.
-    pub shorter: Vec<Rendition>,
-    /// The lowest number has the first claim on the budget.
-    pub priority: usize,
+    /// The mark that its text needs even when whole, if that is not exactly the file's.
+    pub differs: Option<Mark>,
+    /// The lines that an earlier pack held.
+    pub seen: Kept,
     /// It goes in whole before all else, or there is no pack.
     pub is_required: bool,
     /// Under a budget it comes after the named sources, and draws in the files that it is tied to.
@@ -90,11 +61,10 @@ impl Item {
     }
 
     pub fn of(section: Section, origin: Origin) -> Self {
-        let (shorter, notices) = (Vec::new(), Vec::new());
         Self {
             section,
-            shorter,
-            priority: 0,
+            differs: None,
+            seen: Kept::default(),
             is_required: false,
             is_changed: false,
             lines: Vec::new(),
@@ -102,14 +72,25 @@ impl Item {
             is_log: false,
             origin,
             link_target: None,
-            notices,
+            notices: Vec::new(),
         }
     }
 
     /// Whether it is a file with its own lines, whose numbers would therefore be of use.
     pub fn takes_numbers(&self) -> bool {
         let is_file = self.origin.path().is_some() || self.section.name == b"stdin";
-        is_file && self.section.level == Level::Whole && !self.section.is_toon
+        is_file && self.section.mark.is_none()
+    }
+
+    pub fn by_lines(&self, is_numbered: bool) -> Lines<Bytes> {
+        let text = if let Body::Text(text) = &self.section.body {
+            text.bytes.clone()
+        } else {
+            Bytes::new()
+        };
+        let mut lines = Lines::new(text);
+        (lines.is_numbered, lines.seen) = (is_numbered, self.seen.clone());
+        lines
     }
 
     /// Unless it is skipped.
@@ -123,12 +104,7 @@ impl Item {
 
     /// Leaves only a marker. What was to be said of the text no longer matters.
     pub fn leave_out(&mut self, reason: &str) {
-        let size = self.text().map(|text| text.len() as u64).filter(|&size| size > 0);
-        let mut marker =
-            Section::new(std::mem::take(&mut self.section.name), Body::Skipped(reason.into()));
-        marker.absent.bytes = self.section.absent.bytes.or(size);
-        self.section = marker;
-        self.shorter.clear();
+        self.section = self.section.skipped(reason);
         self.notices.clear();
     }
 

@@ -1,44 +1,34 @@
-//! Sources to one document within a budget, and back.
+//! Sources to one document within a budget.
 //!
-//! [`pack`] runs the stages `gather`, `transform`, `choose` and `fit`, and [`render`] is the fifth.
+//! [`pack`] runs the stages `gather`, `transform` and `choose`, and [`render`] is the fourth.
 //!
 //! This crate is internal. Only what the `ctxpipe` crate exports is promised.
 
 mod choose;
 mod convert;
 pub mod depfile;
-mod fit;
-mod format;
 mod gather;
 mod git;
 mod item;
-mod marks;
-pub mod names;
 mod notice;
-mod numbers;
 mod options;
 mod pipeline;
 mod prepare;
-mod render;
 pub mod report;
 mod section;
 mod split;
 mod summaries;
 pub mod survey;
-mod text;
-mod token_tree;
 mod transform;
-pub mod unpack;
+mod tree;
 mod walk;
 
-pub use ::secrets;
-pub use format::{Format, NO_FINAL_NEWLINE, Record};
+pub use format::{Format, Reply};
 pub use gather::Inputs;
 pub use notice::{Event, Notice, Remedy, Unmatched};
-pub use options::{JsonOptions, Options, Screen, Wanted};
-pub use pipeline::{Pack, pack};
-pub use render::{render, render_to_vec};
-pub use section::{BINARY, Level, Size};
+pub use options::{JsonOptions, Options, Order, Screen, Wanted};
+pub use pipeline::{Pack, pack, render, render_to_vec};
+pub use secrets;
+pub use section::{BINARY, Size};
 pub use split::split;
-pub use token_tree::token_tree;
 pub use walk::{ListFilter, Obstacle, WalkOptions, Walker, comma_list};

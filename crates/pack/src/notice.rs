@@ -6,7 +6,6 @@ use std::os::unix::ffi::OsStrExt;
 
 use base::{Error, text};
 
-use crate::section::Level;
 use crate::walk::Obstacle;
 
 /// The ways out that errors suggest.
@@ -16,8 +15,6 @@ pub enum Remedy {
     NulSeparated,
     KeepGoing,
     Redact,
-    /// List the pack's sections.
-    ListSections,
 }
 
 pub struct Notice {
@@ -31,10 +28,8 @@ pub enum Event {
     Skipped(String),
     /// It is the file that is being written.
     IsOutput,
-    /// It goes in as it is.
-    NotUtf8 {
-        line: usize,
-    },
+    /// It is skipped, as too much of it could not be decoded.
+    Unreadable(Error),
     /// Some bytes are not of this encoding, and were replaced.
     BadlyEncoded(&'static str),
     /// It looks secret for this reason, and goes in because it was named.
@@ -49,15 +44,17 @@ pub enum Event {
     NotStripped(Error),
     /// It is no JSON source, and has this key that is dropped from those.
     KeyKept(String),
-    /// The tokens are unknown if its size alone ruled it out.
-    OverBudget {
-        budget: u64,
-        tokens: Option<u64>,
-    },
-    /// There was room only for a shorter rendition.
+    /// There was room only for a part of it.
     Shortened {
         budget: u64,
-        level: Level,
+    },
+    /// No budget was given, and that of a question was too small for everything. It holds
+    /// the `Chosen` notice, if there is one.
+    DefaultBudget(Option<Box<Notice>>),
+    /// The pack has about so many tokens, and these are its largest parts.
+    Huge {
+        tokens: u64,
+        parts: Vec<(String, u64)>,
     },
     /// No part of it had room.
     NoRoom {
@@ -69,10 +66,10 @@ pub enum Event {
         cut: usize,
         left_out: usize,
     },
-    /// It was cut to this level for the limit on each source.
+    /// It was cut, or else left out, for the limit on each source.
     OverFileLimit {
         most: u64,
-        level: Level,
+        is_cut: bool,
     },
     /// An outline was asked for, and it goes in without one.
     NoOutline(outline::NoOutline),
@@ -102,14 +99,8 @@ pub enum Event {
 }
 
 impl Event {
-    pub(crate) fn budget(&mut self) -> Option<&mut u64> {
-        match self {
-            Self::OverBudget { budget, .. }
-            | Self::Shortened { budget, .. }
-            | Self::NoRoom { budget }
-            | Self::Chosen { budget, .. } => Some(budget),
-            _ => None,
-        }
+    pub(crate) fn is_of_budget(&self) -> bool {
+        matches!(self, Self::Shortened { .. } | Self::NoRoom { .. } | Self::Chosen { .. })
     }
 }
 
@@ -129,7 +120,7 @@ impl fmt::Display for Notice {
         let cause = match &self.event {
             Event::Skipped(reason) => format!("skipped: {reason}"),
             Event::IsOutput => "left out, since it is the output".into(),
-            Event::NotUtf8 { line } => format!("line {line} is not UTF-8, and goes in as it is"),
+            Event::Unreadable(error) => return write!(f, "{error}; it is skipped"),
             Event::BadlyEncoded(encoding) => {
                 format!("some bytes are not valid {encoding}, and were replaced by U+FFFD")
             }
@@ -139,11 +130,20 @@ impl fmt::Display for Notice {
             Event::NotConverted(error) => return write!(f, "{error}; it goes in as it is"),
             Event::NotStripped(error) => return write!(f, "{error}; it is skipped"),
             Event::KeyKept(key) => format!("\"{key}\" goes in"),
-            Event::OverBudget { budget, tokens: Some(tokens) } => {
-                format!("left out: no room for its {tokens} tokens in the budget of {budget}")
+            Event::DefaultBudget(count) => {
+                let thousands = crate::options::QUESTION_BUDGET / 1000;
+                write!(f, "a question gets {thousands}k tokens by default")?;
+                return count.iter().try_for_each(|count| write!(f, ": {count}"));
             }
-            Event::OverBudget { budget, tokens: None } => {
-                format!("left out: it is larger than the whole budget of {budget}")
+            Event::Huge { tokens, parts } => {
+                let rounded = |tokens: &u64| match tokens {
+                    1_000_000.. => format!("{:.1}M", *tokens as f64 / 1e6),
+                    _ => format!("{}k", tokens / 1000),
+                };
+                let parts: Vec<_> =
+                    parts.iter().map(|it| format!("{} {}", it.0, rounded(&it.1))).collect();
+                let (tokens, parts) = (rounded(tokens), parts.join(", "));
+                return write!(f, "the pack has about {tokens} tokens, most of them in {parts}");
             }
             Event::Shortened { budget, .. } => format!("shortened to fit the budget of {budget}"),
             Event::NoRoom { budget } => format!("left out: no room in the budget of {budget}"),
@@ -156,7 +156,7 @@ impl fmt::Display for Notice {
                 };
                 return write!(f, "the budget of {budget} {what}");
             }
-            Event::OverFileLimit { most, level: Level::Name } => {
+            Event::OverFileLimit { most, is_cut: false } => {
                 format!("left out: no part of it fits the limit of {most} tokens")
             }
             Event::OverFileLimit { most, .. } => format!("cut to the limit of {most} tokens"),

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 
 use base::{Identity, MaxBytes};
 use bytes::Bytes;
+use format::{Format, Reply};
 use operand::Operand;
 
-use crate::format::Format;
 use crate::walk::WalkOptions;
 
 /// A source that is asked for.
@@ -83,18 +83,27 @@ pub struct Options {
     pub tree: bool,
     /// Write a repeated text once.
     pub dedup: bool,
-    /// The tokens that the whole pack may have.
+    /// The tokens that the whole pack may have. With none, a question gets [`QUESTION_BUDGET`].
     pub budget: Option<u64>,
+    /// Give a question no budget of its own.
+    pub is_unlimited: bool,
+    pub order: Order,
     pub format: Format,
     /// Order the files of directories by their relevance to this, and fill the budget by it.
     pub query: Option<String>,
-    /// The same with no question.
+    /// Also write the question, last.
+    pub ask: bool,
+    /// Tell the model the form to answer in.
+    pub reply: Option<Reply>,
+    /// The names whose definitions and uses are to fill the budget.
+    pub symbols: Vec<String>,
+    /// Order the files even with no budget and no question.
     pub rank: bool,
     /// The patterns of the sources that are given as outlines.
     pub outline: Vec<String>,
     /// The tokens that the text of one section may have.
     pub max_file_tokens: Option<u64>,
-    /// Shrink each source, and give a large one a share of the budget.
+    /// Shrink each source that is a log, a table or the like, whatever its name.
     pub shrink: bool,
     /// The patterns of the sections that must go in whole.
     pub require: Vec<String>,
@@ -102,19 +111,38 @@ pub struct Options {
     pub line_numbers: bool,
 }
 
+pub const QUESTION_BUDGET: u64 = 32_000;
+
 impl Options {
-    pub(crate) fn ranks(&self) -> bool {
-        self.rank || self.query.is_some()
+    pub(crate) fn budget_or_default(&self) -> Option<u64> {
+        let has_question = self.query.is_some() || !self.symbols.is_empty();
+        self.budget.or((has_question && !self.is_unlimited).then_some(QUESTION_BUDGET))
     }
 
-    pub(crate) fn shrinks(&self) -> bool {
-        self.shrink || self.ranks()
+    pub(crate) fn ranks(&self) -> bool {
+        let is_steered = self.query.is_some() || !self.symbols.is_empty();
+        self.order == Order::Relevance && (self.rank || is_steered || self.budget.is_some())
+    }
+
+    /// Whether sources are to be shortened even if there is room for them.
+    pub(crate) fn reshapes(&self) -> bool {
+        self.shrink || !self.outline.is_empty() || self.max_file_tokens.is_some()
     }
 
     /// Whether a source may go in with only a part of its text.
     pub(crate) fn cuts(&self) -> bool {
-        self.shrinks() || !self.outline.is_empty() || self.max_file_tokens.is_some()
+        self.ranks() || self.reshapes()
     }
+}
+
+/// How a budget is filled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Order {
+    /// Named sources first, and then the best parts of the others.
+    #[default]
+    Relevance,
+    /// Each source whole if it still fits, in the order in which they were given.
+    Given,
 }
 
 #[derive(Clone, Debug, Default)]

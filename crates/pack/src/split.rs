@@ -1,33 +1,34 @@
 //! One pack as several, each within a number of tokens.
 
-use base::{Count, Error, Kind, Result};
+use base::{Count, Error, Kind, Reader, Result};
 use bstr::ByteSlice;
+use format::{Format, Mark, marks};
 
-use crate::fit::costs;
-use crate::format::Format;
-use crate::marks;
 use crate::notice::{Event, Notice};
 use crate::pipeline::Pack;
-use crate::section::{Body, Level, Section};
+use crate::section::{self, Section};
 
 const FROM_BEFORE: &str = "[continued from the part before]\n";
 const IN_NEXT: &str = "[continued in the next part]\n";
 
 /// The bytes of each part. The sections keep their order, and only one that is too large for a part
-/// of its own is cut.
+/// of its own is cut. Each part goes to a request of its own, so each ends with the question.
 pub fn split(
     pack: &Pack,
     most: u64,
     counter: &mut dyn Count,
     notices: &mut Vec<Notice>,
 ) -> Result<Vec<Vec<u8>>> {
-    let (format, room) = (pack.format, counter.allowance(most));
-    let own: Vec<&Section> = pack.sections().collect();
+    let format = pack.format;
+    let closing = counter.count(&section::join(format, &pack.closing))?;
+    let room = counter.allowance(most).saturating_sub(closing);
+    let counts = section::count_texts(&pack.sections().collect::<Vec<_>>(), counter)?;
     let mut sections: Vec<(Section, u64)> = Vec::new();
-    for (item, cost) in pack.items.iter().zip(costs(&own, format, counter)?) {
+    for (item, own) in pack.items.iter().zip(counts) {
         let section = &item.section;
-        if cost.written <= room {
-            sections.push((section.clone(), cost.written));
+        let tokens = section.tokens_with(own, format, counter)?;
+        if tokens <= room {
+            sections.push((section.clone(), tokens));
             continue;
         }
         let refusal = |cause: String| Error::at(section.place(), cause).of_kind(Kind::No);
@@ -36,7 +37,7 @@ pub fn split(
                 "it is required whole, but a part has only {most} tokens"
             )));
         }
-        let pieces = pieces(section, cost.written, room, format, counter)?
+        let pieces = pieces(section, tokens, room, format, counter)?
             .ok_or_else(|| refusal(format!("a part of {most} tokens has no room for any of it")))?;
         notices.push(Notice { name: section.name.clone(), event: Event::Split(pieces.len()) });
         sections.extend(pieces);
@@ -48,8 +49,13 @@ pub fn split(
         let fits =
             |(_, tokens): &&(Section, u64)| left.checked_sub(*tokens).map(|it| left = it).is_some();
         let mut taken = rest.iter().take_while(fits).count();
-        let joined = |taken: usize| format.join(rest[..taken].iter().map(|(section, _)| section));
-        while taken > 1 && !counter.adds_up() && counter.count(&joined(taken))? > room {
+        let joined = |taken: usize| {
+            section::join(
+                format,
+                rest[..taken].iter().map(|(section, _)| section).chain(&pack.closing),
+            )
+        };
+        while taken > 1 && !counter.adds_up() && counter.count(&joined(taken))? > room + closing {
             taken -= taken.div_ceil(50);
         }
         parts.push(joined(taken));
@@ -66,10 +72,11 @@ fn pieces(
     format: Format,
     counter: &mut dyn Count,
 ) -> Result<Option<Vec<(Section, u64)>>> {
-    let text = section.text();
     // Each piece gets a first line of its own.
-    let text = text.strip_prefix(section.level.first_line().as_bytes()).unwrap_or(text);
-    let has_own_lines = section.level == Level::Whole && !section.is_toon;
+    let text = &section.text()[section.mark.map_or(0, |mark| mark.first_line().len())..];
+    let has_own_lines = matches!(section.mark, None | Some(Mark::Numbered | Mark::Inexact));
+    let mark = section.mark.filter(|_| !has_own_lines).unwrap_or(Mark::Excerpt);
+    let header = header(section, text, counter)?;
     let (all_lines, mut lines_before) = (text.lines_with_terminator().count(), 0);
     let scaled = |bytes: usize, tokens: u64| (bytes as f64 * room as f64 / tokens as f64) as usize;
     let (mut pieces, mut start, mut length) = (Vec::new(), 0, scaled(text.len(), tokens).max(4));
@@ -77,22 +84,24 @@ fn pieces(
         let Some(end) = end_of_piece(text, start, length) else { return Ok(None) };
         let lines_after = lines_before + text[start..end].find_iter("\n").count();
         let is_between_lines = |at: usize| has_own_lines && text[at - 1] == b'\n';
+        let cut = |from: usize, to: usize| marks::lines(from as u64 + 1, to as u64) + "\n";
+        let header = if start < header.len() { &[] } else { header };
+        let in_header = header.find_iter("\n").count();
         let before = match start {
-            0 => String::new(),
-            _ if is_between_lines(start) => marks::cut(&(0..lines_before)),
+            _ if start == header.len() => String::new(),
+            _ if is_between_lines(start) => cut(in_header, lines_before),
             _ => FROM_BEFORE.into(),
         };
         let after = match end {
             _ if end == text.len() => String::new(),
-            _ if is_between_lines(end) => marks::cut(&(lines_after..all_lines)),
+            _ if is_between_lines(end) => cut(lines_after, all_lines),
             _ if text[end - 1] == b'\n' => IN_NEXT.into(),
             _ => format!("\n{IN_NEXT}"),
         };
-        let level = if section.level == Level::Whole { Level::Excerpt } else { section.level };
-        let body =
-            [level.first_line().as_bytes(), before.as_bytes(), &text[start..end], after.as_bytes()];
-        let piece = Section { level, body: Body::text(body.concat()), ..section.clone() };
-        let tokens = costs(&[&piece], format, counter)?[0].written;
+        let first = mark.first_line().as_bytes();
+        let body = [first, header, before.as_bytes(), &text[start..end], after.as_bytes()];
+        let piece = section.marked(mark, body.concat());
+        let tokens = piece.tokens(format, counter)?;
         if tokens <= room {
             length = length.max(scaled(end - start, tokens));
             (start, lines_before) = (end, lines_after);
@@ -102,6 +111,32 @@ fn pieces(
         }
     }
     Ok(Some(pieces).filter(|pieces| !pieces.is_empty()))
+}
+
+/// The line that names the columns, if the section is a table. Each piece repeats it.
+fn header<'a>(section: &Section, text: &'a [u8], counter: &mut dyn Count) -> Result<&'a [u8]> {
+    let mut lines = text.lines_with_terminator();
+    let is_table = match section.mark {
+        // Only the rows of a table are indented under a first line such as `users[2]{id,name}:`.
+        Some(Mark::Toon) => {
+            lines.next().is_some_and(|it| it.ends_with(b"}:\n"))
+                && lines.all(|it| it.starts_with(b" "))
+        }
+        Some(Mark::Excerpt | Mark::Outline) => false,
+        _ => {
+            let start = Reader::of_bytes(section.place(), &text[..text.len().min(1 << 16)]);
+            let how =
+                shrink::Options { name: Some(section.place().as_ref()), ..Default::default() };
+            shrink::shrink(&how, start, &mut |_| Ok(()), counter)?.kind == shrink::Kind::Csv
+        }
+    };
+    // A name in quotes may have several lines.
+    let mut is_quoted = false;
+    let ends = |&byte: &u8| {
+        is_quoted ^= byte == b'"';
+        byte == b'\n' && !is_quoted
+    };
+    Ok(&text[..text.iter().position(ends).filter(|_| is_table).map_or(0, |at| at + 1)])
 }
 
 /// After the last whole line within `length` bytes, or else after the last whole character.

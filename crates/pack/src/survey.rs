@@ -6,7 +6,6 @@ use rank::{Query, Ranking, Summary};
 
 use crate::gather::gather;
 use crate::item::{Gathered, Item, Origin};
-use crate::names;
 use crate::notice::Notice;
 use crate::options::{Options, Wanted};
 use crate::pipeline::refuse_secrets;
@@ -32,10 +31,10 @@ pub fn survey<'q>(
     let found = gather(wanted, options, &Preparer::new(options, &ByteCount), watcher)?;
     let single = |gathered| if let Gathered::One(item) = gathered { Some(item) } else { None };
     let mut items: Vec<Item> = found.gathered.into_iter().filter_map(single).collect();
-    refuse_secrets(&mut items, notices)?;
-    notices.extend(found.of_walks);
-    notices.extend(items.iter_mut().flat_map(|item| item.notices.drain(..)));
-    notices.extend(found.of_sources);
+    let mut told = found.of_walks;
+    told.extend(items.iter_mut().flat_map(|item| item.notices.drain(..)));
+    told.extend(found.of_sources);
+    refuse_secrets(told, notices)?;
     // A pack repeats a file that is named twice. A list has no use for that.
     let mut named = HashSet::new();
     items.retain(|item| match &item.origin {
@@ -78,6 +77,6 @@ impl Survey<'_> {
 
     /// Each source's name for a line of its own, as a pack's list of sections gives it.
     pub fn listed_names(&self) -> Vec<String> {
-        names::listed(self.items.iter().map(|item| &item.section))
+        crate::section::listed(self.items.iter().map(|item| &item.section))
     }
 }

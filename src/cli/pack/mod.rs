@@ -19,7 +19,7 @@ use base::{Error, Identity, Result};
 use clap::{ArgGroup, ArgMatches, ValueHint};
 use operand::Operand;
 use operand::stored::Fetcher;
-use pack::{JsonOptions, Notice, Options, Remedy, Screen, Wanted, depfile, report, unpack};
+use pack::{JsonOptions, Notice, Options, Remedy, Screen, Wanted, depfile, report};
 use tokens::Counter;
 
 use self::flags::{Format, Secrets, WalkFlags, parse_label};
@@ -31,13 +31,13 @@ use super::inputs::open_or_stdin;
 use crate::cli::encoding::EncodingFlag;
 use crate::cli::flags::{LimitFlag, OutputFlag, StoreFlag};
 use crate::cli::message::watcher;
-use crate::cli::units::parse_count;
 use crate::cli::{progress, status};
 
 const MORE: &str = "\
 Examples:
   ctx-pack src rules=AGENTS.md --exec 'diff=git diff' | ctx-launch -- claude -p {}
-  ctx-pack . --query 'Why does URLField raise ValueError?' --budget 32k
+  ctx-pack . --ask 'Why does URLField raise ValueError?'
+  ctx-pack . --run tests=pytest --ask 'Fix it.' --reply edits --budget 50k
   ctx-pack . --changed main --budget 50k --line-numbers
   ctx-pack --toon --strip-key _comment config/*.json --stats
   git ls-files -z | ctx-pack -0 --files-from - --budget 100000 --format xml
@@ -58,7 +58,7 @@ Exit status:
 #[command(name = "ctx-pack", version, after_help = MORE, args_override_self = true)]
 #[command(group = ArgGroup::new("json").args(["toon", "cheapest"]).multiple(true))]
 #[command(group = ArgGroup::new("unpack").args(["extract", "list"]).conflicts_with_all([
-    "files_from", "env", "exec", "diff", "default", "json", "dedup", "budget", "stats", "tree", "depfile",
+    "files_from", "env", "exec", "diff", "default", "json", "dedup", "stats", "tree", "depfile",
     "secrets", "input_encoding", "run", "changed", "require", "line_numbers", "tree_only",
 ]))]
 pub struct Pack {
@@ -113,10 +113,6 @@ pub struct Pack {
     /// Look for no secrets, and give the exact bytes
     #[arg(long, conflicts_with = "secrets")]
     no_secret_check: bool,
-
-    /// Keep the whole output within N tokens (takes k and M, as in 128k); earlier sources win
-    #[arg(long, value_name = "N", value_parser = parse_count)]
-    budget: Option<u64>,
 
     #[command(flatten)]
     encoding: EncodingFlag,
@@ -179,11 +175,15 @@ pub struct Pack {
 
 impl Tool for Pack {
     fn words_for(remedy: &dyn Any) -> Option<String> {
+        if remedy.is::<format::ListSections>() {
+            return Some("--list names them".into());
+        } else if remedy.is::<document::NameEncoding>() {
+            return Some("name its encoding with --input-encoding".into());
+        }
         let words = match remedy.downcast_ref()? {
             Remedy::NulSeparated => "try -0",
             Remedy::KeepGoing => "--keep-going skips it",
             Remedy::Redact => "--secrets redact replaces the secrets",
-            Remedy::ListSections => "--list names them",
         };
         Some(words.into())
     }
@@ -207,6 +207,14 @@ impl Tool for Pack {
         let has_no_source = self.wanted.is_empty() && !self.default;
         if has_no_source && (self.walk.git || self.relevance.ranks_here()) {
             self.wanted.push(Wanted::Operand { name: None, operand: Operand::Path(".".into()) });
+        }
+        if self.wanted.is_empty() && !self.default && self.relevance.has_question() {
+            let text = open_or_stdin(None)?.reader().whole(self.limit.max_bytes)?;
+            if text.trim_ascii().is_empty() {
+                let error = Error::new("there is a question, but no source, and stdin is empty");
+                return Err(error.advise("name . to pack the working directory"));
+            }
+            self.wanted.push(Wanted::Text { name: "stdin".into(), text: text.into() });
         }
         if self.default || self.wanted.is_empty() {
             let takes_default = self.default || std::io::stdin().is_terminal();
@@ -264,9 +272,12 @@ impl Pack {
         counter: &mut Counter,
         notices: &mut Vec<Notice>,
     ) -> Result<(pack::Pack, Option<Vec<Vec<u8>>>)> {
-        let mut pack = pack::pack(&self.wanted, options, counter, watcher(), notices)?;
+        let all = Options { budget: options.budget.filter(|_| !self.tree_only), ..options.clone() };
+        let mut pack = pack::pack(&self.wanted, &all, counter, watcher(), notices)?;
         if self.tree_only {
-            pack = pack::token_tree(pack, self.budget, counter, notices)?;
+            pack = report::token_tree(pack, options.budget, counter, notices)?;
+        } else if options.budget.or(self.parts.split).is_none() && !self.quiet {
+            notices.extend(report::if_huge(&pack, counter)?);
         }
         let parts = self.parts.split.map(|most| pack::split(&pack, most, counter, notices));
         Ok((pack, parts.transpose()?))
@@ -292,7 +303,7 @@ impl Pack {
             keep_originals: self.stats.is_some(),
             tree: self.tree,
             dedup: self.dedup,
-            budget: self.budget.filter(|_| !self.tree_only),
+            is_unlimited: self.tree_only || self.parts.split.is_some(),
             require: self.require.clone(),
             line_numbers: self.line_numbers,
             format: self.format.into(),
@@ -307,10 +318,10 @@ impl Pack {
     fn unpack(&self) -> Result<()> {
         let mut source = open_or_stdin(self.from.sources.first().map(OsString::as_os_str))?;
         let pack = source.reader().whole(self.limit.max_bytes)?;
-        let sections = unpack::sections(source.name(), pack)?;
+        let sections = format::read(source.name(), &pack)?;
         match &self.extract {
-            Some(name) => self.output.put(unpack::extract(&sections, name.as_bytes())?),
-            None => self.output.put(&unpack::list(&sections, self.from.null)),
+            Some(name) => self.output.put(format::extract(&sections, name.as_bytes())?),
+            None => self.output.put(&format::list(&sections, self.from.null)),
         }
     }
 }

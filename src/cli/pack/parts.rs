@@ -4,11 +4,11 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use base::{At, Error, Output, Result, text};
+use base::{At, Error, Output, Result};
 use clap::ValueHint;
 use pack::Format;
 
-use crate::cli::message::{self, watcher};
+use crate::cli::message::watcher;
 use crate::cli::units::parse_count;
 
 const ENDINGS: [&str; 4] = ["md", "xml", "txt", "jsonl"];
@@ -26,7 +26,7 @@ pub struct PartFlags {
 }
 
 impl PartFlags {
-    /// The parts that an earlier run has left.
+    /// The files in the directory that are named like parts.
     pub fn existing(&self) -> Vec<PathBuf> {
         let is_part = |path: &PathBuf| {
             let name = path.file_name().and_then(|name| name.to_str()?.strip_prefix("part-"));
@@ -49,20 +49,31 @@ impl PartFlags {
             Format::Json => "jsonl",
         };
         let width = parts.len().to_string().len().max(3);
-        let (mut stale, mut list) = (self.existing(), Vec::new());
-        for (number, part) in (1..).zip(parts) {
-            let path = dir.join(format!("part-{number:0width$}.{ending}"));
+        let path = |number: usize| dir.join(format!("part-{number:0width$}.{ending}"));
+        let paths: Vec<PathBuf> = (1..=parts.len()).map(path).collect();
+        // A file that only has a part's name would be lost, or be taken for one by `DIR/part-*`.
+        let old = self.existing();
+        if let Some(foreign) = old.iter().find(|path| !is_pack(path)) {
+            let error = Error::at(foreign, "it is named like a part, but is no pack");
+            return Err(error.advise("move it, or name another directory"));
+        }
+        let mut list = Vec::new();
+        for (path, part) in paths.iter().zip(parts) {
             let mut output = Output::open(path.as_os_str(), watcher())?;
             output.write(part)?;
             output.finish()?;
-            stale.retain(|old| *old != path);
             list.extend([path.as_os_str().as_bytes(), &[separator]].concat());
         }
-        if !stale.is_empty() {
-            let count = text::counted(stale.len() as u64, "part");
-            let error = Error::at(dir, format_args!("it also holds {count} of an earlier run"));
-            message::warn(error.advise("use only the paths that are printed"));
-        }
+        let mut stale = old.iter().filter(|old| paths.binary_search(old).is_err());
+        stale.try_for_each(|path| fs::remove_file(path).at(path))?;
         Ok(list)
     }
+}
+
+/// Whether a file holds whole sections and nothing else, as one that a user has added to does not.
+fn is_pack(path: &PathBuf) -> bool {
+    let is_file = path.symlink_metadata().is_ok_and(|file| file.is_file());
+    let is_whole = |it: format::Section| matches!(it.flaw, None | Some(format::Flaw::Plain));
+    let text = is_file.then(|| fs::read(path).ok()).flatten().unwrap_or_default();
+    !text.trim_ascii().is_empty() && format::sections(&text).all(|it| it.is_ok_and(is_whole))
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use base::system::fd;
 use base::{Error, Identity, MaxBytes, Result, Source};
-use clap::ValueHint;
+use clap::{ArgGroup, ValueHint};
 use operand::Operand;
 use pack::{Options, Wanted};
 
@@ -16,18 +16,38 @@ use crate::cli::units::parse_count;
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Relevance")]
 #[group(conflicts_with = "unpack")]
+#[command(group = ArgGroup::new("question").args(["ask", "ask_file", "query", "query_file"]))]
 pub struct RelevanceFlags {
-    /// Fill --budget with what matters to this question: whole files, excerpts, outlines and a
-    /// tree. The question itself is not added
+    /// Choose what matters to this question, and put the question last in the pack
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    ask: Option<OsString>,
+
+    /// The same, with the question from FILE, or from stdin for -
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    ask_file: Option<OsString>,
+
+    /// Choose as --ask does, but do not add the question
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     query: Option<OsString>,
 
-    /// Read the question from FILE, or from stdin for -
-    #[arg(long, value_name = "FILE", conflicts_with = "query", value_hint = ValueHint::FilePath)]
+    /// The same, with the question from FILE, or from stdin for -
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     query_file: Option<OsString>,
 
-    /// Fill --budget with no question: the README and central source first, lock files and
-    /// generated files last
+    /// Tell the model to answer in this form, which ctx-unpack reads
+    #[arg(long, value_enum, value_name = "FORM")]
+    reply: Option<Reply>,
+
+    /// Keep the whole output within N tokens (takes k and M, as in 128k), by ranking, shrinking and
+    /// cutting [default: 32k with a question, otherwise none]
+    #[arg(long, value_name = "N|none", value_parser = parse_budget)]
+    budget: Option<Budget>,
+
+    /// How a budget is filled
+    #[arg(long, value_enum, default_value = "relevance")]
+    order: Order,
+
+    /// Order the files even with no budget: the README and central source first
     #[arg(long)]
     rank: bool,
 
@@ -39,18 +59,52 @@ pub struct RelevanceFlags {
     #[arg(long, value_name = "N", value_parser = parse_count)]
     max_file_tokens: Option<u64>,
 
-    /// Shrink logs, tables, notebooks and pages as ctx-shrink does; under --budget, a large source
-    /// gets a share. --query and --rank imply it
+    /// Shrink logs, tables, notebooks and pages as ctx-shrink does, even if there is room
     #[arg(long)]
     shrink: bool,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Budget(Option<u64>);
+
+fn parse_budget(text: &str) -> Result<Budget, String> {
+    let count = (text != "none").then(|| parse_count(text)).transpose();
+    count.map(Budget).map_err(|cause| cause.to_string())
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+enum Order {
+    /// Named sources first, and then the best parts of the other files
+    Relevance,
+    /// Each source whole if it still fits, in the order of the command line
+    Given,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+enum Reply {
+    /// SEARCH/REPLACE blocks
+    Edits,
+    /// A unified diff
+    Diff,
+    /// Whole files
+    Files,
+}
+
 impl RelevanceFlags {
+    pub fn has_question(&self) -> bool {
+        self.ask.is_some() || self.query.is_some() || self.path().is_some()
+    }
+
+    /// Where the question is read from.
+    fn path(&self) -> Option<&OsString> {
+        self.ask_file.as_ref().or(self.query_file.as_ref())
+    }
+
     /// Whether the working directory is the default source, as it is for a search: unless stdin is
     /// a pipe or a file, and is not the question.
     pub fn ranks_here(&self) -> bool {
-        let ranks = self.rank || self.query.is_some() || self.query_file.is_some();
-        let is_question = self.query_file.as_deref().and_then(Source::descriptor_of) == Some(0);
+        let ranks = self.rank || self.has_question();
+        let is_question = self.path().and_then(|it| Source::descriptor_of(it)) == Some(0);
         let is_device = || {
             let stdin = fd::duplicate(0).and_then(|stdin| stdin.metadata());
             stdin.is_ok_and(|stdin| stdin.file_type().is_char_device())
@@ -60,10 +114,7 @@ impl RelevanceFlags {
 
     /// The file of the question, on which the pack depends.
     pub fn file(&self) -> Option<PathBuf> {
-        self.query_file
-            .as_ref()
-            .filter(|path| Source::descriptor_of(path).is_none())
-            .map(PathBuf::from)
+        self.path().filter(|path| Source::descriptor_of(path).is_none()).map(PathBuf::from)
     }
 
     /// `options` with what these flags say. It reads the question.
@@ -82,7 +133,26 @@ impl RelevanceFlags {
             return Err(Error::new("the question is empty").advise("--rank needs none"));
         }
         options.outputs.extend(self.question_to_leave_out(wanted));
-        Ok(Options { query, rank, outline, max_file_tokens, shrink, ..options })
+        Ok(Options {
+            ask: self.ask.is_some() || self.ask_file.is_some(),
+            reply: self.reply.map(|reply| match reply {
+                Reply::Edits => pack::Reply::Edits,
+                Reply::Diff => pack::Reply::Diff,
+                Reply::Files => pack::Reply::Files,
+            }),
+            budget: self.budget.and_then(|budget| budget.0),
+            is_unlimited: options.is_unlimited || self.budget.is_some(),
+            order: match self.order {
+                Order::Relevance => pack::Order::Relevance,
+                Order::Given => pack::Order::Given,
+            },
+            query,
+            rank,
+            outline,
+            max_file_tokens,
+            shrink,
+            ..options
+        })
     }
 
     /// A question that is saved in the project would be its own best answer. It goes in if named.
@@ -94,15 +164,15 @@ impl RelevanceFlags {
             };
             Identity::of(&file.ok()?)
         };
-        let own = identity(self.query_file.as_ref()?)?;
+        let own = identity(self.path()?)?;
         let is_own =
             |it: &Operand| matches!(it, Operand::Path(path) if identity(path) == Some(own));
         (!wanted.iter().flat_map(Wanted::operands).any(is_own)).then_some(own)
     }
 
     fn question(&self, wanted: &[Wanted]) -> Result<Option<Vec<u8>>> {
-        let Some(path) = &self.query_file else {
-            return Ok(self.query.clone().map(OsString::into_encoded_bytes));
+        let Some(path) = self.path() else {
+            return Ok(self.ask.clone().or(self.query.clone()).map(OsString::into_encoded_bytes));
         };
         let own = Operand::Path(path.clone());
         operand::check_read_once(wanted.iter().flat_map(Wanted::operands).chain([&own]))?;

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
+use pack::Size;
 use pack::report::{Row, Stats};
-use pack::{Level, Size};
 use serde::Serialize;
 
 const BAR: u64 = 20;
@@ -47,7 +47,7 @@ struct Section<'a> {
 fn as_json(stats: &Stats, bytes: u64, warnings: &[String]) -> String {
     let sections = stats.rows.iter().map(|row| Section {
         name: &row.name,
-        level: if row.is_repeat { "repeat" } else { row.level.name() },
+        level: row.level,
         bytes: row.size.bytes,
         tokens: row.size.tokens,
         saved: row.saved,
@@ -75,14 +75,14 @@ fn table(stats: &Stats, bytes: u64) -> String {
     };
     let size = |bytes: u64, tokens: u64| Size { bytes: Some(bytes), tokens: Some(tokens) };
     let (mut other_bytes, mut other_tokens, mut all_saved) = (bytes, total, None);
-    for Row { name, level, is_repeat, size, saved, .. } in &stats.rows {
-        if *level == Level::Name {
+    for Row { name, level, size, saved, .. } in &stats.rows {
+        if *level == "skipped" {
             row(*size, None, false, &format!("{name} (skipped)"));
-        } else if *is_repeat {
+        } else if *level == "repeat" {
             row(*size, None, false, &format!("{name} (a repeat)"));
         } else {
-            let remark = format!(" ({})", level.name());
-            let remark = if *level == Level::Whole { "" } else { &remark };
+            let remark = format!(" ({level})");
+            let remark = if *level == "whole" { "" } else { &remark };
             row(*size, *saved, true, &format!("{name}{remark}"));
             other_bytes -= size.bytes.unwrap_or(0);
             other_tokens = other_tokens.saturating_sub(size.tokens.unwrap_or(0));

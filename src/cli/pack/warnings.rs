@@ -12,12 +12,8 @@ const FEW: usize = 10;
 pub fn tell(mut notices: Vec<Notice>, quiet: bool) {
     let redactions = redactions(&mut notices);
     let is_of_secret = |it: &Notice| matches!(it.event, Event::SecretRefused(_));
-    let is_of_budget = |it: &Notice| {
-        matches!(
-            it.event,
-            Event::OverBudget { .. } | Event::NoRoom { .. } | Event::Shortened { .. }
-        )
-    };
+    let is_of_budget =
+        |it: &Notice| matches!(it.event, Event::NoRoom { .. } | Event::Shortened { .. });
     let (of_budget, others): (Vec<Notice>, Vec<Notice>) =
         notices.into_iter().filter(|it| !quiet || is_of_secret(it)).partition(is_of_budget);
     tell_a_few_of_each_kind(others);
@@ -75,7 +71,13 @@ fn line(mut notice: Notice) -> String {
         other => other,
     };
     match &notice.event {
-        Event::NotUtf8 { .. } => format!("{notice}; name its encoding with --input-encoding"),
+        Event::Unreadable(_) | Event::BadlyEncoded(_) => {
+            format!("{notice}; name its encoding with --input-encoding")
+        }
+        Event::DefaultBudget(_) => {
+            format!("{notice}; --budget sets another, and --budget none lifts it")
+        }
+        Event::Huge { .. } => format!("{notice}; --ask, --budget or --exclude makes it smaller"),
         Event::NotStripped(_) => format!("{notice}, since --strip-key cannot be applied"),
         Event::KeyKept(_) => format!("{notice}, since --strip-key only applies to JSON sources"),
         Event::UnmatchedExclude(pattern) => {
@@ -107,19 +109,19 @@ fn summary(event: &Event) -> Option<&'static str> {
         | Event::UnmatchedOutline(_)
         | Event::Chosen { .. }
         | Event::NoMatch
+        | Event::DefaultBudget(_)
+        | Event::Huge { .. }
         | Event::Empty => return None,
         Event::Skipped(reason) if reason == BINARY => "skipped as binary; --stats names them",
         Event::Skipped(_) => "skipped; --stats names them",
         Event::Split(_) => "cut across parts",
         Event::IsOutput => "left out as the output",
-        Event::NotUtf8 { .. } => "not in UTF-8",
+        Event::Unreadable(_) => "skipped for their encoding",
         Event::BadlyEncoded(_) => "with bytes replaced by U+FFFD",
         Event::NotConverted(_) => "not converted",
         Event::NotStripped(_) => "skipped for --strip-key; --stats names them",
         Event::KeyKept(_) => "with a key that --strip-key does not reach",
-        Event::OverBudget { .. } | Event::NoRoom { .. } => {
-            "left out for the budget; --stats names them, and --query or --rank chooses what goes in"
-        }
+        Event::NoRoom { .. } => "left out for the budget; --stats names them",
         Event::OverFileLimit { .. } => "over --max-file-tokens; --stats names them",
         Event::NoOutline(_) => "not outlined",
         Event::Shrinking(_) => "with a warning from shrinking",

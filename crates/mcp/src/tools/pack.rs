@@ -52,8 +52,7 @@ fn run(job: &mut Job, arguments: &Arguments) -> Result<String> {
         let mut notices = Vec::new();
         let pack = pack(&wanted, &options, &mut job.meter, &Watcher::default(), &mut notices)?;
         // The pack itself marks what is cut, skipped or redacted.
-        let is_unmarked =
-            |event: &Event| matches!(event, Event::NotUtf8 { .. } | Event::Shrinking(_));
+        let is_unmarked = |event: &Event| matches!(event, Event::Shrinking(_));
         sources::note(job, notices, is_unmarked);
         Ok(render_to_vec(&pack))
     })

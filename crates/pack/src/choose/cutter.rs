@@ -1,162 +1,153 @@
 //! Giving one source the form that the options ask for, or one that fits a number of tokens.
 
-use std::path::Path;
+use std::mem::discriminant;
 
-use base::{Count, Result};
+use base::{Count, Reader, Result};
 use bstr::ByteSlice;
-use rank::Query;
-use shrink::{Kind, Warning};
+use budget::{Attempt, Kept, MARK_BYTES, Run, bytes_in};
+use format::Mark;
+use rank::{Query, Role, Scanner};
+use shrink::{Kind, Report, Warning};
 
-use super::best_lines::best_lines;
-use super::search;
-use super::shrunk::{may_be_data, shrunk};
-use super::source::{Source, Standing};
-use crate::fit::costs;
-use crate::item::{Origin, Rendition};
+use super::parts::{MOST_MISSES, Part, parts};
+use super::source::Source;
+use crate::item::{Item, Origin};
 use crate::notice::{Event, Notice};
 use crate::options::Options;
-use crate::section::{Level, Section};
-use crate::walk::Globs;
+use crate::section::Section;
+
+/// The endings of the files in a directory that are known to be data.
+const DATA: &str = "log csv tsv json jsonl ndjson geojson har ipynb html htm xhtml diff patch";
 
 pub struct Cutter<'a> {
     pub options: &'a Options,
     pub counter: &'a mut dyn Count,
-    pub query: &'a Query,
-    /// Of the sources that are to be outlined.
-    pub outlined: Globs,
-    /// The directories that were given.
-    pub roots: Vec<&'a Path>,
-    /// Of the sources that `fullest` has seen.
+    query: &'a Query,
+    /// Of the sources that it has seen.
     pub notices: Vec<Notice>,
 }
 
-impl Cutter<'_> {
-    pub fn is_outlined(&self, source: &Source) -> bool {
-        if self.outlined.is_empty() || matches!(source.item.origin, Origin::Overview) {
-            return false;
-        }
-        let path = source.item.origin.path().unwrap_or(source.name());
-        let root = self.roots.iter().find(|root| path.starts_with(root));
-        let matches = |path| self.outlined.matches(root.unwrap_or(&Path::new(".")), path, false);
-        (matches(path) || matches(source.name())) && source.standing != Standing::Required
+impl<'a> Cutter<'a> {
+    pub fn new(options: &'a Options, query: &'a Query, counter: &'a mut dyn Count) -> Self {
+        Self { options, counter, query, notices: Vec::new() }
     }
 
-    /// The most that the options allow of a source that has text.
-    pub fn fullest<'s>(&mut self, source: &'s Source) -> Result<&'s Rendition> {
+    /// The most that the options allow of a source.
+    pub fn fullest<'s>(&mut self, source: &'s Source) -> Result<&'s Section> {
         if let Some(known) = source.fullest.get() {
             return Ok(known);
         }
-        let is_exempt =
-            source.standing == Standing::Required || matches!(source.item.origin, Origin::Overview);
-        let mut fullest = if is_exempt { source.whole() } else { self.uncut(source)? };
-        if let Some(most) = self.options.max_file_tokens.filter(|_| !is_exempt)
-            && !self.is_within(&fullest.text, most)?
+        if source.is_exempt() || !source.has_text() {
+            return Ok(source.fullest.get_or_init(|| source.whole()));
+        }
+        let mut fullest = self.uncut(source)?;
+        if let Some(most) = self.options.max_file_tokens
+            && budget::count_up_to(fullest.text(), most, self.counter)?.is_none()
         {
-            fullest = self.cut(source, most)?.unwrap_or(Rendition::new(Level::Name, Vec::new()));
-            self.tell(source, Event::OverFileLimit { most, level: fullest.level });
+            let cut = self.cut(source, u64::MAX)?;
+            self.tell(source, Event::OverFileLimit { most, is_cut: cut.is_some() });
+            fullest = cut.unwrap_or_else(|| fullest.skipped("over the limit for one file"));
         }
         Ok(source.fullest.get_or_init(|| fullest))
     }
 
-    fn uncut(&mut self, source: &Source) -> Result<Rendition> {
-        if self.is_outlined(source) && !source.text().trim_ascii().is_empty() {
+    fn uncut(&mut self, source: &Source) -> Result<Section> {
+        if source.is_outlined && !source.text().trim_ascii().is_empty() {
             match source.outline() {
-                Ok(outline) => {
-                    let outline = outline.write(&source.lines(), Level::Outline);
-                    return Ok(outline.unwrap_or_else(|| source.whole()));
-                }
+                Ok(outline) => return Ok(source.excerpt(outline, Mark::Outline)),
                 Err(_) if !source.is_verbatim() => {}
                 Err(why) => self.tell(source, Event::NoOutline(why)),
             }
         }
-        if may_be_data(source, self.options) {
-            let (rendition, report) = shrunk(source, None, None, self.options, self.counter)?;
+        if self.may_be_data(source) {
+            let (shrunk, report) = self.shrunk(source, None, None)?;
             source.kind.get_or_init(|| report.kind);
-            if source.is_data() && report.changed && self.saves(&rendition, source)? {
+            // Shrinking must pay for the line that announces it.
+            if source.is_data()
+                && report.changed
+                && (source.text().len() >= 1 << 20
+                    || self.counter.count(shrunk.text())? < self.counter.count(source.text())?)
+            {
                 for warning in report.warnings {
                     self.tell(source, Event::Shrinking(warning.to_string()));
                 }
-                return Ok(rendition);
+                return Ok(self.screened(source, shrunk));
             }
         }
         Ok(source.whole())
     }
 
-    /// Whether shrinking pays for the line that announces it.
-    fn saves(&mut self, shrunk: &Rendition, source: &Source) -> Result<bool> {
-        const SURELY: usize = 1 << 20;
-        Ok(source.text().len() >= SURELY
-            || self.counter.count(&shrunk.text)? < self.counter.count(source.text())?)
+    /// Whether shrinking is to be tried. Unless that is asked for outright, the files are there to
+    /// be worked on, so settings and templates keep their lines, as code does.
+    fn may_be_data(&self, source: &Source) -> bool {
+        let ending = source.path().extension().unwrap_or_default();
+        let is_template = || {
+            ending.as_encoded_bytes().contains_str("htm")
+                && ["{{", "{%", "<%"].iter().any(|mark| source.text().contains_str(mark))
+        };
+        let is_implied = || {
+            self.options.ranks()
+                && (!matches!(source.item.origin, Origin::Found(_)) || has_ending_of_data(source))
+                && source.role != Role::Config
+                && !is_template()
+        };
+        (self.options.shrink || is_implied()) && source.is_verbatim() && source.language().is_none()
     }
 
-    pub fn is_within(&mut self, text: &[u8], most: u64) -> Result<bool> {
-        Ok(!self.is_far_beyond(text, most)? && self.counter.count(text)? <= most)
+    /// It is too soon to look at the content of each source, so this goes by the ending.
+    pub fn is_data_by_name(&self, source: &Source) -> bool {
+        has_ending_of_data(source) && self.may_be_data(source)
     }
 
-    /// Counts no more of a long text than it takes to tell.
-    fn is_far_beyond(&mut self, text: &[u8], most: u64) -> Result<bool> {
-        // A start can have a few more tokens than it has within the whole.
-        let far = most.saturating_add(64);
-        let mut length = 2 * search::bytes_in(far);
-        while length < text.len() / 2 {
-            if self.counter.count(&text[..length])? > far {
-                return Ok(true);
-            }
-            length *= 2;
-        }
-        Ok(false)
+    /// The tokens of a section as it is written, if they are at most `most`.
+    pub fn cost(&mut self, section: &Section, most: u64) -> Result<Option<u64>> {
+        let own = budget::count_up_to(section.text(), most, self.counter)?;
+        let all = own.map(|own| section.tokens_with(own, self.options.format, self.counter));
+        Ok(all.transpose()?.filter(|&tokens| tokens <= most))
     }
 
-    /// The tokens of a section as it is written. Beyond `most` it may be any number beyond it.
-    pub fn cost(&mut self, section: &Section, most: u64) -> Result<u64> {
-        match self.is_far_beyond(section.text(), most)? {
-            true => Ok(most + 1),
-            false => Ok(costs(&[section], self.options.format, self.counter)?[0].written),
-        }
-    }
-
-    /// A section of `source` that has at most `most` tokens as it is written, and its tokens.
-    pub fn cut_section(&mut self, source: &Source, most: u64) -> Result<Option<(Section, u64)>> {
-        let empty = source.section(&Rendition::new(Level::Excerpt, Vec::new()));
-        let mut room = most.saturating_sub(self.cost(&empty, most)?);
-        room = room.min(self.options.max_file_tokens.unwrap_or(u64::MAX));
-        // JSON's escapes, and a delimiter with a tag, show only once it is written.
-        for round in 0..8 {
-            let Some(rendition) = self.cut(source, room)? else { break };
-            let section = source.section(&rendition);
-            let tokens = self.cost(&section, u64::MAX)?;
-            if tokens <= most {
-                return Ok(Some((section, tokens)));
-            }
-            let own = self.counter.count(&rendition.text)?;
-            let scaled = (own as f64 * most as f64 / tokens as f64) as u64;
-            room = scaled.saturating_sub(2 << round);
-        }
-        Ok(None)
-    }
-
-    /// The best of a source in at most `most` tokens. Nothing, if no part of it fits.
-    pub fn cut(&mut self, source: &Source, most: u64) -> Result<Option<Rendition>> {
+    /// The best of a source in `most` tokens as it is written, and within the limit on each text.
+    pub fn cut(&mut self, source: &Source, most: u64) -> Result<Option<Section>> {
         if source.is_diff() {
             // It goes by whole files, so it may find nothing that fits.
             let diff = self.shrink_to(source, Some(Kind::Diff), most)?;
-            if diff.as_ref().is_some_and(|diff| diff.text.contains_str("\n@@ ")) {
+            if diff.as_ref().is_some_and(|diff| diff.text().contains_str("\n@@ ")) {
                 return Ok(diff);
             }
         } else if source.is_data() {
             return self.shrink_to(source, None, most);
         }
-        let is_outlined = self.is_outlined(source);
-        if source.is_verbatim()
-            && let Some(excerpt) = best_lines(source, is_outlined, self.query, most, self.counter)?
-        {
-            return Ok(Some(excerpt));
-        }
-        if is_outlined && source.outline().is_ok() {
-            return Ok(None);
+        let excerpt = if source.is_verbatim() { self.best_lines(source, most)? } else { None };
+        if excerpt.is_some() || source.is_outlined && source.outline().is_ok() {
+            return Ok(excerpt);
         }
         // This can cut within a line.
         self.shrink_to(source, Some(Kind::Text), most)
+    }
+
+    /// The fullest section that `make` gives for a room in bytes, with whether more would add nothing.
+    fn search(
+        &mut self,
+        source: &Source,
+        most: u64,
+        mut make: impl FnMut(&mut Self, usize) -> Result<(Option<Section>, bool)>,
+    ) -> Result<Option<Section>> {
+        let limit = self.options.max_file_tokens.unwrap_or(u64::MAX);
+        let (tokens, all) = (most.min(limit), 8 * source.text().len() + 64);
+        let empty = source.item.section.marked(Mark::Excerpt, Vec::new());
+        let delimiters = empty.tokens(self.options.format, self.counter)?;
+        let guess = bytes_in(most.saturating_sub(delimiters).min(limit));
+        let found = budget::fullest(tokens, guess, all, |room| {
+            let (made, is_complete) = make(self, room)?;
+            let Some(section) = &made else { return Ok(Attempt { made, tokens: 0, is_complete }) };
+            let own = self.counter.count(section.text())?;
+            let written = section.tokens_with(own, self.options.format, self.counter)?;
+            // The limit that is nearer decides.
+            let tokens =
+                written.saturating_sub(most - tokens).max(own.saturating_sub(limit - tokens));
+            Ok(Attempt { made, tokens, is_complete })
+        })?;
+        Ok(found.flatten())
     }
 
     fn shrink_to(
@@ -164,23 +155,112 @@ impl Cutter<'_> {
         source: &Source,
         kind: Option<Kind>,
         most: u64,
-    ) -> Result<Option<Rendition>> {
-        let mut room =
-            most.saturating_sub(self.counter.count(Level::Shrunk.first_line().as_ref())?);
-        while room > 0 {
-            let (rendition, report) = shrunk(source, kind, Some(room), self.options, self.counter)?;
-            let tokens = self.counter.count(&rendition.text)?;
-            if report.warnings.contains(&Warning::NothingFits) {
-                break;
-            } else if tokens <= most {
-                return Ok(Some(rendition));
-            }
-            room = room.saturating_sub((tokens - most).max(room / 50));
-        }
-        Ok(None)
+    ) -> Result<Option<Section>> {
+        self.search(source, most, |own, room| {
+            // Shrinking fills its own budget, so the first text that fits will do.
+            let tokens = (room / bytes_in(1)).saturating_sub(Mark::Shrunk.first_line().len() / 2);
+            let (shrunk, report) = own.shrunk(source, kind, Some(tokens as u64))?;
+            let has_fitted = tokens > 0 && !report.warnings.contains(&Warning::NothingFits);
+            Ok((has_fitted.then(|| own.screened(source, shrunk)), true))
+        })
     }
 
-    fn tell(&mut self, source: &Source, event: Event) {
-        self.notices.push(Notice { name: source.item.section.name.clone(), event });
+    /// `budget` is for the text below the first line. `None` for `kind` has it detected.
+    fn shrunk(
+        &mut self,
+        source: &Source,
+        kind: Option<Kind>,
+        budget: Option<u64>,
+    ) -> Result<(Section, Report)> {
+        let (name, query) = (Some(source.path()), self.options.query.as_deref());
+        let how = shrink::Options { kind, name, budget, query };
+        let mut text = Mark::Shrunk.first_line().as_bytes().to_vec();
+        let mut keep = |bytes: &[u8]| {
+            text.extend_from_slice(bytes);
+            Ok(())
+        };
+        let input = Reader::of_bytes(source.item.section.place(), source.text());
+        let report = shrink::shrink(&how, input, &mut keep, self.counter)?;
+        Ok((source.item.section.marked(Mark::Shrunk, text), report))
     }
+
+    /// Shrinking can join a secret that colours or escapes had split.
+    fn screened(&mut self, source: &Source, shrunk: Section) -> Section {
+        let mut item = Item::of(shrunk, Origin::Stream);
+        self.options.screen.apply_again(&mut item);
+        item.notices.into_iter().for_each(|notice| self.tell(source, notice.event));
+        item.section
+    }
+
+    /// An excerpt, or the start of the outline if that is asked for. Nothing, if no line fits.
+    fn best_lines(&mut self, source: &Source, most: u64) -> Result<Option<Section>> {
+        let only_outline = source.is_outlined.then(|| source.outline().ok()).flatten();
+        let part = |run: &Run| Part { runs: vec![run.clone()], worth: 0.0 };
+        let (parts, is_steered) = match only_outline {
+            Some(outline) => (outline.runs().iter().map(part).collect(), true),
+            None => self.parts_alone(source),
+        };
+        // With nothing to steer by, the shape of the whole says more than its start.
+        let (lines, outline) = (source.lines(), (!is_steered).then(|| source.outline().ok()));
+        let bytes = |kept: &Kept| {
+            let runs = kept.runs().iter().flat_map(|run| lines.seen.missing(run.clone()));
+            runs.map(|run| lines.bytes(run) + MARK_BYTES).sum::<usize>() + MARK_BYTES
+        };
+        self.search(source, most, |_, room| {
+            let start =
+                outline.flatten().filter(|it| bytes(it) <= room).cloned().unwrap_or_default();
+            let (mut kept, mut misses) = (start.clone(), 0);
+            for part in &parts {
+                let more = kept.with(&part.runs);
+                if bytes(&more) <= room {
+                    kept = more;
+                    continue;
+                } else if kept.is_empty() {
+                    // Not even the best part fits, so its first lines must do.
+                    let Run { start, end } = part.runs[0];
+                    let fits = |&end: &usize| lines.bytes(start..end) + 2 * MARK_BYTES <= room;
+                    let first_lines = start..(start..end).take_while(fits).last().unwrap_or(start);
+                    kept = Kept::of(&[first_lines]);
+                }
+                misses += 1;
+                if misses > MOST_MISSES {
+                    break;
+                }
+            }
+            let is_outline = only_outline.is_some() || kept == start;
+            let mark = if is_outline { Mark::Outline } else { Mark::Excerpt };
+            Ok(((!kept.is_empty()).then(|| source.excerpt(&kept, mark)), misses == 0))
+        })
+    }
+
+    /// All the parts of a source, the best first, and whether anything but their place has ordered them.
+    fn parts_alone(&self, source: &Source) -> (Vec<Part>, bool) {
+        if !source.spans.is_empty() {
+            return (parts(source, &source.spans), true);
+        }
+        let alone =
+            [Scanner::new(self.query).scan(&source.path().to_string_lossy(), source.text())];
+        if let Some(matched) = rank::rank(self.query, &alone).pop() {
+            return (parts(source, &matched.spans), true);
+        }
+        let mut spans = rank::overview(&alone).pop().map_or(Vec::new(), |it| it.spans);
+        spans.iter_mut().for_each(|span| span.score = 0.0);
+        (parts(source, &spans), !source.leads.is_empty())
+    }
+
+    /// A source may be cut several times, and only the last notice of each kind holds.
+    fn tell(&mut self, source: &Source, event: Event) {
+        let name = source.item.section.name.clone();
+        let is_outdated =
+            |it: &Notice| it.name == name && discriminant(&it.event) == discriminant(&event);
+        if !matches!(event, Event::Shrinking(_)) {
+            self.notices.retain(|notice| !is_outdated(notice));
+        }
+        self.notices.push(Notice { name, event });
+    }
+}
+
+fn has_ending_of_data(source: &Source) -> bool {
+    let ending = source.path().extension().unwrap_or_default();
+    DATA.split(' ').any(|known| ending.eq_ignore_ascii_case(known))
 }

@@ -1,37 +1,29 @@
 //! The third stage: which sources matter most, and how much of each goes in.
 
-mod best_lines;
 mod cutter;
-mod excerpt;
-mod fill;
-mod in_order;
-mod named;
 mod order;
 mod parts;
 mod planner;
-mod search;
-mod shrunk;
 mod source;
-mod steps;
 #[cfg(test)]
 mod tests;
-mod tree;
 
 use std::path::Path;
 
 use base::{Count, Error, Kind, Result};
-use hashbrown::HashSet;
+use format::names::TREE;
+use hashbrown::{HashMap, HashSet};
 use operand::Operand;
 use rank::Query;
 
 use self::cutter::Cutter;
-use self::source::Source;
-use crate::fit::{Fitted, fit};
+use self::planner::{Draft, Planner};
+use self::source::{Source, Standing, outline_all};
 use crate::item::{Item, Origin};
 use crate::notice::{Event, Notice};
-use crate::options::{Options, Wanted};
-use crate::section::{Body, Level};
-use crate::transform::drop_repeats;
+use crate::options::{Options, Order, Wanted};
+use crate::section::{self, Body, Section};
+use crate::tree::Tree;
 use crate::walk::Globs;
 
 /// What the options say that can be found wrong before any source is read.
@@ -51,78 +43,133 @@ impl Criteria {
     }
 }
 
-/// The items in the order in which they are written, each with its section.
+#[derive(Default)]
+pub struct Chosen {
+    /// In the order in which they are written, each with its final section.
+    pub items: Vec<Item>,
+    /// The markers that had no room.
+    pub unnamed: Vec<Section>,
+    pub notices: Vec<Notice>,
+}
+
+/// The budget also pays for the `closing` sections.
 pub fn choose(
     mut items: Vec<Item>,
+    closing: &[Section],
     wanted: &[Wanted],
     options: &Options,
     Criteria { query, outlined }: Criteria,
     counter: &mut dyn Count,
-) -> Result<Fitted> {
-    refuse_absent(&items)?;
-    let budget = options.budget.map(|budget| counter.allowance(budget));
-    let is_ranked = options.ranks()
-        || budget.is_some() && wanted.iter().any(|it| matches!(it, Wanted::Changes(_)));
-    if options.dedup && !is_ranked {
-        drop_repeats(&mut items.iter_mut().collect::<Vec<_>>());
-    }
-    if !is_ranked && !options.cuts() && !options.line_numbers {
-        return within(budget, items, options, counter);
-    }
-    let roots = wanted.iter().filter_map(|one| match one {
-        Wanted::Operand { operand: Operand::Path(path), .. } => Some(Path::new(path)),
-        _ => None,
-    });
-    let roots = roots.filter(|root| !outlined.is_empty() && root.is_dir()).collect();
-    let mut cutter =
-        Cutter { options, counter, query: &query, outlined, roots, notices: Vec::new() };
-    let mut notices = Vec::new();
-    let sources = match is_ranked {
-        true => {
-            // `fill` makes its own tree, which is folded to fit.
-            items.retain(|item| budget.is_none() || !matches!(item.origin, Origin::Overview));
-            order::order(items, wanted, options, &query, &mut notices)
-        }
-        false => items.into_iter().map(|item| Source::new(item, options.line_numbers)).collect(),
-    };
-    // This also notes the patterns that have a match.
-    sources.iter().for_each(|source| _ = cutter.is_outlined(source));
-    let unmatched = cutter.outlined.unmatched().map(|it| Event::UnmatchedOutline(it.into()));
-    notices.extend(unmatched.map(|event| Notice { name: Vec::new(), event }));
-
-    let mut fitted = match budget {
-        Some(budget) if is_ranked => fill::fill(sources, budget, &mut cutter)?,
-        _ => within(budget, in_order::items(sources, &mut cutter)?, options, cutter.counter)?,
-    };
-    // What was found of a source no longer matters if it is left out.
-    let written: HashSet<&[u8]> = fitted.items.iter().map(|item| &*item.section.name).collect();
-    notices.extend(cutter.notices.into_iter().filter(|notice| written.contains(&*notice.name)));
-    drop(written);
-    let with_text = fitted.items.iter_mut().filter(|item| item.section.level != Level::Name);
-    notices.extend(with_text.flat_map(|item| item.notices.drain(..)));
-    fitted.notices.splice(..0, notices);
-    Ok(fitted)
-}
-
-fn within(
-    budget: Option<u64>,
-    items: Vec<Item>,
-    options: &Options,
-    counter: &mut dyn Count,
-) -> Result<Fitted> {
-    match budget {
-        Some(budget) => fit(items, budget, options.format, options.keep_originals, counter),
-        None => Ok(Fitted { items, ..Fitted::default() }),
-    }
-}
-
-/// Fails if a required source has left only a marker.
-fn refuse_absent(items: &[Item]) -> Result<()> {
+) -> Result<Chosen> {
     for Item { section, .. } in items.iter().filter(|item| item.is_required) {
         if let Body::Skipped(reason) = &section.body {
             let cause = format!("it is required, but cannot go in: {reason}");
             return Err(Error::at(section.place(), cause).of_kind(Kind::No));
         }
     }
-    Ok(())
+    // The planner makes its own tree, which is folded to fit.
+    if options.tree && !(options.ranks() && options.budget.is_some()) {
+        let tree = Tree::new(&section::listed(items.iter().map(|it| &it.section))).whole();
+        items.insert(0, Item::of(Section::new(TREE, Body::text(tree)), Origin::Overview));
+    }
+    let mut notices = Vec::new();
+    let mut sources: Vec<Source> = items.into_iter().map(|it| Source::new(it, options)).collect();
+    if options.ranks() {
+        order::order(&mut sources, wanted, options, &query, &mut notices);
+    }
+    if options.dedup {
+        mark_repeats(&mut sources);
+    }
+    let roots = wanted.iter().filter_map(|one| match one {
+        Wanted::Operand { operand: Operand::Path(path), .. } => Some(Path::new(path)),
+        _ => None,
+    });
+    let roots: Vec<_> = roots.filter(|root| !outlined.is_empty() && root.is_dir()).collect();
+    for source in sources.iter_mut().filter(|_| !outlined.is_empty()) {
+        let path = source.item.origin.path().unwrap_or(source.name());
+        let root = roots.iter().find(|root| path.starts_with(root));
+        let matches = |path| outlined.matches(root.unwrap_or(&Path::new(".")), path, false);
+        source.is_outlined = (matches(path) || matches(source.name())) && !source.is_exempt();
+    }
+    let unmatched = outlined.unmatched().map(|it| Event::UnmatchedOutline(it.into()));
+    notices.extend(unmatched.map(|event| Notice { name: Vec::new(), event }));
+
+    let mut cutter = Cutter::new(options, &query, counter);
+    let draft = match options.budget {
+        Some(budget) => Planner::new(&sources, closing, budget, &mut cutter)?.draft()?,
+        None => {
+            outline_all(sources.iter().filter(|source| source.is_outlined));
+            let fullest = sources.iter().map(|source| cutter.fullest(source).cloned().map(Some));
+            Draft { sections: fullest.collect::<Result<_>>()?, rest: None }
+        }
+    };
+    let mut chosen = finish(sources, draft, &mut cutter)?;
+    // What was found of a source no longer matters if it is left out.
+    let absent: HashSet<&[u8]> = chosen.unnamed.iter().map(|section| &*section.name).collect();
+    let matters =
+        |it: &Notice| matches!(it.event, Event::SecretRefused(_)) || !absent.contains(&*it.name);
+    notices.extend(cutter.notices.into_iter().filter(matters));
+    drop(absent);
+    chosen.notices.splice(..0, notices);
+    Ok(chosen)
+}
+
+/// Has each repeated text name the first section with it.
+fn mark_repeats(sources: &mut [Source]) {
+    let mut first_with: HashMap<&[u8], usize> = HashMap::new();
+    let repeats: Vec<(usize, usize)> = (sources.iter().enumerate())
+        .filter(|(_, source)| !source.text().is_empty())
+        .map(|(index, source)| (index, *first_with.entry(source.text()).or_insert(index)))
+        .filter(|(index, first)| index != first)
+        .collect();
+    drop(first_with);
+    for (index, first) in repeats {
+        let body = Body::SameAs(sources[first].item.section.name.clone());
+        let repeat = &mut sources[index];
+        repeat.item.section = Section { body, ..repeat.item.section.skipped("") };
+        repeat.repeats = Some(first);
+        if repeat.standing == Standing::Required {
+            sources[first].standing = Standing::Required;
+        }
+    }
+}
+
+/// Gives each item its section, and says what the budget has done to it.
+fn finish(sources: Vec<Source>, draft: Draft, cutter: &mut Cutter) -> Result<Chosen> {
+    let (mut chosen, mut cut, mut left_out) = (Chosen::default(), 0, 0);
+    let (budget, is_given) = (cutter.options.budget, cutter.options.order == Order::Given);
+    for (source, own) in sources.into_iter().zip(draft.sections) {
+        let is_written = own.is_some();
+        let mut section = own.unwrap_or_else(|| source.marker());
+        let Source { mut item, standing, fullest, .. } = source;
+        let is_absent = section.is_too_large();
+        let is_cut = fullest.get().is_some_and(|it| it.text().len() != section.text().len());
+        match budget.filter(|_| (is_absent || is_cut) && standing != Standing::Unwanted) {
+            Some(budget) if is_given || standing <= Standing::Changed => {
+                let event =
+                    if is_absent { Event::NoRoom { budget } } else { Event::Shortened { budget } };
+                chosen.notices.push(Notice { name: section.name.clone(), event });
+            }
+            Some(_) => *(if is_absent { &mut left_out } else { &mut cut }) += 1,
+            None => {}
+        }
+        if is_absent && is_given && cutter.options.keep_originals {
+            section.absent.tokens = item.text().map(|it| cutter.counter.count(it)).transpose()?;
+        }
+        if is_written {
+            item.section = section;
+            chosen.items.push(item);
+        } else {
+            chosen.unnamed.push(section);
+        }
+    }
+    if let Some(budget) = budget.filter(|_| cut + left_out > 0) {
+        let event = Event::Chosen { budget, cut, left_out };
+        chosen.notices.push(Notice { name: Vec::new(), event });
+    }
+    if let Some(rest) = draft.rest {
+        let at = if cutter.options.tree && !rest.is_skipped() { 0 } else { chosen.items.len() };
+        chosen.items.insert(at, Item::of(rest, Origin::Overview));
+    }
+    Ok(chosen)
 }

@@ -3,11 +3,19 @@
 //! Nesting is read from indentation. That serves every language, and parsing each file that gives
 //! an excerpt would take longer than all the rest of a pack.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use bstr::ByteSlice;
+use budget::{MARK_BYTES, Run, fair_share};
 use rank::Span;
 
-use super::excerpt::{Lines, MARK_BYTES, Run};
+use super::source::{Source, Standing};
 
+type Lines = budget::Lines<bytes::Bytes>;
+
+/// After so many parts that do not fit, the room that is left is not worth filling.
+pub const MOST_MISSES: usize = 32;
 /// A longer function may be given in pieces, each under its signature.
 const LONGEST_WHOLE: usize = 80;
 /// A longer signature is given by its first line.
@@ -22,40 +30,122 @@ const CONTAINERS: &str =
 pub struct Part {
     /// Its own lines come first, and then the signatures around it.
     pub runs: Vec<Run>,
-    /// Its relevance for each byte.
-    pub density: f32,
+    /// Its relevance for each byte, which is below 1, or else 1 and the score of an urgent lead.
+    pub worth: f32,
 }
 
-/// The relevance of each of `bytes`, which come with a mark.
-pub fn density(score: f32, bytes: usize) -> f32 {
+fn per_byte(score: f32, bytes: usize) -> f32 {
     score / (bytes + MARK_BYTES + 10) as f32
 }
 
-/// The best first. `spans` cover the text, in order.
-pub fn parts(lines: &Lines, spans: &[Span], is_code: bool) -> Vec<Part> {
-    let nesting = is_code.then(|| Nesting::of(lines));
-    let mut joined: Vec<(Run, f32)> = Vec::new();
+/// The leads of a source and its `spans`, which cover it in order. The best come first.
+pub fn parts(source: &Source, spans: &[Span]) -> Vec<Part> {
+    let lines = source.lines();
+    let nesting = source.is_code().then(|| Nesting::of(lines));
+    let mut joined: Vec<(Run, f32, bool)> = Vec::new();
     for span in spans {
         let run = span.lines.start() - 1..*span.lines.end();
         let is_inside = |nesting: &Nesting| nesting.is_in_short_function(lines, run.clone());
         match joined.last_mut() {
-            Some((last, score)) if nesting.as_ref().is_some_and(is_inside) => {
+            Some((last, score, _)) if nesting.as_ref().is_some_and(is_inside) => {
                 (last.end, *score) = (run.end, *score + span.score);
             }
-            _ => joined.push((run, span.score)),
+            _ => joined.push((run, span.score, false)),
         }
     }
-    let part = |(run, score): (Run, f32)| {
+    joined.extend(source.leads.iter().map(|it| (it.lines.clone(), it.score, it.is_urgent)));
+    let part = |(run, score, is_urgent): (Run, f32, bool)| {
         let around = nesting.iter().flat_map(|nesting| nesting.around(lines, run.clone()));
         let signatures = around.filter(|block| block.kind != Kind::Other).map(Block::signature);
         Part {
             runs: [run.clone()].into_iter().chain(signatures).collect(),
-            density: density(score, lines.bytes(run)),
+            worth: if is_urgent { 1.0 + score } else { per_byte(score, lines.bytes(run)) },
         }
     };
     let mut parts: Vec<Part> = joined.into_iter().map(part).collect();
-    parts.sort_by(|a, b| b.density.total_cmp(&a.density));
+    parts.sort_by(|a, b| b.worth.total_cmp(&a.worth));
     parts
+}
+
+/// The index of a source, and some of its lines or else all of it as one piece.
+type Step = (usize, Option<Vec<Run>>);
+
+/// What the files of directories can add to a pack, the best first. The list is made as far as it is
+/// read, as most files never come near the budget.
+pub struct Steps<'a> {
+    sources: &'a [Source],
+    /// Whether anything points at any of them.
+    pub is_steered: bool,
+    /// About the size of them all, and what each could have if all had the same limit.
+    pub bytes: usize,
+    pub fair_bytes: u64,
+    made: Vec<Step>,
+    /// By the bits of their worth, which are in the same order. `true` stands for all the parts of a
+    /// source, which are not known yet.
+    waiting: BinaryHeap<(u32, Reverse<usize>, Reverse<usize>, bool)>,
+    parts: Vec<Option<Vec<Run>>>,
+    /// The sources that go in as one piece when no part is waiting.
+    last: std::vec::IntoIter<usize>,
+}
+
+impl<'a> Steps<'a> {
+    /// `room` is about the size of the budget in bytes.
+    pub fn new(sources: &'a [Source], room: usize, is_one_piece: impl Fn(&Source) -> bool) -> Self {
+        let is_open = |it: &Source| (Standing::Changed..=Standing::Spare).contains(&it.standing);
+        let open = || sources.iter().enumerate().filter(|(_, it)| is_open(it) && it.has_text());
+        let wait = |(index, source): (usize, &Source)| {
+            let delimiters = 2 * source.item.section.name.len() + 40;
+            let spans =
+                source.spans.iter().map(|it| per_byte(it.score, it.bytes.len() + delimiters));
+            let is_divided = !is_one_piece(source) && source.spans.len() + source.leads.len() > 0;
+            let worth = match is_divided {
+                true if !source.leads.is_empty() => f32::MAX,
+                true => spans.fold(0.0, f32::max),
+                false => {
+                    let score = source.score + source.leads.iter().map(|it| it.score).sum::<f32>();
+                    let share = (room as f32 * score.clamp(0.05, 0.33)) as usize;
+                    per_byte(score, source.text().len().min(share.max(4000)) + delimiters)
+                }
+            };
+            (worth.to_bits(), Reverse(index), Reverse(0), is_divided)
+        };
+        let waiting: BinaryHeap<_> =
+            open().filter(|it| it.1.standing < Standing::Spare).map(wait).collect();
+        let last = open().filter(|it| it.1.standing != Standing::Relevant).map(|it| it.0);
+        let sizes: Vec<u64> = open().map(|(_, source)| source.text().len() as u64).collect();
+        Self {
+            sources,
+            is_steered: !waiting.is_empty(),
+            bytes: sizes.iter().sum::<u64>() as usize,
+            fair_bytes: fair_share(sizes, room as u64),
+            made: Vec::new(),
+            waiting,
+            parts: vec![None],
+            last: last.collect::<Vec<_>>().into_iter(),
+        }
+    }
+
+    pub fn get(&mut self, at: usize) -> Option<Step> {
+        while self.made.len() <= at {
+            match self.waiting.pop() {
+                Some((_, Reverse(index), _, true)) => {
+                    let source = &self.sources[index];
+                    for Part { runs, worth } in parts(source, &source.spans) {
+                        let place = Reverse(self.parts.len());
+                        self.waiting.push((worth.to_bits(), Reverse(index), place, false));
+                        self.parts.push(Some(runs));
+                    }
+                }
+                Some((_, index, part, _)) => self.made.push((index.0, self.parts[part.0].take())),
+                None => self.made.push((self.last.next()?, None)),
+            }
+        }
+        self.made.get(at).cloned()
+    }
+
+    pub fn deserves_outline(&self, source: &Source) -> bool {
+        matches!(source.standing, Standing::Relevant | Standing::Spare) && source.is_worth_reading()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,19 +1,19 @@
-//! An item, with what is known of it. Whatever takes work is found only when it is asked for.
+//! An item, with what is known of it. Whatever takes work is found once, when it is first asked for.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::OnceLock;
 
 use base::parallel;
+use budget::{Kept, Lines, Run};
+use bytes::Bytes;
+use format::{Mark, marks};
 use outline::{Language, NoOutline, Outliner};
 use rank::{Role, Span};
 use shrink::Kind;
 
-use super::excerpt::{Kept, Lines, line_starts};
-use crate::item::{Item, Origin, Rendition};
-use crate::numbers;
-use crate::section::{Body, Level, Section};
+use crate::item::{Item, Origin};
+use crate::options::Options;
+use crate::section::{OVER_BUDGET, Section};
 
 /// Whose claim on the budget comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,7 +22,7 @@ pub enum Standing {
     /// Any source but the files of a directory or a list.
     Named,
     Changed,
-    /// It matches the question, or is tied to a changed file.
+    /// A question, a failure, a name or a change points at it.
     Relevant,
     /// It gets the room that is left.
     Spare,
@@ -30,25 +30,41 @@ pub enum Standing {
     Unwanted,
 }
 
+/// Some lines that a failure, a name or a change points at.
+#[derive(Clone, Debug)]
+pub struct Lead {
+    /// The planner adds the signatures around them.
+    pub lines: Run,
+    /// As with a question's spans, the scores of one signal add up to about 1.
+    pub score: f32,
+    /// Such leads go in before all other lines, by their scores. The others go by score per byte.
+    pub is_urgent: bool,
+}
+
 pub struct Source {
     pub item: Item,
     pub standing: Standing,
-    /// Its share of the relevance.
-    pub score: f32,
-    /// Empty until it is ranked.
-    pub spans: Vec<Span>,
+    /// Among the sources of its standing, the lowest comes first.
+    pub place: usize,
     pub role: Role,
+    /// Its share of the question's relevance, and how that is spread over all its lines.
+    pub score: f32,
+    pub spans: Vec<Span>,
+    pub leads: Vec<Lead>,
+    pub is_outlined: bool,
+    /// The index of the earlier source that has its text.
+    pub repeats: Option<usize>,
     /// The most that the options allow of it, once that is known.
-    pub fullest: OnceLock<Rendition>,
-    /// What it was read as, if `fullest` has tried to shrink it.
+    pub fullest: OnceLock<Section>,
+    /// What it was read as, if it has been shrunk.
     pub kind: OnceLock<Kind>,
     is_numbered: bool,
-    starts: OnceLock<Vec<usize>>,
+    lines: OnceLock<Lines<Bytes>>,
     outline: OnceLock<Result<Kept, NoOutline>>,
 }
 
 impl Source {
-    pub fn new(item: Item, line_numbers: bool) -> Self {
+    pub fn new(item: Item, options: &Options) -> Self {
         let standing = match item.origin {
             _ if item.is_required => Standing::Required,
             Origin::Found(_) | Origin::Named(_) if item.is_changed => Standing::Changed,
@@ -56,15 +72,19 @@ impl Source {
             _ => Standing::Named,
         };
         Self {
-            is_numbered: line_numbers && item.takes_numbers(),
+            is_numbered: options.line_numbers && item.takes_numbers(),
             item,
             standing,
+            place: 0,
+            role: Role::Source,
             score: 0.0,
             spans: Vec::new(),
-            role: Role::Source,
+            leads: Vec::new(),
+            is_outlined: false,
+            repeats: None,
             fullest: OnceLock::new(),
             kind: OnceLock::new(),
-            starts: OnceLock::new(),
+            lines: OnceLock::new(),
             outline: OnceLock::new(),
         }
     }
@@ -77,9 +97,14 @@ impl Source {
         self.item.text().is_some()
     }
 
+    /// Whether no option may shorten it.
+    pub fn is_exempt(&self) -> bool {
+        self.standing == Standing::Required || matches!(self.item.origin, Origin::Overview)
+    }
+
     /// Whether its lines are the source's own, so that a mark can give their numbers.
     pub fn is_verbatim(&self) -> bool {
-        self.item.section.level == Level::Whole && !self.item.section.is_toon
+        self.item.section.mark.is_none()
     }
 
     /// Whether shrinking has found it to be a log, a table or the like.
@@ -88,11 +113,17 @@ impl Source {
     }
 
     pub fn is_diff(&self) -> bool {
-        self.kind.get() == Some(&Kind::Diff) || self.text().starts_with(b"diff --git ")
+        self.kind.get() == Some(&Kind::Diff)
+            || self.item.section.name == format::names::DIFF.as_bytes()
+    }
+
+    /// Whether a part of it is worth having, although nothing points at it.
+    pub fn is_worth_reading(&self) -> bool {
+        self.role < Role::Data
     }
 
     pub fn name(&self) -> &Path {
-        Path::new(OsStr::from_bytes(&self.item.section.name))
+        Path::new(self.item.section.place())
     }
 
     /// What tells its kind and its language.
@@ -100,9 +131,8 @@ impl Source {
         self.item.origin.path().filter(|path| path.extension().is_some()).unwrap_or(self.name())
     }
 
-    pub fn lines(&self) -> Lines<'_> {
-        let starts = self.starts.get_or_init(|| line_starts(self.text()));
-        Lines::new(self.text(), starts, self.is_numbered)
+    pub fn lines(&self) -> &Lines<Bytes> {
+        self.lines.get_or_init(|| self.item.by_lines(self.is_numbered))
     }
 
     pub fn language(&self) -> Option<Language> {
@@ -122,10 +152,6 @@ impl Source {
         self.outline_by(&mut None)
     }
 
-    pub fn outline_if(&self, is_wanted: bool) -> Option<&Kept> {
-        is_wanted.then(|| self.outline().ok()).flatten()
-    }
-
     fn outline_by(&self, outliner: &mut Option<Outliner>) -> Result<&Kept, NoOutline> {
         let outline = self.outline.get_or_init(|| {
             let language = self.language().ok_or(NoOutline::UnknownLanguage)?;
@@ -134,27 +160,40 @@ impl Source {
         outline.as_ref().map_err(|why| *why)
     }
 
-    /// All of it, with its line numbers if they are asked for.
-    pub fn whole(&self) -> Rendition {
-        let Section { body, level, .. } = &self.item.section;
-        match body {
-            Body::Text(text) if !self.is_numbered => {
-                Rendition { level: *level, text: text.clone() }
-            }
-            _ => Rendition::new(*level, numbers::all(self.text())),
+    /// All of it that the reader has not seen.
+    pub fn whole(&self) -> Section {
+        match self.item.seen.is_empty() || self.is_exempt() || !self.is_verbatim() {
+            true => self.uncut(),
+            false => self.excerpt(&Kept::of(&[self.all_lines()]), Mark::Excerpt),
         }
     }
 
-    /// Its section, with `rendition` for its text.
-    pub fn section(&self, rendition: &Rendition) -> Section {
+    /// What names it if it is left out.
+    pub fn marker(&self) -> Section {
         let own = &self.item.section;
-        let is_own = rendition.level == own.level;
-        Section {
-            level: rendition.level,
-            is_toon: own.is_toon && is_own,
-            original: own.original.clone().filter(|_| is_own),
-            ..Section::new(own.name.clone(), Body::Text(rendition.text.clone()))
-        }
+        if own.is_skipped() { own.clone() } else { own.skipped(OVER_BUDGET) }
+    }
+
+    pub fn all_lines(&self) -> Run {
+        0..self.lines().count()
+    }
+
+    /// `mark` is `Excerpt` or `Outline`.
+    pub fn excerpt(&self, kept: &Kept, mark: Mark) -> Section {
+        let text = self.lines().write(&self.lines().bridge(kept, mark), mark);
+        text.map_or_else(|| self.uncut(), |text| self.item.section.marked(mark, text))
+    }
+
+    /// Every line, under a mark if they are numbered or are not exactly the file's.
+    fn uncut(&self) -> Section {
+        let own = &self.item.section;
+        let mark = self.is_numbered.then_some(Mark::Numbered).or(self.item.differs);
+        let Some(mark) = mark.filter(|_| self.is_verbatim() && !own.text().is_empty()) else {
+            return own.clone();
+        };
+        let numbered = self.is_numbered.then(|| marks::numbered(own.text()));
+        let text = numbered.as_deref().unwrap_or(own.text());
+        own.marked(mark, [mark.first_line().as_bytes(), text].concat())
     }
 }
 

@@ -1,9 +1,9 @@
 use base::{Count, Kind, Result};
+use format::Format;
 
 use super::{Criteria, choose};
-use crate::format::Format;
 use crate::item::{Item, Origin};
-use crate::options::{Options, Wanted};
+use crate::options::{Options, Order, Wanted};
 use crate::section::{Body, Section};
 
 /// A token for four bytes, and `per_join` more wherever one section follows another.
@@ -41,12 +41,13 @@ fn written(items: Vec<Item>, options: &Options, per_join: u64) -> Result<String>
     let wanted = items.iter().any(|it| it.is_changed).then(|| Wanted::Changes("HEAD".into()));
     let fitted = choose(
         items,
+        &[],
         wanted.as_slice(),
         options,
         Criteria::new(options)?,
         &mut ByByte { per_join },
     )?;
-    let text = Format::Plain.join(fitted.items.iter().map(|item| &item.section));
+    let text = crate::section::join(Format::Plain, fitted.items.iter().map(|item| &item.section));
     Ok(String::from_utf8_lossy(&text).into())
 }
 
@@ -61,6 +62,7 @@ fn the_budget_holds_whether_or_not_the_parts_add_up() {
             Options { query: Some("total of step_7".into()), ..within(budget) },
             Options { rank: true, line_numbers: true, ..within(budget) },
             Options { shrink: true, ..within(budget) },
+            Options { order: Order::Given, ..within(budget) },
         ] {
             let text = written(items(), &options, per_join).unwrap();
             let tokens = ByByte { per_join }.count(text.as_bytes()).unwrap();

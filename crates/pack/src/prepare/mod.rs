@@ -1,17 +1,20 @@
 //! The first steps of `transform`: decode and screen. `gather` has them done by the thread that
 //! read an item, while its bytes are in the cache.
 
-mod decode;
 mod screen;
 
-use base::Count;
+use std::borrow::Cow;
 
-use self::decode::Decoder;
+use base::Count;
+use document::{Decoder, NotText};
+use format::{Format, Mark};
+
 pub use self::screen::credential_file;
 use crate::convert::Converter;
 use crate::item::{Item, Origin};
+use crate::notice::Event;
 use crate::options::{Options, Screen};
-use crate::section::OVER_BUDGET;
+use crate::section::{BINARY, Body, OVER_BUDGET};
 
 /// A larger file of a directory is not held for the sake of a part of it.
 const LARGEST_FOUND_TO_CUT: u64 = 32 << 20;
@@ -24,6 +27,9 @@ pub struct Preparer<'a> {
     too_large: Option<u64>,
     /// A part of a large text may still go in.
     cuts: bool,
+    /// The format can hold any bytes.
+    has_base64: bool,
+    limit: u64,
 }
 
 impl<'a> Preparer<'a> {
@@ -34,14 +40,38 @@ impl<'a> Preparer<'a> {
             converter: Converter::new(options),
             too_large: options.budget.and_then(|budget| too_large_for(budget, counter)),
             cuts: options.cuts(),
+            has_base64: options.format == Format::Json,
+            limit: options.limit.0,
         }
     }
 
     pub fn prepare(&self, item: &mut Item) {
-        self.decoder.decode(item);
+        self.decode(item);
         self.screen.apply(item);
         if item.text().is_some_and(|text| self.cannot_fit(item, text, text.len() as u64)) {
             item.leave_out(OVER_BUDGET);
+        }
+    }
+
+    /// Makes UTF-8 of its text.
+    pub fn decode(&self, item: &mut Item) {
+        let Some(bytes) = item.text() else { return };
+        match self.decoder.decode(bytes).map(|it| (it.text, it.replaced, it.charset.encoding)) {
+            Ok((Cow::Borrowed(_), ..)) => {}
+            Ok((_, 1.., encoding)) | Err(NotText::Unreadable { encoding, .. })
+                if self.has_base64 && encoding == encoding_rs::UTF_8 => {}
+            Ok((Cow::Owned(text), replaced, encoding)) => {
+                item.section.body = Body::text(text);
+                if replaced > 0 {
+                    item.differs = Some(Mark::Inexact);
+                    item.tell(Event::BadlyEncoded(encoding.name()));
+                }
+            }
+            Err(NotText::Binary) => item.skip(BINARY),
+            Err(why) => {
+                item.leave_out("in an unknown encoding");
+                item.tell(Event::Unreadable(why.at(item.section.place())));
+            }
         }
     }
 
@@ -53,9 +83,10 @@ impl<'a> Preparer<'a> {
 
     fn cannot_fit(&self, item: &Item, start: &[u8], size: u64) -> bool {
         let is_found = matches!(item.origin, Origin::Found(_));
+        let largest_to_cut = if is_found { LARGEST_FOUND_TO_CUT } else { self.limit / 2 };
         self.too_large.is_some_and(|too_large| size >= too_large)
             && item.lines.is_empty()
-            && (!(self.cuts || item.is_changed) || is_found && size > LARGEST_FOUND_TO_CUT)
+            && (!(self.cuts || item.is_changed) || size > largest_to_cut)
             && !self.converter.is_some_and(|converter| converter.takes(item, start))
     }
 }

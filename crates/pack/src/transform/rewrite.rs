@@ -50,7 +50,7 @@ pub fn compare_sides(
         .map(|converter| Converter { cheapest: false, ..converter });
     let credentials = sides.iter().find_map(credential_file).map(Path::to_owned);
     let unredacted = sides.each_mut().map(|side| {
-        preparer.decoder.decode(side);
+        preparer.decode(side);
         let before = (preparer.screen == Screen::Redact).then(|| side.section.text().to_vec());
         preparer.screen.apply_beside(side, credentials.as_deref());
         let is_rewritten = convert(converter, preparer.screen, side, counter);
