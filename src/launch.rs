@@ -16,7 +16,8 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use base::{At, Source};
-use launch::{plan, spawn};
+use launch::planner::Options;
+use launch::{context, plan, spawn};
 
 use crate::Error;
 
@@ -28,12 +29,14 @@ use crate::Error;
 /// | `{file}`, `{NAME.file}` | a path that holds the text |
 /// | `{{}}` | a literal `{}` |
 ///
+/// `{}` may stand once. In a string of a JSON argument, the text is escaped.
 /// With no placeholder, the contexts go to the command's stdin. Placeholders are looked for in
 /// every argument and in no context, so pass text that you did not write as a context.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Launch {
-    options: spawn::Options,
+    options: Options,
+    keep_stdin: bool,
     contexts: Vec<Context>,
 }
 
@@ -55,7 +58,8 @@ enum Content {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Via {
-    /// In the argument if it fits, else by the first route that the command is known to take.
+    /// By a route that means the same and that `ps` does not show, else in the argument if it
+    /// fits, else by the first route that the command is known to take.
     #[default]
     Auto,
     /// In the argument.
@@ -64,6 +68,18 @@ pub enum Via {
     File,
     /// On stdin, the only route that crosses `sudo`, `ssh` and `docker exec`.
     Stdin,
+}
+
+/// What is done about secrets in the contexts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Secrets {
+    /// A vendor's token or a private key is refused.
+    Fail,
+    /// Each secret gives way to a mark.
+    Redact,
+    /// The command gets the exact bytes.
+    Unchecked,
 }
 
 impl Context {
@@ -93,20 +109,22 @@ impl Context {
         Self { name: name.into(), ..self }
     }
 
-    fn open(self) -> base::Result<(String, Source)> {
-        let source = match self.content {
-            Content::Bytes(bytes) => Source::from_bytes(format!("{{{}}}", self.name), bytes),
-            Content::File(path) => Source::from_file(&path, File::open(&path).at(&path)?)?,
+    fn open(&mut self) -> base::Result<(&str, Source)> {
+        let source = match &mut self.content {
+            Content::Bytes(bytes) => {
+                Source::from_bytes(format!("{{{}}}", self.name), std::mem::take(bytes))
+            }
+            Content::File(path) => Source::from_file(&*path, File::open(&*path).at(&*path)?)?,
         };
-        Ok((self.name, source))
+        Ok((&self.name, source))
     }
 }
 
 impl Launch {
     /// `command` is the program and then its arguments. The program is looked for in `PATH`.
     pub fn new(command: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
-        let options = spawn::Options::new(command.into_iter().map(Into::into).collect());
-        Self { options, contexts: Vec::new() }
+        let options = Options::new(command.into_iter().map(Into::into).collect(), spawn::refusal);
+        Self { options, keep_stdin: false, contexts: Vec::new() }
     }
 
     /// Adds a context.
@@ -158,11 +176,22 @@ impl Launch {
     /// Never puts the text on stdin. Set this if you will call [`Command::stdin`], which would
     /// otherwise replace a context that went there.
     pub fn keep_stdin(mut self, keep: bool) -> Self {
-        self.options.keep_stdin = keep;
+        self.keep_stdin = keep;
         self
     }
 
-    /// Accepts an empty context, or a pack with no content, which otherwise is an error.
+    /// Chooses what is done about secrets. The default is [`Secrets::Fail`] for a known program
+    /// that sends text to a service, and [`Secrets::Unchecked`] for any other.
+    pub fn secrets(mut self, secrets: Secrets) -> Self {
+        self.options.secrets = Some(match secrets {
+            Secrets::Fail => context::Secrets::Fail,
+            Secrets::Redact => context::Secrets::Redact,
+            Secrets::Unchecked => context::Secrets::Unchecked,
+        });
+        self
+    }
+
+    /// Accepts a blank context, or a pack with no content, which otherwise is an error.
     pub fn allow_empty(mut self, allow: bool) -> Self {
         self.options.allow_empty = allow;
         self
@@ -183,11 +212,14 @@ impl Launch {
     /// [`Via::Stdin`].
     ///
     /// # Errors
-    /// The kind is [`Refused`](crate::ErrorKind::Refused) if no route is open, and
+    /// The kind is [`Refused`](crate::ErrorKind::Refused) if no route is open or a context holds
+    /// a secret, and
     /// [`Command`](crate::ErrorKind::Command) if the program is not found. It is also an error if
     /// a context cannot be read or is empty, or if contexts and placeholders do not match.
-    pub fn command(self) -> Result<Command, Error> {
-        let sources: base::Result<_> = self.contexts.into_iter().map(Context::open).collect();
-        sources.and_then(|sources| self.options.command(sources)).map_err(Error::new)
+    pub fn command(mut self) -> Result<Command, Error> {
+        let sources: base::Result<_> = self.contexts.iter_mut().map(Context::open).collect();
+        sources
+            .and_then(|sources| spawn::command(self.options, self.keep_stdin, sources))
+            .map_err(Error::new)
     }
 }

@@ -155,21 +155,22 @@ fn launch(text: &str, start: &str, command: &str, route: &str) {
     assert!(stderr.contains(&format!("ctx-launch: route: {route};")), "{command}: not {route}");
 }
 
-/// Inline and rerouted, from a file and from a pipe, and with front matter.
-fn delivers(command: &str, large_route: &str, dash_route: &str) {
+/// Inline, and by `route` when small or large, from a file and from a pipe, and with front matter.
+fn delivers(command: &str, route: &str) {
+    launch(&instructions(1), "ctx-launch -c text.md --via inline", command, "inline");
     for start in ["ctx-launch -c text.md", "cat text.md | ctx-launch"] {
-        launch(&instructions(1), start, command, "inline");
-        launch(&instructions(4), start, command, large_route);
+        launch(&instructions(1), start, command, route);
+        launch(&instructions(4), start, command, route);
     }
-    launch("---\ntitle: front matter\n---\nBody.\n", "ctx-launch -c text.md", command, dash_route);
+    launch("---\ntitle: front matter\n---\nBody.\n", "ctx-launch -c text.md", command, route);
 }
 
 #[test]
 #[ignore = "needs ../shared, the agent programs and a network namespace"]
 fn claude() {
-    delivers("claude --append-system-prompt {} -p hi", "file", "inline");
-    delivers("claude --system-prompt {} -p hi", "file", "inline");
-    delivers("claude -p {}", "stdin", "stdin");
+    delivers("claude --append-system-prompt {} -p hi", "file");
+    delivers("claude --system-prompt {} -p hi", "file");
+    delivers("claude -p {}", "stdin");
     let probing = "cat text.md | ctx-launch --probe --via file";
     launch(&instructions(1), probing, "claude --append-system-prompt {} -p hi", "file");
 }
@@ -196,7 +197,7 @@ fn claude_in_a_terminal() {
 #[test]
 #[ignore = "needs ../shared, the agent programs and a network namespace"]
 fn codex() {
-    delivers(&format!("{CODEX} {{}}"), "stdin", "stdin");
+    delivers(&format!("{CODEX} {{}}"), "stdin");
     let command = format!("{CODEX} -c model_instructions_file={{file}} hi");
     launch(&instructions(4), "cat text.md | ctx-launch", &command, "file");
     launch(&"é".repeat(1 << 20), "ctx-launch -c text.md", &format!("{CODEX} {{}}"), "stdin");
@@ -205,7 +206,7 @@ fn codex() {
 #[test]
 #[ignore = "needs ../shared, the agent programs and a network namespace"]
 fn gemini() {
-    delivers("gemini -p {}", "stdin", "stdin");
+    delivers("gemini -p {}", "stdin");
     let command = "env GEMINI_SYSTEM_MD={file} gemini -p hi";
     launch(&instructions(4), "cat text.md | ctx-launch", command, "file");
 }
@@ -213,8 +214,8 @@ fn gemini() {
 #[test]
 #[ignore = "needs ../shared, the agent programs and a network namespace"]
 fn llm() {
-    delivers("llm {}", "stdin", "stdin");
-    delivers("llm -s {} hi", "file", "inline");
+    delivers("llm {}", "stdin");
+    delivers("llm -s {} hi", "file");
     launch(&instructions(4), "echo hi | ctx-launch -c text.md", "llm {}", "file");
 }
 
@@ -249,6 +250,12 @@ fn what_the_profiles_guard_against_is_real() {
 
     let stderr = rig.assert_arrives("echo @notes.txt | ctx-launch -- claude -p {}", "held back");
     assert!(stderr.contains("warning: the text has '@notes.txt'"), "{stderr}");
+    for text in ["@.env", "@.env:", "@.env#x", "。@.env"] {
+        let held = format!("A=held back from {text}");
+        rig.sandbox.write(".env", &held);
+        rig.assert_arrives(&format!("echo '{text}' | claude -p"), &held);
+        rig.run(&format!("echo '{text}' | ctx-launch -- claude -p")).fails(125, &["hidden"]);
+    }
     assert!(rig.run("echo /cost | claude -p").text().contains("Total duration"));
 
     rig.sandbox.write("new", "New.");

@@ -82,11 +82,11 @@ fn any_content_is_handed_over_whole() {
             is_passed("pack");
         }
     }
-    for text in ["## Review\n", "## a\n## b\n", "\n", "<!-- a -->", "{\"name\":\"a\"}\n", "==="] {
+    for text in ["## Review\n", "## a\n## b\n", "\n.", "<!-- a -->", "{\"name\":\"a\"}\n", "==="] {
         sandbox.write("text", text);
         is_passed("text");
     }
-    for live in ["x", "\n", "=== started ===\nfirst\n"] {
+    for live in ["x", "\nx", "=== started ===\nfirst\n"] {
         let run = with_open_stdin(&sandbox, live.as_bytes(), "ctx-launch --via fifo -- head -c 1");
         assert_eq!(run.ok(), live[..1]);
     }
@@ -119,8 +119,8 @@ fn a_shell_is_seen_behind_any_wrapper() {
     check(
         &sandbox,
         &[
-            ("-c a -- claude --agent ssh -p {}", "<--agent><ssh><-p><A>"),
-            ("-c a -- llm -t bash -c {}", "<-t><bash><-c><A>"),
+            ("-c a -- claude --agent ssh -p {}", "<--agent><ssh><-p> stdin 1"),
+            ("-c a -- llm -t bash -c {}", "<-t><bash><-c> stdin 1"),
             ("-c a -- timeout 99 llm watch {}", "<watch><A>"),
             ("-c a -- unheard-of llm -t ssh x {}", "<llm><-t><ssh><x><A>"),
             ("-c a -- npx -y @openai/codex@1 ssh x {}", "<-y><@openai/codex@1><ssh><x><A>"),
@@ -159,7 +159,7 @@ fn json_that_the_text_would_break_stays_as_typed() {
         &[
             (
                 r#"-c a -- claude --mcp-config '{"s":{}}' -p {}"#,
-                r#"<--mcp-config><{"s":{}}><-p><A>"#,
+                r#"<--mcp-config><{"s":{}}><-p> stdin 1"#,
             ),
             (
                 r#"| -- claude '--mcp-config={"s":{}}' -p {}"#,
@@ -171,6 +171,7 @@ fn json_that_the_text_would_break_stays_as_typed() {
             ("-c n=a -- show '[{}]' {n}", "<[{}]><A>"),
             ("| -c n=a -- show '[{}]' {n}", "<[{}]><A> stdin 200000"),
             ("-c list -- show '[{}]'", "<[[1]]>"),
+            ("-c list -- show '[{}]' {}", "<[{}]><[1]>"),
             ("-c n=a -- show '[{}]' {n} <list", "<[[1]]><A>"),
             (r#"-c a -- show '{"p":"{}"}'"#, r#"<{"p":"A"}>"#),
             (r#"-c b -- show '["{file}"]'"#, r#"<["./b"]>"#),
@@ -179,8 +180,6 @@ fn json_that_the_text_would_break_stays_as_typed() {
     );
     assert_eq!(sandbox.sh("true | ctx-launch -c n=a -- show '[{}]' {n}").ok(), "<[{}]><A>");
     sandbox.sh("ctx-launch -c a -- show '[{}]' <b").fails(125, &["would replace"]);
-    let broken = sandbox.sh(r#"ctx-launch -c b -- show '["{}"]'"#);
-    assert_eq!(broken.says(0, &["warning", "left as typed"]), r#"<["{}"]> stdin 2"#);
 
     assert_eq!(sandbox.sh("argfit --emit a -- show '[{}]' {}").line(), "show '[{}]' A");
     assert_eq!(sandbox.sh("argfit --emit list -- show '[{}]'").line(), "show '[[1]]'");
@@ -195,9 +194,8 @@ fn json_that_the_text_would_break_stays_as_typed() {
 #[test]
 fn a_mark_makes_braces_plain_text() {
     let sandbox = sandbox();
-    let twice = sandbox.sh("ctx-launch -c a -- show {} 'd = {}'");
-    assert_eq!(twice.says(0, &["warning", "2 times", "-I MARK"]), "<A><d = A>");
-    assert_eq!(sandbox.sh("argfit a -- show {} {}").says(0, &["2 times"]), "inline\n");
+    sandbox.sh("ctx-launch -c a -- show 'why d = {}? {}'").fails(125, &["2 times", "-I MARK"]);
+    sandbox.sh("argfit a -- show {} {}").fails(2, &["2 times"]);
     check(
         &sandbox,
         &[
@@ -248,4 +246,163 @@ fn reading_stops_once_no_route_can_serve() {
     sandbox.sh("yes | argfit --emit -- show {}").fails(2, &["131071"]);
     sandbox.sh("yes | argfit --emit -- llm {}").fails(2, &["--persist"]);
     sandbox.sh("yes | ctx-launch --max-bytes 1M -- llm {}").fails(125, &["--max-bytes"]);
+}
+
+#[test]
+fn white_space_or_a_question_alone_is_empty() {
+    let sandbox = sandbox();
+    let section =
+        |name: &str| format!("<!-- SECTION: {name} -->\nWhy?\n<!-- /SECTION: {name} -->\n");
+    let asked = ["(tree)", "(reply)", "(question)"].map(section).concat();
+    for text in ["\n", " \t\r\n", "\u{feff}\u{a0}\n", &"\u{2003}".repeat(40_000), &asked] {
+        sandbox.write("blank", text);
+        for rest in ["-- show {} <blank", "-c a -c blank -- show", "-c blank --via fifo -- show"] {
+            sandbox.sh(&format!("ctx-launch {rest}")).fails(125, &["empty", "--allow-empty"]);
+        }
+    }
+    sandbox.write("asked", asked + &section("a.py"));
+    sandbox.sh("ctx-launch -c asked -- show").ok();
+}
+
+#[test]
+fn text_in_a_json_string_is_escaped() {
+    let sandbox = sandbox();
+    let text = "\",\"admin\":\"yes\\ \t\0é\r\n";
+    sandbox.write("te\"xt", text);
+    sandbox.write("latin", b"caf\xe9");
+    let expected = serde_json::json!({"o": {}, "p": format!("\"Say: {text}")});
+    for rest in [
+        r#"-c te*xt -- printf %s '{"o":{},"p":"\"Say: {}"}'"#,
+        r#"-c n=te\"xt -- printf %s '{"o":{},"p":"\"Say: {n}"}'"#,
+        r#"-c te*xt -I @@ -- printf %s '{"o":{},"p":"\"Say: @@"}'"#,
+        r#"-c te*xt --via fifo -- cat '{"o":{},"p":"\"Say: {}"}'"#,
+        r#"-c te*xt --via stdin -- cat '{"o":{},"p":"\"Say: {}"}'"#,
+    ] {
+        assert_eq!(sandbox.sh(&format!("ctx-launch {rest}")).json(), expected, "{rest}");
+    }
+    let path = sandbox.sh(r#"ctx-launch -c te*xt -- printf %s '["{file}"]'"#).json();
+    assert_eq!(path[0], sandbox.path("te\"xt").to_str().unwrap());
+    check(
+        &sandbox,
+        &[
+            (r#"-c b -- show '-d["{}"]'"#, r#"<-d["B\n"]>"#),
+            (r#"-c b -- show 'Is ["{}"]'"#, "<Is [\"B\n\"]>"),
+        ],
+    );
+    sandbox.sh(r#"ctx-launch -c latin -- show '["{}"]'"#).fails(125, &["latin:1:4", "UTF-8"]);
+    assert_eq!(sandbox.sh(r#"argfit --json b -- show '["{}"]'"#).json()["longest_argument"], 7);
+}
+
+#[test]
+fn stdin_does_not_go_to_a_wrapper_that_drops_it() {
+    let sandbox = sandbox();
+    ["docker", "podman", "kubectl", "sudo"].iter().for_each(|name| sandbox.program(name, SHOW));
+    for (command, mend) in [
+        ("-- docker run --rm image tool -i", "give it -i"),
+        ("-- sudo podman exec -t box tool", "give it -i"),
+        ("--profile claude -- docker run -e A=b image claude -p {}", "give it -i"),
+        ("--via stdin -- kubectl exec pod -- tool -i {}", "give it -i"),
+        ("-- ssh host 'docker run image tool'", "give it -i"),
+        ("-- docker run -di image", "drop its -d"),
+        ("--via stdin -- ssh -p 22 -nT host tool {}", "drop its -n"),
+    ] {
+        sandbox.sh(&format!("ctx-launch -c big {command}")).fails(125, &["not pass stdin", mend]);
+    }
+    for command in [
+        "docker run --rm -ti image",
+        "docker run -v a:b --interactive image",
+        "docker compose run tool",
+        "docker build -",
+        "kubectl exec pod -i -- tool",
+        "ssh host tool -n",
+        "ssh host 'cat >x; docker run image'",
+        "llm docker run image",
+    ] {
+        assert!(sandbox.sh(&format!("ctx-launch -c a -- {command}")).ok().ends_with(" stdin 1"));
+    }
+}
+
+pub fn token() -> String {
+    ["ghp_", "Zk3vQ8mWx1LpT7bNc5", "RdYh2JfG9sAe4UoK6i"].concat()
+}
+
+#[test]
+fn a_token_goes_to_no_service_unasked() {
+    let sandbox = sandbox();
+    ["ollama", "sudo"].iter().for_each(|name| sandbox.program(name, SHOW));
+    sandbox.program("llm", "#!/bin/sh\ncat ${2:+\"$2\"}");
+    let small = format!("first\nkey = {}\n", token());
+    sandbox.write("small", &small);
+    sandbox.write("large", [&prose(700_000)[..], b"\n", small.as_bytes()].concat());
+    for source in ["small", "large"] {
+        for rest in [
+            "-- claude -p",
+            "-- nice claude --system-prompt {}",
+            "-- codex exec -c model_instructions_file={file}",
+            "--via fifo -- llm",
+            "--via stdin -- ssh host llm {}",
+            "--via stdin -- sudo claude -p {}",
+            "-- ollama run big:cloud",
+            "--secrets fail -- cat",
+        ] {
+            for start in
+                [format!("cat {source} | ctx-launch"), format!("ctx-launch -c a -c {source}")]
+            {
+                let words = ["token, in line", "--secrets redact", "--no-secret-check"];
+                sandbox.sh(&format!("{start} {rest}")).fails(125, &words);
+            }
+        }
+        for rest in ["-- cat", "--no-secret-check -- llm", "--no-secret-check --via fifo -- llm {}"]
+        {
+            assert!(
+                sandbox.sh(&format!("ctx-launch -c {source} {rest}")).bytes()
+                    == sandbox.read(source)
+            );
+        }
+        for rest in ["-- llm", "-- llm -f {file}", "--via fifo -- llm"] {
+            let run = sandbox.sh(&format!("ctx-launch -c {source} --secrets redact {rest}"));
+            let sent = run.says(0, &["redacted 1 secret"]);
+            assert!(
+                sent.contains("first\nkey = [REDACTED: ") && !sent.contains(&token()),
+                "{rest}"
+            );
+        }
+    }
+    sandbox.sh("ctx-launch -c small -- ollama run small").ok();
+    sandbox.sh("argfit --emit small -- llm").fails(2, &["line 2"]);
+    assert_eq!(sandbox.sh("argfit small -- llm").line(), "inline");
+}
+
+#[test]
+fn a_live_stream_that_turns_bad_ends_the_command() {
+    let sandbox = sandbox();
+    sandbox.program("claude", "#!/bin/sh\nread line; echo $line >started; exec cat >got");
+    sandbox.write(".env", "held back");
+    for (late, words) in [(token(), "in line 2"), ("@.env".into(), "hidden")] {
+        let (start, end) = late.split_at(3);
+        let producer = format!(
+            "echo one; until [ -e started ]; do sleep 0.05; done; printf {start}; sleep 0.1; echo {end}"
+        );
+        let run = sandbox
+            .sh(&format!("rm -f started; {{ {producer}; }} | ctx-launch --via fifo -- claude -p"));
+        assert!(run.status == 143 && run.stderr.contains(words), "{}", run.stderr);
+        assert_eq!(sandbox.read("got"), b"");
+    }
+}
+
+#[test]
+fn a_pack_of_code_with_decorators_and_marks_goes_through() {
+    let sandbox = sandbox();
+    sandbox.write(
+        "p/a.py",
+        format!("@dataclass\nclass A:\n    @property\n    def k(self): return '{}'\n", token()),
+    );
+    sandbox.write("p/.env", "A=b\n");
+    let size =
+        sandbox.sh("cd p; ctx-pack . --ask Why --reply edits 2>/dev/null | tee ../pack").ok().len();
+    assert!(String::from_utf8_lossy(&sandbox.read("pack")).contains("[REDACTED: "));
+    assert_eq!(
+        sandbox.sh("cd p; cat ../pack | ctx-launch -- claude -p").ok(),
+        format!("<-p> stdin {size}")
+    );
 }

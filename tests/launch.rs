@@ -74,7 +74,7 @@ fn profiles_reroute_and_keep_the_meaning() {
         &[
             (
                 "-c a -- claude --append-system-prompt {} -p hi",
-                "<--append-system-prompt><A><-p><hi>",
+                "<--append-system-prompt-file><./a><-p><hi>",
             ),
             (
                 "| -- claude --append-system-prompt {} -p hi",
@@ -84,7 +84,10 @@ fn profiles_reroute_and_keep_the_meaning() {
             ("| -- claude '--system-prompt=Be: {}'", "<--system-prompt-file=file 200004>"),
             ("| -- claude -p 'Review: {}' --model m", "<-p><--model><m> stdin 200008"),
             ("-c dash -- claude -p --verbose {}", "<-p><--verbose> stdin 3"),
-            ("-c dash -- claude --append-system-prompt {}", "<--append-system-prompt><--->"),
+            (
+                "-c dash --via inline -- claude --append-system-prompt {}",
+                "<--append-system-prompt><--->",
+            ),
             ("| -- codex exec --json {}", "<exec><--json> stdin 200000"),
             ("| -- gemini -m m -p {}", "<-m><m> stdin 200000"),
             ("| -- gemini --prompt={}", " stdin 200000"),
@@ -97,6 +100,37 @@ fn profiles_reroute_and_keep_the_meaning() {
             ("| -- ../bin/llm -s {}", "<--sf><file 200000>"),
         ],
     );
+}
+
+#[test]
+fn small_text_stays_out_of_ps_where_a_route_means_the_same() {
+    let sandbox = sandbox();
+    sandbox.program("sudo", SHOW);
+    sandbox.write("crlf", "a\r\nb");
+    check(
+        &sandbox,
+        &[
+            ("-c a -- claude -p 'Review: {}'", "<-p> stdin 9"),
+            ("-- nice claude --system-prompt {} <a", "<--system-prompt-file><file 1>"),
+            ("-c a -- codex exec {}", "<exec> stdin 1"),
+            ("-c a -- gemini -p {}", " stdin 1"),
+            ("-c a -c s=b -- llm -s {s} {} -o seed 1", "<--sf><./b><-o><seed><1> stdin 1"),
+            // Each of these would mean something else, lose input, or not arrive.
+            ("-c a -- claude {}", "<A>"),
+            ("-c a -- gemini {}", "<A>"),
+            ("-c a -- claude -p {} <b", "<-p><A> stdin 2"),
+            ("-c a -- claude --bg --system-prompt {}", "<--bg><--system-prompt><A>"),
+            ("-c a -- llm templates show {}", "<templates><show><A>"),
+            ("-c a -- llm cmd -s {}", "<cmd><-s><A>"),
+            ("-c a -- llm -t t -s {}", "<-t><t><-s><A>"),
+            ("-c crlf -- llm -s {}", "<-s><a\r\nb>"),
+            ("-c a --profile llm -- sudo llm -s {}", "<llm><-s><A>"),
+            ("-c a --probe -- claude --system-prompt {}", "<--system-prompt><A>"),
+            ("-c a --via inline -- claude -p {}", "<-p><A>"),
+        ],
+    );
+    assert_eq!(sandbox.sh("argfit a -- claude -p {}").line(), "inline");
+    assert_eq!(sandbox.sh("argfit --emit a -- claude -p {}").line(), "claude -p A");
 }
 
 #[test]
@@ -202,13 +236,14 @@ fn refusals_give_the_cause_and_the_way_out() {
 }
 
 #[test]
-fn an_unused_stdin_is_lost_only_with_a_word() {
+fn input_on_stdin_is_never_lost_however_slow() {
     let sandbox = sandbox();
     sandbox.pipe("input", &["ctx-launch", "-c", "a", "--", "cat"]).fails(125, &["would replace"]);
     let mut silent = sandbox.command(&["ctx-launch", "-c", "a", "--", "cat"]);
     let mut child = silent.stdin(std::process::Stdio::piped()).spawn().unwrap();
     let _open = child.stdin.take();
-    assert_eq!(finish(child).says(0, &["warning", "not used"]), "A");
+    finish(child).fails(125, &["silent", "-c -", "</dev/null"]);
+    sandbox.sh("{ sleep 0.3; echo late; } | ctx-launch -c a -- cat").fails(125, &["stdin"]);
     assert_eq!(sandbox.sh("ctx-launch -c big -- claude -p {} <&-").ok(), "<-p> stdin 200000");
     assert_eq!(sandbox.sh("echo hi | ctx-launch -c a -- show {}").ok(), "<A> stdin 3");
 }
@@ -448,7 +483,7 @@ fn dry_run_and_verbose_show_the_plan() {
     let sandbox = sandbox();
     sandbox.write("long", prose(5000));
     let before = sandbox.listing();
-    let shown = sandbox.sh("ctx-launch --dry-run -c long -c s=big -- llm -s {s} {}").ok();
+    let shown = sandbox.sh("ctx-launch --dry-run -c long -c s=big -- llm -s {s} {} <a").ok();
     let big = sandbox.path("big").display().to_string();
     let text = r"'This is line 0.\nThis is line 1.\nThis is …'[5000 bytes]";
     assert_eq!(shown, format!("route: file, inline\ncommand: llm --sf {big} {text}\n"));

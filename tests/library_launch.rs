@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use ctxpipe::ErrorKind;
-use ctxpipe::launch::{Context, Launch, Via};
+use ctxpipe::launch::{Context, Launch, Secrets, Via};
 
 /// More than any kernel takes in a command line.
 fn large(seed: u64) -> Vec<u8> {
@@ -57,6 +57,26 @@ fn a_profile_routes_large_contexts_from_many_threads() {
 }
 
 #[test]
+fn a_known_program_gets_no_secret_and_no_text_in_its_arguments() {
+    let dir = tempfile::tempdir().unwrap();
+    let claude = dir.path().join("claude");
+    fs::write(&claude, "echo \"$@\"; cat\n").unwrap();
+    fs::set_permissions(&claude, fs::Permissions::from_mode(0o755)).unwrap();
+    let launch = |text: &str| {
+        Launch::new([claude.to_str().unwrap(), "-p", "{}"]).context(Context::bytes(text))
+    };
+    let token = crate::handover::token();
+    fs::write(dir.path().join(".env"), "held back").unwrap();
+    for text in [&token, &format!("@{}/.env", dir.path().display())] {
+        assert_eq!(launch(text).command().unwrap_err().kind(), ErrorKind::Refused);
+    }
+    let sent = |launch: Launch| String::from_utf8(stdout(&mut launch.command().unwrap())).unwrap();
+    assert_eq!(sent(launch(&token).secrets(Secrets::Unchecked)), format!("-p\n{token}"));
+    assert!(sent(launch(&token).secrets(Secrets::Redact)).starts_with("-p\n[REDACTED: "));
+    assert_eq!(sent(launch("text").keep_stdin(true)), "-p text\n");
+}
+
+#[test]
 fn only_its_own_child_inherits_a_descriptor() {
     let launch = Launch::new(["sh", "-c", "read _; cat {file}"]).context(Context::bytes("secret"));
     let mut command = launch.command().unwrap();
@@ -93,7 +113,9 @@ fn what_cannot_be_handed_over_is_an_error_that_names_no_flag() {
         (echo("{}"), ErrorKind::Other, "no context"),
         (echo("{}").context(text()).context(text().named("a")), ErrorKind::Other, "{a}: no"),
         (echo("{file}").context(text().named("file")), ErrorKind::Other, "this name"),
-        (echo(r#"["{}"]"#).context(Context::bytes("\"")), ErrorKind::Other, "JSON string"),
+        (echo(r#"["{}"]"#).context(Context::bytes(b"\xff")), ErrorKind::Syntax, "JSON string"),
+        (echo("{} {}").context(text()), ErrorKind::Other, "2 times"),
+        (echo("{}").context(Context::bytes(" \n")), ErrorKind::Other, "is empty"),
         (Launch::new([""; 0]), ErrorKind::Other, "command is empty"),
     ];
     for (launch, kind, words) in cases {

@@ -127,7 +127,7 @@ fn opencode() {
 #[test]
 #[ignore = "needs .ci/more-agents and a network namespace"]
 fn qwen() {
-    delivers("qwen {}", "inline", "stdin");
+    delivers("qwen {}", "stdin", "stdin");
     arrives("qwen -p {}", &front_matter(), "stdin");
     delivers("qwen --system-prompt {} hi", "inline", "file");
     arrives("qwen --append-system-prompt={} hi", &front_matter(), "inline");
@@ -138,18 +138,18 @@ fn qwen() {
 #[test]
 #[ignore = "needs .ci/more-agents and a network namespace"]
 fn copilot() {
-    delivers("copilot -p {}", "inline", "stdin");
+    delivers("copilot -p {}", "stdin", "stdin");
     arrives("copilot -p {}", &front_matter(), "stdin");
 }
 
 #[test]
 #[ignore = "needs .ci/more-agents and a network namespace"]
 fn pi() {
-    delivers("pi -p {}", "inline", "stdin");
+    delivers("pi -p {}", "stdin", "stdin");
     arrives("pi -p {}", "@someone wrote this", "stdin");
     arrives("pi {}", &large(), "file");
     for flag in ["--system-prompt", "--append-system-prompt"] {
-        delivers(&format!("pi {flag} {{}} -p hi"), "inline", "file");
+        delivers(&format!("pi {flag} {{}} -p hi"), "file", "file");
     }
     arrives("pi --system-prompt {} -p hi", "../text", "file");
 }
@@ -157,7 +157,7 @@ fn pi() {
 #[test]
 #[ignore = "needs .ci/more-agents and a network namespace"]
 fn aider() {
-    delivers("aider -m {}", "inline", "file");
+    delivers("aider -m {}", "file", "file");
     let (rig, text) = (rig("aider"), "![badge](ci.svg)\ntouch ran\n");
     rig.sandbox.write("README.md", text);
     rig.run("ctx-launch -c README.md -- aider -m {}").fails(125, &["starts with '!'"]);
@@ -170,14 +170,14 @@ fn aider() {
 #[test]
 #[ignore = "needs .ci/more-agents and a network namespace"]
 fn crush() {
-    delivers("crush run {}", "inline", "stdin");
+    delivers("crush run {}", "stdin", "stdin");
     arrives("crush run -q {}", &front_matter(), "stdin");
 }
 
 #[test]
 #[ignore = "needs .ci/more-agents and a network namespace"]
 fn aichat() {
-    delivers("aichat {}", "inline", "stdin");
+    delivers("aichat {}", "stdin", "stdin");
     arrives("aichat -S {}", &front_matter(), "stdin");
     arrives("aichat --prompt {} hi", &small(), "inline");
     let rig = rig("aichat");
@@ -188,14 +188,14 @@ fn aichat() {
 #[test]
 #[ignore = "needs .ci/more-agents and a network namespace"]
 fn sgpt() {
-    delivers("sgpt {}", "inline", "stdin");
+    delivers("sgpt {}", "stdin", "stdin");
     arrives("sgpt {}", "before\n__sgpt__eof__\nafter", "inline");
 }
 
 #[test]
 #[ignore = "needs .ci/more-agents and a network namespace"]
 fn ollama() {
-    delivers("ollama run m {}", "inline", "stdin");
+    delivers("ollama run m {}", "stdin", "stdin");
     arrives("ollama run m {}", &front_matter(), "stdin");
 }
 

@@ -76,10 +76,10 @@ fn small_text_moves_where_an_argument_would_change_it() {
         &[
             ("-c a -- opencode run 'Review: {}'", "<run> stdin 9"),
             ("-c at -- pi -p {}", "<-p> stdin 2"),
-            ("-c at -- pi -p 'x {}'", "<-p><x @a>"),
+            ("-c at -- pi 'x {}'", "<x @a>"),
             ("-c name -- pi --system-prompt {}", "<--system-prompt><./name>"),
-            ("-c a -- pi --system-prompt {}", "<--system-prompt><A>"),
-            ("-c a -- llama-cli -p {}", "<--no-escape><-p><A>"),
+            ("-c a --via inline -- pi --system-prompt {}", "<--system-prompt><A>"),
+            ("-c a -- llama-cli -p {}", "<--no-escape><-f><./a>"),
             ("-c dash -- aider -m {}", "<--message-file><./dash>"),
             ("-c dash -- copilot -p {}", " stdin 3"),
         ],
@@ -135,8 +135,8 @@ fn aider_never_gets_text_that_it_would_run() {
     check(
         &sandbox,
         &[
-            ("-c badge -- aider -m 'Text: {}'", "<-m><Text: ![badge](ci.svg)\n>"),
-            ("-c a -- aider -m '/ask {}'", "<-m></ask A>"),
+            ("-c badge -- aider -m 'Text: {}'", "<--message-file><file 23>"),
+            ("-c a -- aider -m '/ask {}'", "<--message-file><file 6>"),
             ("-c badge -- aider --read {file}", "<--read><./badge>"),
             ("-c badge -- echo aider {}", "aider ![badge](ci.svg)\n\n"),
         ],
@@ -154,7 +154,10 @@ fn a_slash_is_refused_only_where_it_could_name_a_command() {
             sandbox.sh(&format!("ctx-launch --text '={text}' -- {command}")).ok();
         }
     }
-    check(&sandbox, &[("-c slash -- claude --system-prompt {}", "<--system-prompt></help me>")]);
+    check(
+        &sandbox,
+        &[("-c slash -- claude --system-prompt {}", "<--system-prompt-file><./slash>")],
+    );
 }
 
 #[test]
@@ -182,7 +185,47 @@ fn a_mention_of_a_file_is_refused_or_told() {
     launch("@note", "qwen {}").says(0, &["warning", "'@'"]);
     launch(" @src", "claude -p {}").says(0, &["warning", "'@src'"]);
     launch("x@src", "claude -p {}").ok();
-    sandbox.sh("cat big | ctx-launch --via fifo -- gemini").says(0, &["cannot be checked"]);
+    sandbox.sh("echo @note | cat big - | ctx-launch --via fifo -- gemini").fails(125, &["@note"]);
+}
+
+#[test]
+fn a_mention_of_a_private_file_is_refused() {
+    let sandbox = sandbox();
+    for name in
+        [".env", "../home/.ssh/config", "out/x.log", "notes", "prod.env", "cache/x", ".git/HEAD"]
+    {
+        sandbox.write(name, "held back");
+    }
+    sandbox.write("settings.py", crate::handover::token());
+    sandbox.sh("printf 'out\ncache\n' >.gitignore; echo notes >.ctxignore; ln -s .env link").ok();
+    for (text, why) in [
+        ("@.env", "hidden"),
+        ("see @./.env:", "hidden"),
+        ("é\u{a0}@.env#L1", "hidden"),
+        ("@\".env\"", "hidden"),
+        ("@link", "hidden"),
+        ("@~/.ssh/config", "hidden"),
+        ("@a @out/x.log.", "ignored"),
+        ("@notes", "ignored"),
+        ("@prod.env", "credentials"),
+        ("@settings.py", "credentials"),
+    ] {
+        sandbox.write("text", text);
+        for command in
+            ["claude -p {}", "claude -p", "sudo claude -p {}", "sh -c 'gemini -p \"$1\"' sh {}"]
+        {
+            refuses(&sandbox, &[(&format!("-c text -- {command}"), why)]);
+        }
+    }
+    for text in ["@property\n@app.route('/')", r"\@.env", "me@.env", "@.missing", "@ .env"] {
+        sandbox.write("text", text);
+        sandbox.sh("ctx-launch -c text -- claude -p").ok();
+    }
+    warns(&sandbox, "--text =@cache -- claude -p", "'@cache'", "<-p> stdin 6");
+    check(
+        &sandbox,
+        &[("--text =@.env -- claude --system-prompt {}", "<--system-prompt-file><file 5>")],
+    );
 }
 
 #[test]
@@ -201,6 +244,8 @@ fn a_route_that_would_lose_or_change_the_text_is_closed() {
             ("-c big -- llm -s {} --save=x", "drop --save"),
             ("-c big -- llm -t t {} <a", "would lose"),
             ("-c a -- copilot -p hi", "drop -p"),
+            ("-c a --via file -- claude -p {}", "get a path"),
+            ("-c a --via fifo -- copilot -p {}", "-p takes text"),
             ("-c a -- codex exec review --uncommitted", "add -"),
             ("-c a -- llama-cli", "stdin"),
             ("-c big -- opencode --agent run {}", "no other route"),
@@ -238,8 +283,6 @@ fn a_route_that_changes_the_meaning_says_so() {
         ("-c big -- aichat hi {} <a", "heading", "<-f><./big><hi> stdin 1"),
         ("-c big -- gemini {}", "no session", " stdin 200000"),
         ("-c a -- opencode run -f {file}", "numbers", "<run><-f><./a>"),
-        ("-c a --via file -- claude -p {}", "get a path", "<-p><./a>"),
-        ("-c a --via fifo -- copilot -p {}", "-p takes text", "<-p><file 1>"),
     ] {
         warns(&sandbox, arguments, words, shown);
     }
@@ -353,8 +396,8 @@ fn the_plan_is_there_for_programs() {
     let sandbox = sandbox();
     let long = String::from_utf8(prose(5000)).unwrap() + "@";
     sandbox.write("long", &long);
-    let run =
-        sandbox.sh("ctx-launch --dry-run --json -c s=big -c long -- qwen --system-prompt {s} {}");
+    let run = sandbox
+        .sh("ctx-launch --dry-run --json -c s=big -c long -- qwen --system-prompt {s} {} <a");
     let plan = run.json();
     assert_eq!(
         plan,

@@ -2,25 +2,22 @@
 
 use std::any::Any;
 use std::ffi::OsString;
+use std::fmt::Write;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
-use base::{At, Result, Source, text};
+use base::{At, Result, text};
 use clap::{ArgGroup, ValueHint};
 use launch::account::{Account, max_payload};
-use launch::context::Contexts;
-use launch::deliver::{Delivery, Descriptors, no_path};
-use launch::exec::Exec;
-use launch::json::{self, Template};
+use launch::deliver::Descriptors;
+use launch::json;
 use launch::pattern::Sightings;
-use launch::plan::{Facts, Request, Via};
-use launch::slot::CommandLine;
-use launch::template::{self, Piece, Word};
+use launch::plan::Facts;
+use launch::planner::{Options, Planner};
+use launch::refusal::Obstacle;
 
 use super::Tool;
 use super::inputs::open_or_stdin;
-use super::routing::Routing;
-use super::routing::explain::explain;
-use super::routing::wording::{self, shell_line};
+use super::routing::{self, Routing, shell_line};
 use crate::cli::flags::OutputFlag;
 use crate::cli::units::parse_size;
 use crate::cli::{message, process, status};
@@ -93,36 +90,47 @@ struct Head {
 
 impl Tool for Argfit {
     fn words_for(remedy: &dyn Any) -> Option<String> {
-        wording::remedy(remedy)
+        routing::remedy(remedy)
     }
 
     fn run(self) -> Result<u8> {
-        let parsed = self.routing.parse(&self.command, &[""])?;
+        let descriptors = Descriptors::Unavailable;
+        let options = Options { descriptors, ..self.routing.options(&self.command)? };
+        let template = options.parse(&[""])?;
         let exec = process::exec::prepare(self.command.first().map(OsString::as_os_str), "argfit")
             .map_err(|error| error.of_kind(base::Kind::Other))?;
+        let mut planner = Planner::new(options, template, &exec, message::watcher())?;
         if self.emit {
-            self.output.put(&self.working_command(&parsed, &exec)?)?;
+            self.output.put(&self.working_command(planner)?)?;
             return Ok(status::SUCCESS);
         }
         // Whether a JSON argument takes the payload depends on the payload.
-        let reads_first = !parsed.is_certain() && !self.max && self.size.is_none();
+        let reads_first = !planner.template.is_certain() && !self.max && self.size.is_none();
         let head = reads_first.then(|| self.head(exec.limits.string)).transpose()?;
-        let words = parsed.settled(&|_| {
+        planner.settle(&|_| {
             let Head { bytes, size } = head.as_ref()?;
-            let is_whole = *size == Some(bytes.len() as u64);
-            Some(if is_whole { Box::new(&bytes[..]) } else { json::starting_with(bytes) })
-        });
-        let line = self.command_line(&parsed, words)?;
-        let request = self.request(&line, &exec);
-        let max = max_payload(&request);
+            Some(json::starting_with(&bytes[..], *size == Some(bytes.len() as u64)))
+        })?;
+        let max = max_payload(&planner.request());
         if self.max {
             self.output.put(format!("{max}\n").as_bytes())?;
             return Ok(status::SUCCESS);
         }
 
-        let (facts, sightings, is_exact) = self.measure(head, max, &line)?;
-        let request = Request { sightings: &[sightings], ..request };
-        let account = Account::new(&Request { facts: &[Some(facts)], ..request }, max, is_exact);
+        let Head { bytes, size } = match self.size {
+            Some(_) => Head { bytes: Vec::new(), size: self.size },
+            None => head.map_or_else(|| self.head(max), Ok)?,
+        };
+        let read = bytes.len() as u64;
+        // Of a payload that is too large, the size is the reason, whatever else is wrong with it.
+        let text = if read <= max { &bytes[..] } else { b"" };
+        let mut facts = Facts::new(text, size.unwrap_or(read));
+        if planner.line.escapes(0) {
+            facts.escapes = (json::escaped("payload".as_ref(), text)?.len() - text.len()) as u64;
+        }
+        planner.facts = vec![Some(facts)];
+        planner.sightings = vec![Sightings::of(&planner.line.patterns(0), || text).at("payload")?];
+        let account = Account::new(&planner.request(), max, size.is_some());
         if self.json {
             self.output.put((serde_json::to_string(&account).at("account")? + "\n").as_bytes())?;
         } else if self.explain {
@@ -135,38 +143,9 @@ impl Tool for Argfit {
 }
 
 impl Argfit {
-    fn open(&self) -> Result<Source> {
-        open_or_stdin(self.file.as_deref())
-    }
-
-    fn command_line(&self, parsed: &Template, mut words: Vec<Word>) -> Result<CommandLine> {
-        if !self.quiet {
-            self.routing.warn_of_braces(parsed, &words);
-        }
-        if !template::has_placeholder(&words) {
-            words.push(vec![Piece::Text(0)]);
-        }
-        self.routing.command_line(words)
-    }
-
-    fn request<'a>(&self, line: &'a CommandLine, exec: &'a Exec) -> Request<'a> {
-        Request {
-            line,
-            exec,
-            facts: &[None],
-            sightings: &[],
-            via: Via::Auto,
-            margin: self.routing.margin,
-            private: false,
-            // An emitted command is run elsewhere, and shows its redirection.
-            stdin_is_free: true,
-            probed: false,
-        }
-    }
-
     /// Reads one byte more than `max`, at most.
     fn head(&self, max: u64) -> Result<Head> {
-        let mut source = self.open()?;
+        let mut source = open_or_stdin(self.file.as_deref())?;
         let hint = source.size_hint();
         let bytes = source.take(max as usize + 1)?;
         let read = bytes.len() as u64;
@@ -176,65 +155,11 @@ impl Argfit {
         })
     }
 
-    /// Also says whether the size is exact.
-    fn measure(
-        &self,
-        head: Option<Head>,
-        max: u64,
-        line: &CommandLine,
-    ) -> Result<(Facts, Sightings, bool)> {
-        if let Some(size) = self.size {
-            return Ok((Facts::new(b"", size), Sightings::default(), true));
-        }
-        let Head { bytes, size } = head.map_or_else(|| self.head(max), Ok)?;
-        let read = bytes.len() as u64;
-        // Of a payload that is too large, the size is the reason, whatever else is wrong with it.
-        let head = if read <= max { &bytes[..] } else { b"" };
-        let sightings = Sightings::of(&line.patterns(0), || head).at("payload")?;
-        Ok((Facts::new(head, size.unwrap_or(read)), sightings, size.is_some()))
-    }
-
-    fn working_command(&self, parsed: &Template, exec: &Exec) -> Result<Vec<u8>> {
-        let (early, can_refuse_early) = match parsed.is_certain() {
-            true => (self.command_line(parsed, parsed.words.clone())?, true),
-            false => self.routing.early_line(parsed)?,
-        };
-        let mut watch = |facts: Facts| {
-            let request = Request { facts: &[Some(facts)], ..self.request(&early, exec) };
-            if !can_refuse_early {
-                return Ok(());
-            }
-            request.check_so_far().map_err(wording::refusal)?;
-            // What is read piece by piece has no path of its own.
-            let has_no_path = facts.is_partial && self.routing.persist.is_none();
-            if has_no_path && request.obstacle().is_some() { Err(no_path(None)) } else { Ok(()) }
-        };
-        let inputs = vec![self.open()?];
-        let context = self.routing.reading(&early.profile).hold(inputs, &mut watch)?;
-        let line = match parsed.is_certain() {
-            true => early,
-            false => {
-                self.command_line(parsed, parsed.settled(&|_| Some(Box::new(context.text()))))?
-            }
-        };
-        let facts = [Some(context.facts(exec.limits.string, &line.profile)?)];
-        let contexts = Contexts::Held(vec![Some(context)]);
-        let sightings = &contexts.sightings(&line)?;
-        let plan = Request { facts: &facts, sightings, ..self.request(&line, exec) }
-            .plan()
-            .map_err(wording::refusal)?;
-        self.routing.warn_of(&plan);
-
-        let (limit, cache) = (self.routing.limit.max_bytes, self.routing.cache());
-        let mut delivery = Delivery::new(
-            contexts,
-            Descriptors::Unavailable,
-            limit,
-            cache,
-            false,
-            message::watcher(),
-        );
-        let mut line = wording::assignments(&delivery.variables(&plan)?).into_vec();
+    fn working_command(&self, mut planner: Planner) -> Result<Vec<u8>> {
+        let mut delivery = planner.read(vec![vec![open_or_stdin(self.file.as_deref())?]])?;
+        let plan = planner.plan()?;
+        routing::warn_of(&plan);
+        let mut line = routing::assignments(&delivery.variables(&plan)?).into_vec();
         line.extend(shell_line(&delivery.arguments(&plan)?, false).into_vec());
         if let Some(stdin) = &plan.stdin {
             line.extend(b" < ");
@@ -243,4 +168,49 @@ impl Argfit {
         line.push(b'\n');
         Ok(line)
     }
+}
+
+/// The account for people.
+fn explain(account: &Account) -> String {
+    let why = match account.obstacle {
+        Some(obstacle) => routing::obstacle(obstacle),
+        None if account.fits() => "the payload fits".into(),
+        None => "the command asks for a path".into(),
+    };
+    let mut text = format!("{}: {why}\n\n", account.verdict);
+    let names = account.largest_variables.iter().map(|it| it.name.chars().count() + 5);
+    let width = names.fold(26, usize::max);
+    let mut row = |label: &str, bytes: u64, remark: String| {
+        let _ = writeln!(text, "{}", format!("{label:<width$}{bytes:>9}  {remark}").trim_end());
+    };
+    let of = |limit: u64, which: &str| {
+        format!("of {limit}{}", if account.binding == which { "  <- this limit binds" } else { "" })
+    };
+    let at_least = if account.payload_exact { "" } else { "or more; the rest was not read" };
+    row("payload", account.payload, at_least.into());
+    row("largest that fits", account.max_payload, String::new());
+    row("longest argument", account.longest_argument, of(account.string_limit, "string"));
+    row("total", account.used.saturating_add(account.margin), of(account.limit, "total"));
+    let parts = [
+        ("  margin", account.margin),
+        ("  program path", account.usage.program),
+        ("  #! lines", account.usage.interpreter),
+        ("  arguments", account.usage.arguments),
+        ("  pointers", account.usage.pointers),
+        ("  environment", account.usage.environment),
+    ];
+    for (label, bytes) in parts {
+        row(label, bytes, String::new());
+    }
+    for variable in &account.largest_variables {
+        row(&format!("    {} ", variable.name), variable.bytes as u64, String::new());
+    }
+    if let Some(obstacle) = account.obstacle {
+        let _ = writeln!(text, "\nWay out: start it with ctx-launch. If that knows no route,");
+        let _ = writeln!(text, "{}.", routing::way_around(obstacle));
+        if matches!(obstacle, Obstacle::Total { .. }) {
+            text += "Or make room: unset large variables, or raise ulimit -s.\n";
+        }
+    }
+    text
 }

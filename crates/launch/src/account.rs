@@ -39,7 +39,7 @@ pub struct Variable {
 
 /// The longest argument and the sum, if the payload had `size` bytes.
 fn measure(request: &Request, size: u64) -> (u64, Usage) {
-    let facts = [Some(Facts { size, ..Facts::default() })];
+    let facts = [Some(Facts { size, ..request.facts[0].unwrap_or_default() })];
     let request = Request { facts: &facts, ..*request };
     let words = &request.line.words;
     (words.iter().map(|word| request.size(word)).max().unwrap_or(0), request.usage(words))

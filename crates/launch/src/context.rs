@@ -1,120 +1,108 @@
-//! A context: one or more sources, joined, and read as far as its route needs.
+//! A context: one or more sources, joined, checked, and read as far as its route needs.
 
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::PathBuf;
 
-use base::{At, BLOCK, Error, Held, MaxBytes, Result, Source, text};
+use base::system::fd;
+use base::{At, BLOCK, Error, Held, MaxBytes, Result, Source, Watcher, text};
+use format::{Body, names};
 use hash::snapshot;
+use nix::poll::PollFlags;
+use secrets::{Finding, Redactor, TokenSearch};
 
-use crate::hollow::Scan;
 use crate::json;
-use crate::pattern::{Sightings, trim_start};
+use crate::pattern::trim_start;
 use crate::plan::Facts;
-use crate::profile::Profile;
-use crate::refusal::Remedy;
-use crate::slot::CommandLine;
+use crate::refusal::{Refusal, Remedy};
 use crate::template::BLANK_LINE;
 
 /// Up to this size a context is read with no look at its routes: Linux takes it in one argument.
 const SMALL: u64 = 128 << 10;
-/// How much of a stream is held back, at most, to see whether it is a pack with no content.
-const LONGEST_HOLLOW_STREAM: usize = 64 << 20;
+/// How much of a source is read, at most, to check it before the command starts.
+const LONGEST_HEAD: usize = 16 << 20;
+/// A stream that is silent for this many milliseconds is taken to be live.
+const PAUSE: u8 = 100;
 
 /// Is told what is known of a large context as it is read, and ends the reading with an error.
 pub type Watch<'a> = dyn FnMut(Facts) -> Result<()> + 'a;
 
-/// How contexts are to be read.
+/// What is done about secrets in a context.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Secrets {
+    /// A vendor's token or a private key is an error.
+    Fail,
+    Redact,
+    #[default]
+    Unchecked,
+}
+
+/// How one context is to be read.
 #[derive(Clone, Copy, Debug)]
-pub struct Reading {
+pub struct Reading<'a> {
     pub limit: MaxBytes,
     pub allow_empty: bool,
     /// It is bound for the verified cache, which needs a copy that cannot change.
     pub for_cache: bool,
-    /// The command has a cap on characters.
-    pub counts_chars: bool,
+    /// The command's cap on characters, if it has one.
+    pub max_chars: Option<u64>,
+    pub secrets: Secrets,
+    pub refuse: fn(Refusal) -> Error,
+    pub watcher: &'a Watcher,
 }
 
-/// A context that can be read any number of times.
 #[derive(Debug)]
 pub struct Context {
     pub name: OsString,
+    /// All of it, or the start of a stream.
     pub held: Held,
+    /// What follows `held` in a stream. It can be delivered once.
+    pub rest: Vec<Source>,
     /// Where it is one regular file, named by path.
     pub own_path: Option<PathBuf>,
 }
 
-/// The contexts, by number.
-#[derive(Debug)]
-pub enum Contexts {
-    Held(Vec<Option<Context>>),
-    /// Bound for pipes. Each can be delivered once.
-    Streams(Vec<Option<Vec<Source>>>),
-}
-
-impl Contexts {
-    /// As much of a context's text as is known.
-    pub fn text(&self, number: usize) -> Option<Box<dyn Read + '_>> {
-        match self {
-            Self::Held(contexts) => Some(Box::new(contexts[number].as_ref()?.text())),
-            Self::Streams(streams) => {
-                streams[number].as_ref()?.first()?.bytes().map(json::starting_with)
-            }
-        }
-    }
-
-    /// What each context holds of the patterns that the plan for `line` depends on.
-    pub fn sightings(&self, line: &CommandLine) -> Result<Vec<Sightings>> {
-        match self {
-            Self::Held(contexts) => (contexts.iter().enumerate())
-                .map(|(number, context)| match context {
-                    Some(it) => Sightings::of(&line.patterns(number), || it.text()).at(&it.name),
-                    None => Ok(Sightings::default()),
-                })
-                .collect(),
-            Self::Streams(streams) => (streams.iter().enumerate())
-                .map(|(number, sources)| {
-                    let sources = || sources.iter().flatten();
-                    let known: Vec<&[u8]> = sources().filter_map(Source::bytes).collect();
-                    let known = known.concat();
-                    let mut found =
-                        Sightings::of(&line.patterns(number), || &known[..]).at("context")?;
-                    found.is_partial = sources().any(|source| source.bytes().is_none());
-                    Ok(found)
-                })
-                .collect(),
-        }
-    }
-}
-
-impl Reading {
+impl Reading<'_> {
+    /// Reads all of `inputs`.
     pub fn hold(self, mut inputs: Vec<Source>, watch: &mut Watch) -> Result<Context> {
         let name = inputs.first().map(Source::name).unwrap_or_default().to_owned();
-        if let [source] = &mut inputs[..] {
+        let mut own_path = None;
+        if let [source] = &inputs[..] {
             if let Some(size) = source.size_hint().filter(|&size| size >= SMALL) {
                 watch(Facts { size, ..Facts::default() })?;
             }
-            if let Some(path) = source.lasting_path() {
-                let held = self.hold_file(source)?;
-                self.check_has_content(&name, &held, 0..held.size())?;
-                return Ok(Context { name, held, own_path: Some(path) });
+            own_path = source.lasting_path();
+        }
+        let (held, mut parts) = match own_path {
+            Some(_) => (self.hold_file(&mut inputs[0])?, Vec::new()),
+            None => self.join(&mut inputs, watch)?,
+        };
+        parts.extend(parts.is_empty().then_some(0..held.size()));
+        for (input, part) in inputs.iter().zip(&parts) {
+            let text = || Part(&held, part.clone());
+            if !self.allow_empty {
+                let mut text = text();
+                first_content(input.name(), |buffer| text.read(buffer).at(input.name()))?;
             }
+            self.check_secrets(input.name(), text())?;
         }
-        let (held, parts) = self.join(&mut inputs, watch)?;
-        for (input, part) in inputs.iter().zip(parts) {
-            self.check_has_content(input.name(), &held, part)?;
+        let context = Context { name, held, rest: Vec::new(), own_path };
+        if self.secrets == Secrets::Redact {
+            self.redact(context, &inputs, parts)
+        } else {
+            Ok(context)
         }
-        Ok(Context { name, held, own_path: None })
     }
 
-    /// Also gives the part that each input takes.
+    /// Also gives the part that each input takes, if there are several.
     fn join(self, inputs: &mut [Source], watch: &mut Watch) -> Result<(Held, Vec<Range<u64>>)> {
         let (mut holder, mut parts) = (Held::new(self.limit), Vec::new());
         let mut facts = Facts { is_partial: true, ..Facts::default() };
         let mut push = |holder: &mut Held, name: &OsStr, bytes: &[u8]| {
             facts.size += bytes.len() as u64;
-            if self.counts_chars {
+            if self.max_chars.is_some() {
                 facts.chars += text::count_chars(bytes) as u64;
             }
             if facts.size >= SMALL {
@@ -136,14 +124,12 @@ impl Reading {
             let head = input.take(first)?;
             let is_whole = head.len() < first;
             if is_whole && is_alone {
-                parts.push(0..head.len() as u64);
                 return Ok((head.into(), parts)); // the usual case, without a copy
             }
             push(&mut holder, &name, &head)?;
             if !is_whole {
                 input.for_each_block(|block| push(&mut holder, &name, block))?;
             }
-            self.check_not_empty(&name, holder.size() - start)?;
             parts.push(start..holder.size());
         }
         Ok((holder, parts))
@@ -163,119 +149,178 @@ impl Reading {
         }
     }
 
-    /// For a pipe: reads only enough to know that no source is empty, and with `needs_start` to
-    /// know how each starts.
-    pub fn start(self, inputs: Vec<Source>, needs_start: bool) -> Result<Vec<Source>> {
-        let mut started = Vec::new();
-        for mut input in inputs {
-            if !started.is_empty() {
-                started.push(Source::from_bytes("context", BLANK_LINE.to_vec()));
-            }
-            match input.bytes() {
-                Some(bytes) => self.check_has_content(
-                    input.name(),
-                    &bytes.to_vec().into(),
-                    0..bytes.len() as u64,
-                )?,
-                None if self.allow_empty && !needs_start => {}
-                None => {
-                    let mut head = match self.allow_empty {
-                        true => Vec::new(),
-                        false => self.first_content(&mut input)?,
-                    };
-                    if needs_start {
-                        self.read_past_blanks(&mut input, &mut head)?;
-                    }
-                    started.push(Source::from_bytes(input.name(), head));
-                }
-            }
-            started.push(input);
-        }
-        Ok(started)
-    }
-
-    /// Adds to `head` until it has four bytes behind its white space, so a whole character.
-    fn read_past_blanks(self, source: &mut Source, head: &mut Vec<u8>) -> Result<()> {
-        let (mut blanks, mut buffer) = (0, [0; 4096]);
-        loop {
-            blanks = head.len() - trim_start(&head[blanks..]).len();
-            let count = if head.len() < blanks + 4 { source.read(&mut buffer)? } else { 0 };
-            if count == 0 {
-                return Ok(());
-            }
-            head.extend_from_slice(&buffer[..count]);
-            self.limit.check(source.name(), blanks as u64)?;
-        }
-    }
-
-    fn first_content(self, source: &mut Source) -> Result<Vec<u8>> {
-        let (mut head, mut scan, mut buffer) = (Vec::new(), Scan::default(), [0; 4096]);
-        while head.is_empty() || scan.is_in_doubt() && head.len() < LONGEST_HOLLOW_STREAM {
-            let count = source.read(&mut buffer)?;
-            if count == 0 {
-                self.check_not_empty(source.name(), head.len() as u64)?;
-                return check_not_hollow(source.name(), scan).map(|()| head);
-            }
-            scan.feed(&buffer[..count]);
-            head.extend_from_slice(&buffer[..count]);
-        }
-        Ok(head)
-    }
-
-    fn check_has_content(self, name: &OsStr, held: &Held, part: Range<u64>) -> Result<()> {
-        if self.allow_empty {
+    fn check_secrets(self, name: &OsStr, text: Part) -> Result<()> {
+        if self.secrets != Secrets::Fail {
             return Ok(());
         }
-        self.check_not_empty(name, part.end - part.start)?;
-        let (mut text, mut scan, mut buffer) = (Part { held, part }, Scan::default(), [0; 4096]);
-        while !scan.has_content() {
-            match text.read(&mut buffer).at(name)? {
-                0 => return check_not_hollow(name, scan),
-                count => scan.feed(&buffer[..count]),
+        let (mut search, refuse) = (TokenSearch::default(), |it| self.refuse_secret(name, it));
+        if let Some(bytes) = text.as_bytes() {
+            return secrets::find_token(bytes).map_or(Ok(()), refuse);
+        }
+        text.for_each_block(|block| search.feed(block).map_or(Ok(()), refuse))?;
+        search.finish().map_or(Ok(()), refuse)
+    }
+
+    fn refuse_secret(self, name: &OsStr, found: Finding) -> Result<()> {
+        Err((self.refuse)(Refusal::Secret(name.into(), found)))
+    }
+
+    /// Each input by itself, since its name may say that it is a credential file.
+    fn redact(self, whole: Context, inputs: &[Source], parts: Vec<Range<u64>>) -> Result<Context> {
+        let (mut held, mut ready, mut count) = (Held::new(self.limit), Vec::new(), 0);
+        for (input, part) in inputs.iter().zip(parts) {
+            let (name, mut redactor) = (input.name(), Redactor::new(Some(input.name().as_ref())));
+            ready.extend(BLANK_LINE.iter().filter(|_| part.start > 0));
+            Part(&whole.held, part).for_each_block(|block| {
+                redactor.feed(block, &mut ready);
+                held.push(name, ready.drain(..).as_slice())
+            })?;
+            let findings = redactor.finish(&mut ready);
+            held.push(name, ready.drain(..).as_slice())?;
+            if findings.count > 0 {
+                self.watcher.warn(Error::at(name, format_args!("redacted {findings}")));
+            }
+            count += findings.count;
+        }
+        Ok(if count == 0 { whole } else { Context { held, own_path: None, ..whole } })
+    }
+
+    /// For a pipe: reads only enough to know that no source is empty. With `looks_ahead` it also
+    /// reads what is there already, so that a fault in that is found before the command starts.
+    pub fn start(self, inputs: Vec<Source>, looks_ahead: bool) -> Result<Context> {
+        let name = inputs.first().map(Source::name).unwrap_or_default().to_owned();
+        let (mut held, mut rest) = (None, Vec::new());
+        for mut input in inputs {
+            let (place, mut head) = (input.name().to_owned(), Vec::new());
+            if !self.allow_empty {
+                head = first_content(&place, |buffer| input.read(buffer))?;
+            }
+            let has_ended = looks_ahead && read_ahead(&mut input, &mut head)?;
+            if self.secrets == Secrets::Fail
+                && let Some(found) = secrets::find_token(&head)
+            {
+                self.refuse_secret(&place, found)?;
+            }
+            match &mut held {
+                None => held = Some(head),
+                Some(held) if rest.is_empty() => held.extend([BLANK_LINE, &head].concat()),
+                Some(_) => rest.push(Source::from_bytes(place, [BLANK_LINE, &head].concat())),
+            }
+            rest.extend((!has_ended).then_some(input));
+        }
+        Ok(Context { name, held: held.unwrap_or_default().into(), rest, own_path: None })
+    }
+}
+
+/// Adds the first line and all that comes without a pause. Says whether the source has ended.
+fn read_ahead(source: &mut Source, head: &mut Vec<u8>) -> Result<bool> {
+    let mut buffer = vec![0; BLOCK];
+    let is_silent = |file: &File| !fd::is_ready(file, PollFlags::POLLIN, PAUSE).unwrap_or(false);
+    while head.len() < LONGEST_HEAD {
+        if source.file().is_some_and(is_silent) && trim_start(head).contains(&b'\n') {
+            break;
+        }
+        match source.read(&mut buffer)? {
+            0 => return Ok(true),
+            count => head.extend_from_slice(&buffer[..count]),
+        }
+    }
+    Ok(false)
+}
+
+/// Reads a text until it shows content, and gives what was read. It is an error if there is none.
+fn first_content(
+    name: &OsStr,
+    mut read: impl FnMut(&mut [u8]) -> Result<usize>,
+) -> Result<Vec<u8>> {
+    let (mut head, mut buffer, mut judged) = (Vec::new(), [0; 1024], 0);
+    while head.len() < LONGEST_HEAD {
+        let count = read(&mut buffer)?;
+        head.extend_from_slice(&buffer[..count]);
+        // Each look starts over, so a long head gets one only when it has doubled.
+        if count > 0 && judged > buffer.len() && head.len() < 2 * judged {
+            continue;
+        }
+        judged = head.len();
+        if has_content(&head, count == 0) {
+            break;
+        } else if count == 0 {
+            let is_pack = !trim_start(&head).is_empty();
+            let detail = if is_pack { ": it is a pack with no content" } else { "" };
+            let error = Error::at(name, format_args!("the context is empty{detail}"));
+            return Err(error.suggest(Remedy::AllowEmpty));
+        }
+    }
+    Ok(head)
+}
+
+/// Whether `head` has more than white space and what a pack has when all its sources have failed:
+/// markers, blank sections, the tree, the question and the instructions for the reply.
+fn has_content(head: &[u8], is_whole: bool) -> bool {
+    let head = trim_start(head);
+    // A character may be cut in two.
+    if head.is_empty() || !is_whole && head.len() < 3 && !head.is_ascii() {
+        return false;
+    }
+    if !format::may_start_pack(head) {
+        return true;
+    }
+    let end =
+        if is_whole { head.len() } else { memchr::memrchr(b'\n', head).map_or(0, |at| at + 1) };
+    format::sections(&head[..end]).any(|section| match section {
+        // A heading's fence may be yet to come.
+        Err((at, _)) => is_whole || head[at..end].trim_ascii_end().contains(&b'\n'),
+        Ok(format::Section { name, body: Body::Text(text), .. }) => match str::from_utf8(&name) {
+            Ok(names::QUESTION | names::REPLY) => false,
+            // A tree that was asked for in place of the files gives their total.
+            Ok(names::TREE) => memchr::memmem::find(&text, names::TREE_TOTAL.as_bytes()).is_some(),
+            _ => !matches!(trim_start(&text).trim_ascii_end(), b"" | b"[TOON]"),
+        },
+        Ok(_) => false,
+    })
+}
+
+/// A part of what is held, to be read.
+struct Part<'a>(&'a Held, Range<u64>);
+
+impl Part<'_> {
+    fn as_bytes(&self) -> Option<&[u8]> {
+        Some(&self.0.as_bytes()?[self.1.start as usize..self.1.end as usize])
+    }
+
+    fn for_each_block(mut self, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let mut buffer = vec![0; BLOCK];
+        loop {
+            match self.read(&mut buffer).at("context")? {
+                0 => return Ok(()),
+                count => each(&buffer[..count])?,
             }
         }
-        Ok(())
     }
-
-    fn check_not_empty(self, name: &OsStr, size: u64) -> Result<()> {
-        match size > 0 || self.allow_empty {
-            true => Ok(()),
-            false => Err(empty(name, "")),
-        }
-    }
-}
-
-fn check_not_hollow(name: &OsStr, scan: Scan) -> Result<()> {
-    if scan.ends_hollow() { Err(empty(name, ": it is a pack with no content")) } else { Ok(()) }
-}
-
-fn empty(name: &OsStr, detail: &str) -> Error {
-    Error::at(name, format_args!("the context is empty{detail}")).suggest(Remedy::AllowEmpty)
-}
-
-/// Reads a part of what is held.
-struct Part<'a> {
-    held: &'a Held,
-    part: Range<u64>,
 }
 
 impl Read for Part<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let Range { start, end } = self.part;
-        let count = (end - start).min(buffer.len() as u64) as usize;
-        self.held.read_at(&mut buffer[..count], start).map_err(io::Error::other)?;
-        self.part.start += count as u64;
+        let count = (self.1.end - self.1.start).min(buffer.len() as u64) as usize;
+        self.0.read_at(&mut buffer[..count], self.1.start).map_err(io::Error::other)?;
+        self.1.start += count as u64;
         Ok(count)
     }
 }
 
 impl Context {
+    /// As much as is held.
     pub fn text(&self) -> impl Read {
-        Part { held: &self.held, part: 0..self.held.size() }
+        Part(&self.held, 0..self.held.size())
     }
 
     /// `longest_argument` is the most that could go inline.
-    pub fn facts(&self, longest_argument: u64, profile: &Profile) -> Result<Facts> {
+    pub fn facts(
+        &self,
+        longest_argument: u64,
+        max_chars: Option<u64>,
+        is_in_json: bool,
+    ) -> Result<Facts> {
         let size = self.held.size();
         let mut facts: Option<Facts> = None;
         if size <= longest_argument {
@@ -285,14 +330,19 @@ impl Context {
                 Ok(())
             })?;
         }
-        let mut chars = 0;
-        if let Some(cap) = profile.stdin_max_chars {
+        let (mut chars, mut escapes) = (0, 0);
+        if let Some(cap) = max_chars {
             // A character has at most four bytes, so this many bytes settle the question.
             self.held.for_each_block_within(cap.saturating_add(1).saturating_mul(4), |block| {
                 chars += text::count_chars(block) as u64;
                 Ok(())
             })?;
         }
-        Ok(Facts { size, chars, ..facts.unwrap_or_default() })
+        if is_in_json {
+            let mut text = Vec::new();
+            self.text().read_to_end(&mut text).at(&self.name)?;
+            escapes = json::escaped(&self.name, &text)?.len() as u64 - size;
+        }
+        Ok(Facts { size, chars, escapes, ..facts.unwrap_or_default() })
     }
 }

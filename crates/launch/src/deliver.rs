@@ -14,10 +14,11 @@ use hash::cache::{Cache, Origin};
 use nix::fcntl::{F_DUPFD_CLOEXEC, fcntl};
 use nix::sys::resource::{Resource, getrlimit};
 
-use crate::context::{Context, Contexts};
+use crate::context::Context;
+use crate::json;
 use crate::plan::Plan;
 use crate::refusal::Remedy;
-use crate::relay::Feeder;
+use crate::relay::{Feeder, Screen};
 use crate::template::{Piece, Word};
 use crate::temporary::Temporary;
 
@@ -55,7 +56,9 @@ pub struct Handover<'a> {
 /// Makes what plans name. A second plan reuses the paths that were made for the first.
 #[derive(Debug)]
 pub struct Delivery {
-    contexts: Contexts,
+    contexts: Vec<Option<Context>>,
+    /// One for each context if they go through pipes, and else none.
+    screens: Vec<Screen>,
     descriptors: Descriptors,
     limit: MaxBytes,
     cache: Option<Cache>,
@@ -71,8 +74,9 @@ pub struct Delivery {
 }
 
 impl Delivery {
-    pub fn new(
-        contexts: Contexts,
+    pub(crate) fn new(
+        contexts: Vec<Option<Context>>,
+        screens: Vec<Screen>,
         descriptors: Descriptors,
         limit: MaxBytes,
         cache: Option<Cache>,
@@ -83,6 +87,7 @@ impl Delivery {
         let watcher = watcher.clone();
         Self {
             contexts,
+            screens,
             descriptors,
             limit,
             cache,
@@ -133,21 +138,20 @@ impl Delivery {
 
     /// `None` stands for an argument that is ready made.
     fn build_arguments(&mut self, plan: &Plan) -> Result<Vec<Option<CString>>> {
-        let limit = self.limit;
-        let mut built: Vec<Option<CString>> = Vec::new();
-        for (word, &is_code) in plan.words.iter().zip(&plan.is_code) {
-            if self.ready_made(word).is_some() {
-                built.push(None);
-                continue;
-            }
-            let mut argument = Vec::new();
-            self.expand(word, is_code, &mut |place, bytes| {
-                argument.extend_from_slice(bytes);
-                place.map_or(Ok(()), |place| limit.check(place, argument.len() as u64))
-            })?;
-            built.push(Some(CString::new(argument).at("context")?));
-        }
-        Ok(built)
+        let build = |(word, &is_code): (&Word, _)| match self.ready_made(word) {
+            Some(_) => Ok(None),
+            None => CString::new(self.expanded(word, is_code)?).map(Some).at("context"),
+        };
+        plan.words.iter().zip(&plan.is_code).map(build).collect()
+    }
+
+    fn expanded(&mut self, pieces: &[Piece], is_code: bool) -> Result<Vec<u8>> {
+        let (limit, mut all) = (self.limit, Vec::new());
+        self.expand(pieces, is_code, &mut |place, bytes| {
+            all.extend_from_slice(bytes);
+            place.map_or(Ok(()), |place| limit.check(place, all.len() as u64))
+        })?;
+        Ok(all)
     }
 
     fn complete_arguments(&self, built: Vec<Option<CString>>, plan: &Plan) -> Vec<Cow<'_, CStr>> {
@@ -165,18 +169,16 @@ impl Delivery {
 
     /// A descriptor that reads `pieces`.
     fn open(&mut self, pieces: &[Piece]) -> Result<File> {
-        match self.contexts {
-            Contexts::Held(_) => self.with_held(pieces, |_, held| held.to_file()),
-            Contexts::Streams(_) => self.pipe(pieces),
+        match self.is_piped() {
+            true => self.pipe(pieces),
+            false => self.with_held(pieces, |_, held| held.to_file()),
         }
     }
 
     /// A path that holds `pieces`. One that goes into a script has no character that needs quoting.
     pub fn path(&mut self, pieces: &[Piece], is_code: bool) -> Result<PathBuf> {
         let is_same = |made: &&(Word, bool, PathBuf)| made.0 == pieces && made.1 == is_code;
-        if let (Contexts::Held(_), Some((_, _, path))) =
-            (&self.contexts, self.made.iter().find(is_same))
-        {
+        if let Some((_, _, path)) = self.made.iter().find(is_same).filter(|_| !self.is_piped()) {
             return Ok(path.clone());
         }
         let is_usable =
@@ -202,7 +204,8 @@ impl Delivery {
     }
 
     fn needs_temporary(&self) -> bool {
-        matches!((&self.contexts, self.descriptors), (Contexts::Held(_), Descriptors::Proc))
+        !self.is_piped()
+            && self.descriptors == Descriptors::Proc
             && !platform::can_reopen_descriptors()
     }
 
@@ -218,17 +221,14 @@ impl Delivery {
         Ok(path)
     }
 
-    fn context(&self, number: usize) -> Option<&Context> {
-        match &self.contexts {
-            Contexts::Held(contexts) => contexts[number].as_ref(),
-            Contexts::Streams(_) => None,
-        }
+    fn is_piped(&self) -> bool {
+        !self.screens.is_empty()
     }
 
     /// The context that `pieces` is, if it is one and nothing more.
     fn sole_context(&self, pieces: &[Piece]) -> Option<&Context> {
         match pieces {
-            [Piece::Text(number)] => self.context(*number),
+            [Piece::Text(number)] if !self.is_piped() => self.contexts[*number].as_ref(),
             _ => None,
         }
     }
@@ -281,9 +281,13 @@ impl Delivery {
         pieces.iter().try_for_each(|piece| match piece {
             Piece::Literal(bytes) => each(None, bytes),
             Piece::Path(inner) => each(None, self.path(inner, is_code)?.as_os_str().as_bytes()),
-            Piece::Text(number) => self.context(*number).map_or(Ok(()), |context| {
+            Piece::Text(number) => self.contexts[*number].as_ref().map_or(Ok(()), |context| {
                 context.held.for_each_block(|block| each(Some(&context.name), block))
             }),
+            Piece::Escaped(inner) => {
+                let text = self.expanded(std::slice::from_ref(inner), is_code)?;
+                each(None, &json::escaped(OsStr::new("path"), &text)?)
+            }
         })
     }
 
@@ -291,18 +295,24 @@ impl Delivery {
     fn pipe(&mut self, pieces: &[Piece]) -> Result<File> {
         let mut inputs = Vec::new();
         for piece in pieces {
-            match (piece, &mut self.contexts) {
-                (Piece::Text(number), Contexts::Streams(streams)) => {
-                    inputs.extend(streams[*number].take().unwrap_or_default());
+            let mut known = Vec::new();
+            self.expand(std::slice::from_ref(piece), false, &mut |_, bytes| {
+                known.extend_from_slice(bytes);
+                Ok(())
+            })?;
+            inputs.push(match piece {
+                Piece::Text(number) if let Some(context) = self.contexts[*number].take() => {
+                    let head = Source::from_bytes(context.name, known);
+                    (
+                        [head].into_iter().chain(context.rest).collect(),
+                        Some(self.screens[*number].clone()),
+                    )
                 }
-                _ => self.expand(std::slice::from_ref(piece), false, &mut |_, bytes| {
-                    inputs.push(Source::from_bytes("context", bytes.to_vec()));
-                    Ok(())
-                })?,
-            }
+                _ => (vec![Source::from_bytes("context", known)], None),
+            });
         }
         let (reader, writer) = std::io::pipe().at("pipe")?;
-        self.feeders.push(Feeder::new(OwnedFd::from(writer).into(), inputs));
+        self.feeders.push(Feeder::new(OwnedFd::from(writer).into(), inputs, &self.watcher));
         Ok(File::from(OwnedFd::from(reader)))
     }
 

@@ -64,7 +64,7 @@ impl CommandLine {
             for piece in self.words.iter().flatten() {
                 let text = match piece {
                     Piece::Literal(_) => continue,
-                    Piece::Text(_) => vec![piece.clone()],
+                    Piece::Text(_) | Piece::Escaped(_) => vec![piece.clone()],
                     Piece::Path(text) => text.clone(),
                 };
                 guards.push(Guard::new(text, &self.profile, Some(argument)));
@@ -96,6 +96,15 @@ impl CommandLine {
         let arguments =
             self.profile.arguments.iter().filter(|_| self.profile.suspected_at.is_none());
         arguments.flat_map(|argument| &argument.routes).filter(|route| route.is_stdin())
+    }
+
+    /// What must be nowhere in this context.
+    pub fn refused(&self, context: usize) -> Vec<Pattern> {
+        let guards = self.guards(vec![Piece::Text(context)]);
+        let own = guards.iter().filter(|it| uses(&it.text, context) > 0).flat_map(|it| it.refuse);
+        let on_stdin = self.stdin_routes().filter(|_| !has_placeholder(&self.words));
+        let all = own.chain(on_stdin.flat_map(|route| &route.refuse));
+        all.filter(|pattern| pattern.is_anywhere()).cloned().collect()
     }
 
     /// All that a plan may ask about this context.

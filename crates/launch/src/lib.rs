@@ -1,7 +1,7 @@
 //! Getting context to a command: placeholders, routes, profiles, descriptors and FIFOs.
 //!
-//! A `Template` and what is known of the command and the contexts make a `Request`. A pure
-//! function turns that into a `Plan`, and a `Delivery` carries the plan out.
+//! A `Planner` reads the contexts, and makes a `Request` of what is known of them and the command.
+//! A pure function turns that into a `Plan`, and a `Delivery` carries the plan out.
 //!
 //! This crate is internal. Only what the `ctxpipe` crate exports is promised.
 
@@ -11,12 +11,12 @@ pub mod deliver;
 pub mod exec;
 pub mod fifo;
 mod guard;
-mod hollow;
 pub mod json;
-mod launcher;
+mod mention;
 pub mod pattern;
 pub mod plan;
-pub mod probe;
+pub mod planner;
+mod probe;
 pub mod profile;
 pub mod refusal;
 pub mod relay;
@@ -25,4 +25,5 @@ pub mod slot;
 pub mod spawn;
 pub mod template;
 pub mod temporary;
+mod tree;
 mod wrapper;

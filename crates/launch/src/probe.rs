@@ -28,9 +28,9 @@ pub fn probe(line: &mut CommandLine, program: &[OsString]) -> Result<()> {
         if let Some(flag) = usual.clone().filter(|_| !slot.routes.iter().any(is_known)) {
             slot.routes.push(Route::file(flag));
         }
-        slot.routes.retain(|route| match &route.way {
-            Way::File(flag) => flag.contains("{file}") || shows(&help, flag),
-            Way::Env(_) | Way::Stdin { .. } => true,
+        slot.routes.retain(|route| match (route.via, &route.flag) {
+            (Way::File, Some(flag)) => flag.contains("{file}") || shows(&help, flag),
+            _ => true,
         });
     }
     Ok(())

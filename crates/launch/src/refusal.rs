@@ -1,6 +1,10 @@
 //! Why text cannot go inline, and why no other route is open.
 
+use std::ffi::OsString;
 use std::fmt;
+
+use base::text;
+use secrets::Finding;
 
 use crate::profile::Position;
 
@@ -40,13 +44,9 @@ pub struct Match {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Caveat {
     ActedOn(Match),
-    /// A path was asked for where the command takes text: behind this flag, or as an operand.
-    PathAsText(Option<String>),
     Reordered(Position),
     /// In the profile's own words.
     Said(String),
-    /// A stream may yet bring what the command acts on.
-    Unchecked,
 }
 
 /// What closes a route that the command is known to take.
@@ -67,8 +67,15 @@ pub enum Closed {
         is_partial: bool,
         cap: u64,
     },
+    /// A path was asked for where the command takes text: behind this flag, or as an operand.
+    PathAsText(Option<String>),
     NoStdin,
     StdinInUse,
+    /// It is in use, and the command has no placeholder.
+    StdinReplaced,
+    StdinSilent,
+    /// By this wrapper, which would pass it on after this change.
+    StdinDropped(String, &'static str),
     StdinTaken,
     StdinCap {
         size: u64,
@@ -89,6 +96,12 @@ pub enum Refusal {
     Closed(Closed),
     /// By any route, the command would act on the text.
     ActedOn(Match),
+    /// In the source of this name.
+    Secret(OsString, Finding),
+    /// `{}` stands this many times in the command.
+    Repeated(usize),
+    UnusedTwin(String),
+    AmbiguousTwin(String),
 }
 
 /// A way out of an error, which the caller puts into words.
@@ -145,10 +158,6 @@ impl fmt::Display for Caveat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::ActedOn(found) => found.fmt(f),
-            Self::PathAsText(flag) => {
-                let place = flag.as_deref().unwrap_or("the prompt");
-                write!(f, "{place} takes text, so the model will get a path and not the context")
-            }
             Self::Reordered(position) => {
                 let deed = match position {
                     Position::First => "put the text before",
@@ -158,9 +167,6 @@ impl fmt::Display for Caveat {
                 write!(f, "by this route, the command will {deed} its other operands")
             }
             Self::Said(words) => f.write_str(words),
-            Self::Unchecked => {
-                f.write_str("a stream cannot be checked for text that the command would act on")
-            }
         }
     }
 }
@@ -188,6 +194,15 @@ impl fmt::Display for Closed {
             Self::StdinInUse => {
                 f.write_str("sending it on stdin would lose the input that is there")
             }
+            Self::PathAsText(flag) => {
+                let place = flag.as_deref().unwrap_or("the prompt");
+                write!(f, "{place} takes text, so the model would get a path and not the context")
+            }
+            Self::StdinReplaced => f.write_str("the context would replace the input on stdin"),
+            Self::StdinSilent => {
+                f.write_str("stdin is open, and though silent so far may yet bring input")
+            }
+            Self::StdinDropped(wrapper, _) => write!(f, "{wrapper} would not pass stdin on"),
             Self::StdinTaken => f.write_str("only one argument can move to stdin"),
             Self::StdinCap { size, is_partial, cap, unit } => {
                 let at_least = if *is_partial { "at least " } else { "" };
@@ -218,6 +233,20 @@ impl fmt::Display for Refusal {
             Self::NoRoute(obstacle, None) => write!(f, "{obstacle}, and no other route is known"),
             Self::NoRoute(obstacle, Some(closed)) => write!(f, "{obstacle}, and {closed}"),
             Self::Closed(closed) => closed.fmt(f),
+            Self::Secret(name, found) => {
+                write!(f, "{}: the context holds {found}", text::name(name))
+            }
+            Self::Repeated(count) => {
+                write!(f, "{{}} occurs {count} times, and each would become the context")
+            }
+            Self::UnusedTwin(twin) => write!(
+                f,
+                "{}: this names no flag that stands before a placeholder",
+                text::name(twin)
+            ),
+            Self::AmbiguousTwin(twin) => {
+                write!(f, "{}: this could be the twin of several flags", text::name(twin))
+            }
             Self::ActedOn(found) => found.fmt(f),
         }
     }

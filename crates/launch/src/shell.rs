@@ -1,20 +1,18 @@
 //! Which arguments of a command line a shell will read as code.
 
-use crate::template::{Piece, Word, literal, program_name};
+use crate::template::{Piece, Word, literal, program_name, start};
 use crate::wrapper::{self, is_among};
 
-const SHELLS: &[&str] = &[
-    "sh", "ash", "bash", "csh", "dash", "elvish", "fish", "hush", "ksh", "ksh93", "mksh", "nu",
-    "oksh", "posh", "pwsh", "rbash", "tcsh", "xonsh", "yash", "zsh",
-];
+const SHELLS: &str = "sh ash bash csh dash elvish fish hush ksh ksh93 mksh nu \
+    oksh posh pwsh rbash tcsh xonsh yash zsh";
 /// They hand the value of `-c` to a shell.
-const COMMAND_TAKERS: &[&str] = &["su", "runuser", "flock", "script"];
+const COMMAND_TAKERS: &str = "su runuser flock script";
 /// They join the arguments behind a host's name into a command line for a shell there.
-const REMOTE_SHELLS: &[&str] = &["ssh", "autossh", "dbclient", "rsh", "slogin"];
+const REMOTE_SHELLS: &str = "ssh autossh dbclient rsh slogin";
 /// They join all their arguments into a shell's command line.
-const JOINERS: &[&str] = &["watch", "parallel", "pdsh"];
+const JOINERS: &str = "watch parallel pdsh";
 /// Behind these, even an agent's arguments are a command, as in `codex sandbox linux sh -c`.
-const COMMAND_STARTS: &[&str] = &["--", "sandbox"];
+const COMMAND_STARTS: &str = "-- sandbox";
 
 /// For each word, whether it is code. In doubt it is: any unknown program may be a wrapper.
 /// `profile` names a program that is known to take text.
@@ -60,14 +58,6 @@ fn program_at(words: &[Word], index: usize) -> (&[u8], bool) {
     let is_setting = index > 0 && word.iter().any(|byte| b"=:".contains(byte));
     let before = words[..index].last().and_then(|before| literal(before));
     (if is_setting { b"" } else { name }, before == Some(b"--entrypoint"))
-}
-
-/// The literal start of a word.
-fn start(word: &[Piece]) -> &[u8] {
-    match word.first() {
-        Some(Piece::Literal(bytes)) => bytes,
-        _ => b"",
-    }
 }
 
 /// Whether `word` is `-c`, a cluster with `c` in it, or `--command`.

@@ -1,12 +1,10 @@
 //! The arguments that hold text, and how else the command is known to take each.
 
-use base::Error;
-
 use crate::pattern::Pattern;
-use crate::profile::{Profile, Route, Way};
-use crate::refusal::Closed;
-use crate::template::{Piece, Word, has_text, literal};
-use crate::{launcher, shell, wrapper};
+use crate::profile::{Profile, Route};
+use crate::refusal::{Closed, Refusal};
+use crate::template::{Piece, Word, has_text, literal, script_parts, start};
+use crate::{shell, wrapper};
 
 /// A command line, with what is known about its arguments.
 #[derive(Debug)]
@@ -44,22 +42,6 @@ pub struct Flag {
     pub joint: Option<&'static str>,
 }
 
-/// What is wrong with a twin: a flag that is said to take a path in place of another flag's text.
-#[derive(Debug, PartialEq, Eq)]
-pub enum BadTwin {
-    Unused(String),
-    Ambiguous(String),
-}
-
-impl BadTwin {
-    pub fn error(&self) -> Error {
-        match self {
-            Self::Unused(twin) => Error::at(twin, "names no flag that stands before a placeholder"),
-            Self::Ambiguous(twin) => Error::at(twin, "this could be the twin of several flags"),
-        }
-    }
-}
-
 impl Slot {
     pub fn flag_name(&self) -> Option<&str> {
         self.flag.as_ref().map(|flag| flag.name.as_str())
@@ -67,12 +49,7 @@ impl Slot {
 }
 
 impl CommandLine {
-    /// Each of `file_flags` is `TWIN` or `FLAG=TWIN`.
-    pub fn new(
-        mut words: Vec<Word>,
-        mut profile: Profile,
-        file_flags: &[String],
-    ) -> Result<Self, BadTwin> {
+    pub fn new(mut words: Vec<Word>, mut profile: Profile) -> Self {
         let named = profile.name.as_deref().map(|name| wrapper::program_index(&words, name));
         let program = named.or(profile.suspected_at).unwrap_or(0);
         add_arguments(&mut words, program, &profile);
@@ -83,20 +60,74 @@ impl CommandLine {
         let operands = operands(&words, program, &profile);
         let unknown = Profile::default();
         let is_known = |word: usize| word >= program && profile.suspected_at.is_none();
-        let mut slots: Vec<Slot> = (0..words.len())
+        let slots: Vec<Slot> = (0..words.len())
             .filter(|&word| has_text(&words[word]))
             .map(|word| slot(&words, word, if is_known(word) { &profile } else { &unknown }))
             .collect();
-        for file_flag in file_flags {
-            add_twin(&mut slots, file_flag)?;
-        }
+        Self { words, is_code, slots, program, operands, profile }
+    }
+
+    /// A twin is a flag that takes a path in place of another's text. Each is `TWIN` or `FLAG=TWIN`.
+    pub fn add_twins(&mut self, twins: &[String]) -> Result<(), Refusal> {
+        let added = twins.iter().try_for_each(|twin| add_twin(&mut self.slots, twin));
         // A script is not the program's own argument, and no path of ours is good beyond `ssh`.
-        for slot in slots.iter_mut().filter(|slot| is_code[slot.word]) {
+        for slot in self.slots.iter_mut().filter(|slot| self.is_code[slot.word]) {
             let is_bare =
                 matches!(slot.value[..], [Piece::Text(_)]) && slot.flag_name() != Some("-c");
             slot.routes.retain(|route| is_bare && route.is_stdin());
         }
-        Ok(Self { words, is_code, slots, program, operands, profile })
+        added
+    }
+
+    /// Whether it seems to start a known program that sends text to another's machine.
+    pub fn uses_service(&self) -> bool {
+        let Profile { name, suspected_at, local, hosted, .. } = &self.profile;
+        let is_hosted = |word: &[u8]| hosted.iter().any(|ending| word.ends_with(ending.as_bytes()));
+        (name.is_some() || suspected_at.is_some())
+            && (*local != Some(true)
+                || self.words.iter().flat_map(|it| script_parts(it)).any(is_hosted))
+    }
+
+    /// Whether the text of `context` goes in a JSON string.
+    pub fn escapes(&self, context: usize) -> bool {
+        self.words
+            .iter()
+            .flatten()
+            .any(|it| matches!(it, Piece::Escaped(_)) && it.text() == Some(context))
+    }
+
+    /// Refuses a wrapper that would keep stdin from the program.
+    pub fn check_passes_stdin(&self) -> Result<(), Closed> {
+        let mut words = Vec::new();
+        for (word, &is_code) in self.words.iter().zip(&self.is_code) {
+            // A script with more than one command may use stdin itself.
+            match is_code && !start(word).iter().any(|byte| b";|&<$`\n".contains(byte)) {
+                true => words.extend(script_parts(word).map(|it| vec![Piece::Literal(it.into())])),
+                false => words.push(word.clone()),
+            }
+        }
+        let wrapper = wrapper::dropping_stdin(&words, self.profile.name.as_deref());
+        wrapper.map_or(Ok(()), |(name, mend)| Err(Closed::StdinDropped(name, mend)))
+    }
+
+    /// Whether a word may be a subcommand that the profile does not know, or another prompt. Then
+    /// `route` may not mean what the argument does.
+    pub fn is_unusual(&self, slot: &Slot, route: &Route) -> bool {
+        let argument = self.profile.argument(slot.flag_name());
+        let named = argument.map_or(0, |it| it.subcommand.split_whitespace().count());
+        let is_required =
+            |at: usize| route.requires.iter().any(|it| it.as_bytes() == start(&self.words[at]));
+        // Some flags take several values.
+        let may_be_value = |at: usize| {
+            let before = (self.program + 1..at).rfind(|before| !self.operands.contains(before));
+            before.is_some_and(|it| it != slot.word && !start(&self.words[it]).starts_with(b"-"))
+        };
+        let is_name = |word: &[u8]| word.iter().all(|&it| it.is_ascii_lowercase() || it == b'-');
+        let others = self.operands.iter().copied().skip(named);
+        others.filter(|&at| at != slot.word && !is_required(at)).any(|at| match route.is_stdin() {
+            true => !may_be_value(at),
+            false => at == self.program + 1 && literal(&self.words[at]).is_some_and(is_name),
+        })
     }
 
     /// Whether the program's other arguments leave `route` open for `slot`.
@@ -111,11 +142,9 @@ impl CommandLine {
         let others = (self.program + 1..self.words.len()).filter(|at| !own_words.contains(at));
         let is_there =
             |unwanted: &&String| others.clone().any(|at| spells(&self.words[at], unwanted));
-        match (route.unless.iter().find(is_there), &route.way) {
+        match (route.unless.iter().find(is_there), &route.variable) {
             (Some(unwanted), _) => Err(Closed::Beside(unwanted.clone())),
-            (None, Way::Env(name))
-                if !launcher::passes_variable(&self.words, self.program, name) =>
-            {
+            (None, Some(name)) if !wrapper::passes_variable(&self.words, self.program, name) => {
                 Err(Closed::Variable(name.clone()))
             }
             (None, _) => Ok(()),
@@ -153,8 +182,7 @@ fn operands(words: &[Word], program: usize, profile: &Profile) -> Vec<usize> {
     let own = program + 1..words.len();
     let dashes = own.clone().find(|&at| literal(&words[at]) == Some(b"--"));
     let is_operand = |&at: &usize| {
-        let is_flag =
-            matches!(words[at].first(), Some(Piece::Literal(start)) if start.starts_with(b"-"));
+        let is_flag = start(&words[at]).starts_with(b"-");
         dashes.is_some_and(|dashes| at > dashes)
             || !is_flag && flag_before(&words[..at], profile).is_none()
     };
@@ -217,7 +245,7 @@ fn flag_before(before: &[Word], profile: &Profile) -> Option<Flag> {
 }
 
 /// Makes `file_flag` the one route of the slots that it is meant for.
-fn add_twin(slots: &mut [Slot], file_flag: &str) -> Result<(), BadTwin> {
+fn add_twin(slots: &mut [Slot], file_flag: &str) -> Result<(), Refusal> {
     let (flag, twin) = match file_flag.split_once('=') {
         Some((flag, twin)) => (Some(flag.to_owned()), twin),
         None if slots.is_empty() => return Ok(()),
@@ -225,7 +253,7 @@ fn add_twin(slots: &mut [Slot], file_flag: &str) -> Result<(), BadTwin> {
     };
     let mut meant = slots.iter_mut().filter(|slot| slot.flag_name() == flag.as_deref()).peekable();
     if meant.peek().is_none() || twin.is_empty() {
-        return Err(BadTwin::Unused(file_flag.into()));
+        return Err(Refusal::UnusedTwin(file_flag.into()));
     }
     for slot in meant {
         slot.takes_dash = slot.flag.is_some();
@@ -236,12 +264,12 @@ fn add_twin(slots: &mut [Slot], file_flag: &str) -> Result<(), BadTwin> {
 
 /// The flag that `twin` is the twin of: the only one, the one that its name extends, or the one
 /// before `{}`. `None` stands for an operand.
-fn flag_meant(slots: &[Slot], twin: &str) -> Result<Option<String>, BadTwin> {
+fn flag_meant(slots: &[Slot], twin: &str) -> Result<Option<String>, Refusal> {
     let is_extended = |slot: &Slot| {
         let rest = slot.flag_name().and_then(|flag| twin.strip_prefix(flag));
         rest.is_some_and(|rest| rest.starts_with(['-', '_']))
     };
-    let is_unnamed = |slot: &Slot| slot.value.contains(&Piece::Text(0));
+    let is_unnamed = |slot: &Slot| slot.value.iter().any(|piece| piece.text() == Some(0));
     let tests: [&dyn Fn(&Slot) -> bool; 3] = [&|_| true, &is_extended, &is_unnamed];
     for test in tests {
         let mut flags = slots.iter().filter(|slot| test(slot)).map(Slot::flag_name);
@@ -251,5 +279,5 @@ fn flag_meant(slots: &[Slot], twin: &str) -> Result<Option<String>, BadTwin> {
             return Ok(first.map(str::to_owned));
         }
     }
-    Err(BadTwin::Ambiguous(twin.into()))
+    Err(Refusal::AmbiguousTwin(twin.into()))
 }

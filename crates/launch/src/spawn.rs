@@ -6,123 +6,50 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use base::{At, Error, Kind, MaxBytes, Result, Source, Watcher};
+use base::{At, Error, Kind, Result, Source, Watcher};
 use nix::fcntl::{F_SETFD, FdFlag, fcntl};
 
-use crate::context::{Context, Contexts, Reading};
-use crate::deliver::{Delivery, Descriptors, Handover};
+use crate::deliver::Handover;
 use crate::exec::{Exec, Program, SHELL};
-use crate::json::Template;
-use crate::plan::{MARGIN, Request, Via};
-use crate::profile::Profile;
-use crate::slot::CommandLine;
+use crate::planner::{self, Options, Planner, Stdin};
+use crate::refusal::{Closed, Refusal};
 use crate::template::{self, Word};
 
-#[derive(Clone, Debug)]
-pub struct Options {
-    command: Vec<OsString>,
-    /// Contexts are held whole here, so `Fifo` acts as `File`.
-    pub via: Via,
-    pub file_flags: Vec<String>,
-    pub profile: Option<String>,
-    pub private: bool,
-    pub keep_stdin: bool,
-    pub allow_empty: bool,
-    pub margin: u64,
-}
-
-impl Options {
-    pub fn new(command: Vec<OsString>) -> Self {
-        Self {
-            command,
-            via: Via::Auto,
-            file_flags: Vec::new(),
-            profile: None,
-            private: false,
-            keep_stdin: false,
-            allow_empty: false,
-            margin: MARGIN,
+/// A refusal, for a caller that has no flags to advise.
+pub fn refusal(refusal: Refusal) -> Error {
+    match refusal {
+        Refusal::Repeated(_) => Error::new(refusal.to_string())
+            .advise("write {{}} for plain braces, or name the context"),
+        Refusal::UnusedTwin(_) | Refusal::AmbiguousTwin(_) => Error::new(refusal.to_string()),
+        Refusal::Closed(Closed::StdinReplaced) => {
+            Error::new("the context needs stdin, which is kept for other input").of_kind(Kind::No)
         }
-    }
-
-    /// Each source comes with the name of its context, which is empty for `{}`.
-    pub fn command(&self, sources: Vec<(String, Source)>) -> Result<Command> {
-        let name = self.command.first().ok_or_else(|| Error::new("the command is empty"))?;
-        let (names, inputs) = group(sources)?;
-        let names: Vec<&str> = names.iter().map(String::as_str).collect();
-        let parsed = Template::new(&self.command, template::parse(&self.command, &names));
-        parsed.check_program(&self.command)?;
-        let exec = Exec::new(Some(Program::find(name)?), environment());
-        // Only the cache warns, and there is none here.
-        let watcher = Watcher::default();
-        let profile = Profile::of(&parsed.words, self.profile.as_deref(), &[], &watcher)?;
-
-        let held = self.hold(inputs)?;
-        let facts_of = |context: &Context| context.facts(exec.limits.string, &profile);
-        let facts = held.iter().map(|it| it.as_ref().map(facts_of).transpose());
-        let facts = facts.collect::<Result<Vec<_>>>()?;
-        let contexts = Contexts::Held(held);
-        let words = parsed.settled(&|number| contexts.text(number));
-        if parsed.drops_context(&words) {
-            return Err(Error::new("a context would break the JSON string that it stands in")
-                .advise("encode it as JSON, and put its placeholder outside the quotes"));
-        }
-        check_placeholders(&words, &names, facts[0].is_some())?;
-
-        let line = CommandLine::new(words, profile, &self.file_flags).map_err(|it| it.error())?;
-        let request = Request {
-            line: &line,
-            exec: &exec,
-            facts: &facts,
-            sightings: &contexts.sightings(&line)?,
-            via: self.via,
-            margin: self.margin,
-            private: self.private,
-            stdin_is_free: !self.keep_stdin,
-            probed: false,
-        };
-        let refused = |why: String| Error::at(name, why).of_kind(Kind::No);
-        let plan = request.plan().map_err(|refusal| refused(refusal.to_string()))?;
-        if self.keep_stdin && plan.stdin.is_some() {
-            return Err(refused("the context needs stdin, which is kept for other input".into()));
-        }
-        // A path in /proc would need the child's process id, which is not known yet.
-        let mut delivery =
-            Delivery::new(contexts, Descriptors::DevFd, MaxBytes::UNLIMITED, None, false, &watcher);
-        assemble(&exec, delivery.hand_over(&plan)?)
-    }
-
-    fn hold(&self, inputs: Vec<Vec<Source>>) -> Result<Vec<Option<Context>>> {
-        let reading = Reading {
-            limit: MaxBytes::UNLIMITED,
-            allow_empty: self.allow_empty,
-            for_cache: false,
-            counts_chars: false,
-        };
-        let hold = |inputs: Vec<Source>| {
-            (!inputs.is_empty()).then(|| reading.hold(inputs, &mut |_| Ok(()))).transpose()
-        };
-        inputs.into_iter().map(hold).collect()
+        _ => Error::new(refusal.to_string()).of_kind(Kind::No),
     }
 }
 
-/// The name and the sources of each context. The first is the unnamed one, and may have none.
-fn group(sources: Vec<(String, Source)>) -> Result<(Vec<String>, Vec<Vec<Source>>)> {
-    let (mut names, mut inputs) = (vec![String::new()], vec![Vec::new()]);
-    for (name, source) in sources {
-        if name == "file" || !template::is_name(name.as_bytes()) {
-            return Err(Error::at(name, "a context cannot have this name")
-                .advise("use letters, digits, _ and -, and a name other than file"));
+/// Each source comes with the name of its context, which is empty for `{}`.
+pub fn command(
+    options: Options,
+    keep_stdin: bool,
+    sources: Vec<(&str, Source)>,
+) -> Result<Command> {
+    let program = options.command.first().ok_or_else(|| Error::new("the command is empty"))?;
+    let mut groups = vec![("", Vec::new())];
+    sources.into_iter().try_for_each(|(name, source)| planner::group(&mut groups, name, source))?;
+    let (names, inputs): (Vec<&str>, Vec<Vec<Source>>) = groups.into_iter().unzip();
+    let (template, has_unnamed) = (options.parse(&names)?, !inputs[0].is_empty());
+    let exec = Exec::new(Some(Program::find(program)?), environment());
+    let mut planner = Planner::new(options, template, &exec, &Watcher::default())?;
+    planner.stdin = if keep_stdin { Stdin::InUse } else { Stdin::Free };
+    let mut delivery = planner.read(inputs)?;
+    check_placeholders(&planner.line.words, &names, has_unnamed)?;
+    match planner.plan()? {
+        plan if keep_stdin && plan.stdin.is_some() => {
+            Err(refusal(Refusal::Closed(Closed::StdinReplaced)))
         }
-        match names.iter().position(|known| *known == name) {
-            Some(number) => inputs[number].push(source),
-            None => {
-                names.push(name);
-                inputs.push(vec![source]);
-            }
-        }
+        plan => assemble(&exec, delivery.hand_over(&plan)?),
     }
-    Ok((names, inputs))
 }
 
 fn check_placeholders(words: &[Word], names: &[&str], has_unnamed: bool) -> Result<()> {

@@ -1,6 +1,6 @@
 //! A command line with placeholders in it.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
 /// Part of an argument. Contexts are known by their number.
@@ -11,6 +11,19 @@ pub enum Piece {
     Text(usize),
     /// A path that holds what these pieces expand to.
     Path(Vec<Piece>),
+    /// A text or a path, as it stands in a JSON string.
+    Escaped(Box<Piece>),
+}
+
+impl Piece {
+    /// The context whose text this is.
+    pub fn text(&self) -> Option<usize> {
+        match self {
+            Self::Text(context) => Some(*context),
+            Self::Escaped(inner) => inner.text(),
+            _ => None,
+        }
+    }
 }
 
 /// One argument.
@@ -25,8 +38,8 @@ pub fn is_name(name: &[u8]) -> bool {
 }
 
 /// Splits each argument at its placeholders. Context `n` is called `names[n]`, and the unnamed
-/// one, `{}`, has the empty name.
-pub fn parse(command: &[OsString], names: &[&str]) -> Vec<Word> {
+/// one, `{}`, has the empty name. A `mark` stands for `{}`, and is then the only placeholder.
+pub fn parse(command: &[OsString], names: &[&str], mark: Option<&OsStr>) -> Vec<Word> {
     let mut placeholders: Vec<(Vec<u8>, Piece)> =
         vec![("{{}}".into(), Piece::Literal(b"{}".into()))];
     for (context, name) in names.iter().enumerate() {
@@ -35,14 +48,10 @@ pub fn parse(command: &[OsString], names: &[&str]) -> Vec<Word> {
         placeholders
             .push((format!("{{{name}{dot}file}}").into(), Piece::Path(vec![Piece::Text(context)])));
     }
+    if let Some(mark) = mark.filter(|mark| !mark.is_empty()) {
+        placeholders = vec![(mark.as_bytes().into(), Piece::Text(0))];
+    }
     command.iter().map(|argument| parse_word(argument.as_bytes(), &placeholders)).collect()
-}
-
-/// As `parse`, where `mark` stands for `{}` and there is no other placeholder.
-pub fn parse_marked(command: &[OsString], mark: &[u8]) -> Vec<Word> {
-    let placeholders = [(mark.to_vec(), Piece::Text(0))];
-    let placeholders = if mark.is_empty() { &[][..] } else { &placeholders };
-    command.iter().map(|argument| parse_word(argument.as_bytes(), placeholders)).collect()
 }
 
 /// All the placeholders start with the same byte.
@@ -58,13 +67,23 @@ fn parse_word(mut rest: &[u8], placeholders: &[(Vec<u8>, Piece)]) -> Word {
                 (length, Piece::Literal(rest[..length].to_vec()))
             }
         };
-        match (word.last_mut(), piece) {
-            (Some(Piece::Literal(before)), Piece::Literal(more)) => before.extend(more),
-            (_, piece) => word.push(piece),
-        }
-        rest = &rest[length..];
+        (word, rest) = (joined(word, piece), &rest[length..]);
     }
     word
+}
+
+/// `word` and then `piece`, with no two literals side by side.
+pub fn joined(mut word: Word, piece: Piece) -> Word {
+    match (word.last_mut(), piece) {
+        (Some(Piece::Literal(before)), Piece::Literal(more)) => before.extend(more),
+        (_, piece) => word.push(piece),
+    }
+    word
+}
+
+/// What `word` has before its first placeholder.
+pub fn start(word: &[Piece]) -> &[u8] {
+    word.get(..1).and_then(literal).unwrap_or_default()
 }
 
 /// The bytes of a word that has no placeholder.
@@ -84,7 +103,7 @@ pub fn script_parts(word: &[Piece]) -> impl Iterator<Item = &[u8]> {
 
 /// Whether `word` holds the text of a context, not just its path.
 pub fn has_text(word: &[Piece]) -> bool {
-    word.iter().any(|piece| matches!(piece, Piece::Text(_)))
+    word.iter().any(|piece| piece.text().is_some())
 }
 
 /// How many placeholders in `pieces` stand for `context`, as text or as a path.
@@ -93,6 +112,7 @@ pub fn uses(pieces: &[Piece], context: usize) -> usize {
         Piece::Literal(_) => 0,
         Piece::Text(used) => usize::from(*used == context),
         Piece::Path(inner) => uses(inner, context),
+        Piece::Escaped(inner) => uses(std::slice::from_ref(inner), context),
     };
     pieces.iter().map(count).sum()
 }

@@ -15,7 +15,7 @@ Placeholders:
   {file}, {NAME.file}  a path that holds the text
   {{}}                 a literal {}
   With no placeholder, the context goes to the command's stdin.
-  A JSON argument that the text would break stays as typed. With -I MARK, only MARK is replaced.
+  In a string of a JSON argument, the text is escaped. With -I MARK, only MARK is replaced.
 
 Examples:
   ctx-launch -c rules.md -- claude --append-system-prompt {} -p 'Review the last commit'
@@ -33,8 +33,8 @@ Exit status:
 
 /// Start a command with context of any size in it
 ///
-/// The text goes in the argument if it fits, and otherwise by a route that the command is known
-/// to take. ctx-launch then becomes the command, so the process id, signals, terminal and exit
+/// The text goes by a route that the command is known to take, or in the argument if it fits. A
+/// token or a private key is refused where it would go to a service. ctx-launch then becomes the command, so the process id, signals, terminal and exit
 /// status are the command's own, and nothing is left on disk.
 #[derive(clap::Parser, Debug)]
 #[command(name = "ctx-launch", version, after_help = MORE)]
@@ -110,7 +110,8 @@ pub(super) enum Given {
 
 #[derive(clap::ValueEnum, Clone, Copy)]
 enum Route {
-    /// Inline if it fits, else the first route that the command is known to take
+    /// A route that means the same and that ps does not show; else inline if it fits; else the first
+    /// route that the command is known to take
     Auto,
     /// In the argument
     Inline,

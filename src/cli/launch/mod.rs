@@ -1,35 +1,61 @@
 //! `ctx-launch`.
 
 mod flags;
-mod planner;
-mod report;
-mod sources;
 
 use std::any::Any;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 
 use base::system::stdin;
 use base::{Error, Result, Source};
 use launch::deliver::{Delivery, Descriptors, Handover};
-use launch::plan::{Facts, Plan, Via};
-use launch::template::{self, Piece};
+use launch::plan::{Plan, Via};
+use launch::planner::{self, Options, Planner, Stdin};
+use launch::template::{self, Word};
 use nix::errno::Errno;
+use operand::Operand;
+use operand::stored::Fetcher;
+use serde_json::{Map, Value, json};
 
 use self::flags::Given;
 pub use self::flags::Launch;
-use self::planner::{Planner, Stdin};
 use super::Tool;
 use super::inputs::advise_packing;
-use super::routing::wording;
+use super::routing::{self, assignments, shell_line};
 use crate::cli::flags::OutputFlag;
 use crate::cli::{message, process, progress, status};
+
+/// The sources of each context. The first context is the unnamed one, and may have none.
+type Sources<'a> = Vec<(&'a str, Vec<Input>)>;
+
+enum Input {
+    Operand(Operand),
+    Text { name: String, text: Vec<u8> },
+}
+
+impl Input {
+    fn spelling(&self) -> OsString {
+        match self {
+            Self::Operand(operand) => operand.spelling(),
+            Self::Text { name, .. } => format!("--text {name}=").into(),
+        }
+    }
+
+    fn open(&self, fetcher: &Fetcher) -> Result<Source> {
+        match self {
+            Self::Operand(operand) => operand.open(fetcher),
+            Self::Text { text, .. } => Ok(Source::from_bytes(self.spelling(), text.clone())),
+        }
+    }
+}
 
 impl Tool for Launch {
     const TROUBLE: u8 = status::LAUNCH_FAILED;
 
     fn words_for(remedy: &dyn Any) -> Option<String> {
-        wording::remedy(remedy)
+        routing::remedy(remedy)
     }
 
     fn prepare(&mut self, matches: &clap::ArgMatches) -> Result<()> {
@@ -47,54 +73,38 @@ impl Tool for Launch {
     }
 
     fn run(self) -> Result<u8> {
-        let mut sources = self.sources()?;
-        let names: Vec<&str> = sources.iter().map(|(name, _)| *name).collect();
-        let parsed = self.routing.parse(&self.command, &names)?;
-        let stdin_is_optional = self.add_stdin(&mut sources, &parsed);
-        if parsed.is_certain() {
-            self.match_sources(&sources, &parsed.words, false)?;
+        let options = Options {
+            via: self.via,
+            probe: self.probe,
+            private: self.private,
+            descriptors: if self.dev_fd { Descriptors::DevFd } else { Descriptors::Proc },
+            dry_run: self.dry_run,
+            ..self.routing.options(&self.command)?
+        };
+        let fetcher = self.store.fetcher(options.limit);
+        let mut sources = self.sources(&fetcher)?;
+        let template = options.parse(&Vec::from_iter(sources.iter().map(|(name, _)| *name)))?;
+        // With no unnamed source, `{}` is stdin.
+        let is_needed = self.given.is_empty() || template::uses_in(&template.words, 0) > 0;
+        let is_optional =
+            sources[0].1.is_empty() && !is_needed && !template.is_certain() && !stdin::is_idle();
+        if sources[0].1.is_empty() && is_needed || is_optional {
+            sources[0].1.push(Input::Operand(Operand::Path("-".into())));
+        }
+        if template.is_certain() {
+            self.match_sources(&sources, &template.words, false)?;
         }
         let exec = process::exec::prepare(Some(&self.command[0]), "ctx-launch")?;
-        let (line, can_refuse_early) = self.routing.early_line(&parsed)?;
+        let mut planner = Planner::new(options, template, &exec, message::watcher())?;
 
-        let inputs = sources::open(&sources, &self.fetcher()).map_err(advise_packing)?;
+        let inputs = open(&sources, &fetcher).map_err(advise_packing)?;
         let uses_stdin = inputs.iter().flatten().any(Source::is_stdin);
-        let stdin_is_free = uses_stdin || stdin::is_idle();
-        let may_lose_input = !stdin_is_free && self.via != Via::Stdin;
-        let had_placeholder = template::has_placeholder(&parsed.words);
-        if !had_placeholder && may_lose_input {
-            check_nothing_is_lost()?;
-        }
-        let mut planner = Planner {
-            command: &self.command,
-            line,
-            exec: &exec,
-            facts: inputs.iter().map(|inputs| inputs.first().map(|_| Facts::default())).collect(),
-            sightings: Vec::new(),
-            via: self.via,
-            margin: self.routing.margin,
-            private: self.private,
-            stdin: if stdin_is_free { Stdin::Free } else { Stdin::Unknown },
-            may_probe: self.probe,
-            probed: false,
-        };
-        let contexts = self.read(inputs, &mut planner, can_refuse_early, stdin_is_optional)?;
-
-        let returns_stdin =
-            self.settle(&parsed, &sources, &contexts, &mut planner, stdin_is_optional)?;
-        if had_placeholder && !template::has_placeholder(&planner.line.words) && may_lose_input {
-            check_nothing_is_lost()?;
-        }
-
-        let descriptors = if self.dev_fd { Descriptors::DevFd } else { Descriptors::Proc };
-        let (limit, cache) = (self.routing.limit.max_bytes, self.routing.cache());
-        let mut delivery =
-            Delivery::new(contexts, descriptors, limit, cache, self.dry_run, message::watcher());
+        planner.stdin = if uses_stdin || stdin::is_idle() { Stdin::Free } else { Stdin::Unknown };
+        planner.stdin_is_optional = is_optional;
+        let mut delivery = planner.read(inputs)?;
+        self.match_sources(&sources, &planner.line.words, is_optional)?;
         loop {
-            let mut plan = planner.decide(|request| request.plan())?;
-            if returns_stdin {
-                plan.stdin = Some(vec![Piece::Text(0)]);
-            }
+            let plan = planner.plan()?;
             let Some(errno) = self.start(&plan, &mut delivery, &planner, uses_stdin)? else {
                 return Ok(status::SUCCESS);
             };
@@ -103,12 +113,68 @@ impl Tool for Launch {
             }
             // The kernel counts something that we cannot see, so allow less than this attempt took.
             let used = planner.request().usage(&plan.words).total();
-            planner.margin = exec.limits.total.saturating_sub(used) + 1;
+            planner.options.margin = exec.limits.total.saturating_sub(used) + 1;
         }
     }
 }
 
 impl Launch {
+    fn sources(&self, fetcher: &Fetcher) -> Result<Sources<'_>> {
+        let default = if self.default { Operand::default(fetcher)? } else { Vec::new() };
+        let mut sources: Sources = vec![("", default.into_iter().map(Input::Operand).collect())];
+        for given in &self.given {
+            match given {
+                Given::Context(typed) => {
+                    let (name, source) = operand::split_name(typed, template::is_name);
+                    let name = name.and_then(OsStr::to_str).unwrap_or_default();
+                    for operand in Operand::parse(source) {
+                        planner::group(&mut sources, name, Input::Operand(operand))?;
+                    }
+                }
+                Given::Text(typed) => {
+                    let mut parts = typed.as_bytes().splitn(2, |&byte| byte == b'=');
+                    let name = parts.next().filter(|name| template::is_name(name));
+                    let name = name.and_then(|name| str::from_utf8(name).ok());
+                    let Some((name, text)) = name.zip(parts.next()) else {
+                        return Err(Error::new("--text takes NAME=TEXT, or =TEXT for {}")
+                            .advise("a name has letters, digits, _ and -"));
+                    };
+                    planner::group(
+                        &mut sources,
+                        name,
+                        Input::Text { name: name.into(), text: text.into() },
+                    )?;
+                }
+            }
+        }
+        Ok(sources)
+    }
+
+    /// Checks that each source has its placeholder. With `skips_unnamed`, only those with a name.
+    fn match_sources(&self, sources: &Sources, words: &[Word], skips_unnamed: bool) -> Result<()> {
+        for (context, (name, operands)) in sources.iter().enumerate().skip(skips_unnamed.into()) {
+            let Some(first) = operands.first().map(Input::spelling) else { continue };
+            let count = template::uses_in(words, context);
+            if count == 0 && template::has_placeholder(words) {
+                let error = Error::at(first, "no placeholder uses this source");
+                return Err(match self.routing.mark {
+                    Some(_) => {
+                        error.advise("with -I there is only one placeholder, so drop the name")
+                    }
+                    None => error.advise(format_args!("add {{{name}}} to the command")),
+                });
+            }
+            if self.via == Via::Fifo && count > 1 {
+                return Err(Error::at(
+                    first,
+                    "a pipe can be read once, but several placeholders use it",
+                )
+                .advise("use --via file"));
+            }
+        }
+        Ok(())
+    }
+
     /// Becomes the command, or gives the kernel's refusal. A dry run gives nothing.
     fn start(
         &self,
@@ -118,17 +184,17 @@ impl Launch {
         uses_stdin: bool,
     ) -> Result<Option<Errno>> {
         let handover = delivery.hand_over(plan)?;
-        self.routing.warn_of(plan);
+        routing::warn_of(plan);
         if self.dry_run {
             let report = match self.json {
-                true => report::json(plan, &handover, planner.line.profile.name.as_deref()),
-                false => report::lines(plan, &handover).join("\n"),
+                true => as_json(plan, &handover, planner.line.profile.name.as_deref()),
+                false => lines(plan, &handover).join("\n"),
             };
             OutputFlag { output: self.output.clone() }.put((report + "\n").as_bytes())?;
             return Ok(None);
         }
         if self.verbose {
-            message::note(report::lines(plan, &handover).join("; "));
+            message::note(lines(plan, &handover).join("; "));
         }
         let Handover { arguments, stdin, variables, descriptors, feeders, temporaries } = handover;
         let mut exec = Cow::Borrowed(planner.exec);
@@ -152,17 +218,51 @@ impl Launch {
     }
 }
 
-/// With no placeholder the context takes the command's stdin, though something else is there.
-fn check_nothing_is_lost() -> Result<()> {
-    let way_out = "add it with -c -, or give it up with </dev/null or --via stdin";
-    match stdin::has_input() {
-        Some(true) => {
-            return Err(Error::new("the context would replace the input on stdin").advise(way_out));
-        }
-        None => message::warn(Error::new(format!(
-            "any input still to come on stdin is not used; {way_out}"
-        ))),
-        Some(false) => {}
-    }
-    Ok(())
+fn open(sources: &Sources, fetcher: &Fetcher) -> Result<Vec<Vec<Source>>> {
+    let inputs = sources.iter().flat_map(|(_, inputs)| inputs);
+    operand::check_read_once(inputs.filter_map(|input| match input {
+        Input::Operand(operand) => Some(operand),
+        Input::Text { .. } => None,
+    }))?;
+    sources
+        .iter()
+        .map(|(_, operands)| operands.iter().map(|it| it.open(fetcher)).collect())
+        .collect()
+}
+
+fn routes(plan: &Plan) -> Vec<&'static str> {
+    plan.routes.iter().map(|route| route.name()).collect()
+}
+
+/// The plan, for people.
+fn lines(plan: &Plan, handover: &Handover) -> [String; 2] {
+    let (variables, command) =
+        (assignments(&handover.variables), shell_line(&handover.arguments, true));
+    [
+        format!("route: {}", routes(plan).join(", ")),
+        format!("command: {}{}", variables.display(), command.display()),
+    ]
+}
+
+/// The plan, for programs. Its fields are promised.
+fn as_json(plan: &Plan, handover: &Handover, profile: Option<&str>) -> String {
+    let Handover { arguments, variables, .. } = handover;
+    let is_exact = arguments.iter().all(|argument| argument.to_str().is_ok())
+        && variables.iter().all(|(_, path)| path.to_str().is_some());
+    let command: Vec<_> = arguments.iter().map(|argument| argument.to_string_lossy()).collect();
+    let environment: Map<String, Value> = variables
+        .iter()
+        .map(|(name, path)| (name.clone(), path.to_string_lossy().into()))
+        .collect();
+    let warnings: Vec<_> = plan.caveats.iter().map(|it| routing::caveat(it).to_string()).collect();
+    json!({
+        "command": command,
+        "environment": environment,
+        "exact": is_exact,
+        "profile": profile,
+        "routes": routes(plan),
+        "stdin": plan.stdin.is_some(),
+        "warnings": warnings,
+    })
+    .to_string()
 }

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use base::text;
 
-use super::request::{Facts, Request, Via};
 use super::rewrite::{Move, Plan};
-use crate::profile::{Route, Way};
+use super::{Facts, Request, Via};
+use crate::profile::Route;
 use crate::refusal::{Closed, Obstacle, Refusal};
 use crate::slot::Slot;
 use crate::template::{Piece, Word, has_placeholder};
@@ -33,11 +33,37 @@ impl<'a> Request<'a> {
                 }
             }
         }
+        for (index, slot) in self.largest_first() {
+            if moves[index] == Move::Stay && self.via == Via::Auto {
+                moves[index] = self.hide(slot, &moves).unwrap_or(Move::Stay);
+            }
+        }
         let mut plan = self.apply(&moves);
         self.remark(&mut plan, &moves);
         match refusal {
             Some((why, slot)) if self.overflow(&plan.words, slot).is_some() => Err(why),
             _ => Ok(plan),
+        }
+    }
+
+    /// An open route that keeps the text out of `ps`, and means the same as the argument.
+    fn hide(&self, slot: &'a Slot, moves: &[Move]) -> Option<Move<'a>> {
+        let is_same = |route: &&Route| {
+            route.equivalent
+                && if route.is_stdin() { self.hides_on_stdin } else { self.hides_in_file }
+                && self.reordering(slot, route).is_none()
+                && !self.line.is_unusual(slot, route)
+        };
+        let routes = slot.routes.iter().filter(|_| self.size(&slot.value) > 0);
+        routes.filter(is_same).find_map(|route| self.open(route, slot, moves).ok())
+    }
+
+    pub fn could_use_file_flag(&self) -> bool {
+        let hides = |slot| matches!(self.hide(slot, &[]), Some(Move::Path(_)));
+        match self.via {
+            Via::Auto => self.obstacle().is_some() || self.line.slots.iter().any(hides),
+            Via::File | Via::Fifo => !self.line.slots.is_empty(),
+            Via::Inline | Via::Stdin => false,
         }
     }
 
@@ -122,18 +148,21 @@ impl<'a> Request<'a> {
         }
         let mut first_closed = None;
         for route in &slot.routes {
-            let opened = match self.check_open(route, Some(slot), &self.stdin_of(slot)) {
-                Err(closed) => Err(closed),
-                Ok(()) if !route.is_stdin() => Ok(Move::Path(Some(route))),
-                Ok(()) if !self.stdin_is_free => Err(Closed::StdinInUse),
-                Ok(()) => self.check_stdin(slot, moves).map(|()| Move::Stdin(Some(route))),
-            };
-            match opened {
+            match self.open(route, slot, moves) {
                 Ok(route) => return Ok(route),
                 Err(closed) => _ = first_closed.get_or_insert(closed),
             }
         }
         Err(Refusal::NoRoute(why, first_closed))
+    }
+
+    fn open(&self, route: &'a Route, slot: &Slot, moves: &[Move]) -> Result<Move<'a>, Closed> {
+        self.check_open(route, Some(slot), &self.stdin_of(slot))?;
+        match (route.is_stdin(), self.stdin_is_free) {
+            (false, _) => Ok(Move::Path(Some(route))),
+            (true, false) => Err(Closed::StdinInUse),
+            (true, true) => self.check_stdin(slot, moves).map(|()| Move::Stdin(Some(route))),
+        }
     }
 
     fn asked_for_path(&self, slot: &'a Slot) -> Result<Move<'a>, Refusal> {
@@ -150,8 +179,17 @@ impl<'a> Request<'a> {
             (_, Some(None)) => Ok(Move::Stay),
             (closed, Some(Some(obstacle))) => Err(Refusal::NoRoute(obstacle, closed)),
             (Some(closed), None) => Err(Refusal::Closed(closed)),
+            (None, None) if self.takes_prompt(slot) => {
+                Err(Refusal::Closed(Closed::PathAsText(slot.flag_name().map(Into::into))))
+            }
             (None, None) => Ok(Move::Path(None)),
         }
+    }
+
+    fn takes_prompt(&self, slot: &Slot) -> bool {
+        slot.word > self.line.program
+            && !self.line.is_code[slot.word]
+            && self.line.profile.argument(slot.flag_name()).is_some()
     }
 
     fn check_open(&self, route: &Route, slot: Option<&Slot>, text: &[Piece]) -> Result<(), Closed> {
@@ -167,7 +205,7 @@ impl<'a> Request<'a> {
         }
         let open = self.stdin_route(own(), Some(slot), &text)?;
         // The user may know better than `requires`, and the flag must go all the same.
-        let is_plain = |route: &&Route| matches!(route.way, Way::Stdin { stand_in: None, .. });
+        let is_plain = |route: &&Route| route.flag.is_none();
         Ok(Move::Stdin(open.or_else(|| own().find(is_plain))))
     }
 
@@ -194,10 +232,11 @@ impl<'a> Request<'a> {
         if moves.iter().any(|other| matches!(other, Move::Stdin(_))) {
             return Err(Closed::StdinTaken);
         }
-        self.check_stdin_caps(&self.stdin_of(slot))
+        self.check_stdin_carries(&self.stdin_of(slot))
     }
 
-    fn check_stdin_caps(&self, pieces: &[Piece]) -> Result<(), Closed> {
+    fn check_stdin_carries(&self, pieces: &[Piece]) -> Result<(), Closed> {
+        self.line.check_passes_stdin()?;
         let profile = &self.line.profile;
         if profile.stdin_max_bytes == Some(0) {
             return Err(Closed::NoStdin);
@@ -215,13 +254,16 @@ impl<'a> Request<'a> {
 
     fn everything_on_stdin(&self) -> Result<Plan, Refusal> {
         let stdin = self.everything();
-        self.check_stdin_caps(&stdin).map_err(Refusal::Closed)?;
+        self.check_stdin_carries(&stdin).map_err(Refusal::Closed)?;
         let route = self.stdin_route(self.line.stdin_routes(), None, &stdin);
         if let Some(route) = route.map_err(Refusal::Closed)?
-            && let Way::Stdin { stand_in: Some(stand_in), .. } = &route.way
+            && let Some(stand_in) = &route.flag
             && !self.line.has(stand_in)
         {
             return Err(Refusal::Closed(Closed::Requires(stand_in.clone())));
+        }
+        if !self.stdin_is_free && self.via != Via::Stdin {
+            return Err(Refusal::Closed(Closed::StdinReplaced));
         }
         let mut plan = Plan { stdin: Some(stdin), routes: vec![Via::Stdin], ..self.apply(&[]) };
         self.remark(&mut plan, &[]);

@@ -1,7 +1,7 @@
 //! The command line that results once it is decided what moves.
 
-use super::request::{Request, Via};
-use crate::profile::{Route, Way};
+use super::{Request, Via};
+use crate::profile::Route;
 use crate::refusal::Caveat;
 use crate::slot::Slot;
 use crate::template::{BLANK_LINE, Piece, Word, literal};
@@ -36,7 +36,7 @@ impl Request<'_> {
     /// What goes to stdin when `slot` moves there. Of a script, only the text moves.
     pub(super) fn stdin_of(&self, slot: &Slot) -> Word {
         match self.line.is_code[slot.word] {
-            true => joined(slot.value.iter().filter(|piece| is_text(piece)).cloned()),
+            true => joined(slot.value.iter().filter(|it| it.text().is_some()).cloned()),
             false => slot.value.clone(),
         }
     }
@@ -66,12 +66,12 @@ impl Request<'_> {
                 Move::Path(route) => {
                     plan.routes.push(path_route);
                     let path = || vec![Piece::Path(slot.value.clone())];
-                    match route.map(|route| (&route.way, route.before_operands)) {
-                        Some((Way::Env(name), _)) => {
+                    match route {
+                        Some(Route { variable: Some(name), .. }) => {
                             plan.drop_flag_before(slot);
                             plan.variables.push((name.clone(), slot.value.clone()));
                         }
-                        Some((Way::File(twin), true)) => {
+                        Some(Route { flag: Some(twin), before_operands: true, .. }) => {
                             plan.drop_flag_before(slot);
                             plan.insert(self.line.program + 1, twin, path());
                         }
@@ -83,15 +83,14 @@ impl Request<'_> {
                     plan.stdin = Some(self.stdin_of(slot));
                     if is_code && !matches!(slot.value[..], [Piece::Text(_)]) {
                         plan.push(
-                            word.iter().filter(|piece| !is_text(piece)).cloned().collect(),
+                            word.iter().filter(|it| it.text().is_none()).cloned().collect(),
                             true,
                         );
-                    } else if let Some(Way::Stdin { keep_flag, stand_in }) = route.map(|it| &it.way)
-                    {
-                        if !keep_flag {
+                    } else if let Some(route) = route {
+                        if route.keep_flag != Some(true) {
                             plan.drop_flag_before(slot);
                         }
-                        if let Some(stand_in) = stand_in {
+                        if let Some(stand_in) = &route.flag {
                             plan.push(vec![Piece::Literal(stand_in.clone().into())], false);
                         }
                     }
@@ -134,9 +133,9 @@ impl Plan {
         match (twin, joint) {
             // A script stays where it is, or the shell would run the file.
             (None, _) if is_code => {
-                let to_path = |piece: &Piece| match piece {
-                    Piece::Text(_) => Piece::Path(vec![piece.clone()]),
-                    _ => piece.clone(),
+                let to_path = |piece: &Piece| match piece.text() {
+                    Some(_) => Piece::Path(vec![piece.clone()]),
+                    None => piece.clone(),
                 };
                 self.push(word.iter().map(to_path).collect(), true);
             }
@@ -156,10 +155,6 @@ impl Plan {
             }
         }
     }
-}
-
-fn is_text(piece: &Piece) -> bool {
-    matches!(piece, Piece::Text(_))
 }
 
 fn joined(texts: impl Iterator<Item = Piece>) -> Word {

@@ -22,8 +22,8 @@ fn sized(size: u64) -> Facts {
 /// Plans `command` for the contexts `{}` and `{b}`, with 200,000 bytes for the whole line.
 fn plan_with(command: &str, facts: &[Facts], adjust: fn(&mut Request)) -> Result<String, Refusal> {
     let command: Vec<OsString> = command.split(' ').map(Into::into).collect();
-    let words = template::parse(&command, &["", "b"]);
-    let line = CommandLine::new(words, toml::from_str(PROFILE).unwrap(), &[]).unwrap();
+    let words = template::parse(&command, &["", "b"], None);
+    let line = CommandLine::new(words, toml::from_str(PROFILE).unwrap());
     let exec = Exec { limits: Limits::linux(800_000, 4096), program: None, environment: vec![] };
     let facts: Vec<Option<Facts>> = facts.iter().copied().map(Some).collect();
     let mut request = Request {
@@ -35,6 +35,8 @@ fn plan_with(command: &str, facts: &[Facts], adjust: fn(&mut Request)) -> Result
         margin: 0,
         private: false,
         stdin_is_free: true,
+        hides_on_stdin: false,
+        hides_in_file: false,
         probed: false,
     };
     adjust(&mut request);
@@ -54,6 +56,7 @@ fn spelled(pieces: &[Piece]) -> String {
         Piece::Literal(bytes) => String::from_utf8_lossy(bytes).into_owned(),
         Piece::Text(context) => format!("#{context}"),
         Piece::Path(inner) => format!("path({})", spelled(inner)),
+        Piece::Escaped(inner) => spelled(std::slice::from_ref(inner)),
     };
     pieces.iter().map(one).collect()
 }

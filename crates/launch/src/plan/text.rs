@@ -1,34 +1,33 @@
 //! Holding text to what the program is known to do with it.
 
-use super::request::{Request, Via};
+use super::Request;
 use super::rewrite::{Move, Plan};
-use crate::pattern::{Pattern, trim_start};
+use crate::pattern::{Pattern, Sightings, trim_start};
 use crate::profile::{Position, Route};
 use crate::refusal::{Caveat, Closed, Match, Refusal};
 use crate::slot::Slot;
-use crate::template::{Piece, has_placeholder};
+use crate::template::Piece;
 
 impl Request<'_> {
     /// The first match in a context among `pieces`. What the user typed is meant as it stands.
     pub(super) fn find(&self, patterns: &[Pattern], pieces: &[Piece]) -> Option<Match> {
         patterns.iter().find_map(|pattern| {
-            let (is_at_start, is_file) = (!pattern.is_anywhere(), pattern.names_a_file());
-            if pattern.matches_all() {
-                return Some(Match { shown: "any text".into(), is_at_start: false, is_file });
+            if let Some(any_text) = Sightings::default().get(pattern) {
+                return Some(any_text);
             }
             for piece in pieces {
-                let is_blank = match piece {
-                    Piece::Text(context) => {
-                        let sightings = self.sightings.get(*context)?;
-                        if let Some(shown) = sightings.get(pattern) {
-                            return Some(Match { shown: shown.into(), is_at_start, is_file });
+                let is_blank = match (piece, piece.text()) {
+                    (_, Some(context)) => {
+                        let sightings = self.sightings.get(context)?;
+                        if let Some(found) = sightings.get(pattern) {
+                            return Some(found);
                         }
                         sightings.is_blank
                     }
-                    Piece::Literal(bytes) => trim_start(bytes).is_empty(),
-                    Piece::Path(_) => false,
+                    (Piece::Literal(bytes), _) => trim_start(bytes).is_empty(),
+                    _ => false,
                 };
-                if is_at_start && !is_blank {
+                if !pattern.is_anywhere() && !is_blank {
                     break;
                 }
             }
@@ -67,14 +66,6 @@ impl Request<'_> {
         let guards = self.line.guards(self.everything());
         let warned = guards.iter().filter_map(|guard| self.find(guard.warn, &guard.text));
         plan.caveats.extend(warned.map(Caveat::ActedOn));
-        let mut refused: Vec<&Pattern> = guards.iter().flat_map(|guard| guard.refuse).collect();
-        if !has_placeholder(&self.line.words) {
-            refused.extend(self.line.stdin_routes().flat_map(|route| &route.refuse));
-        }
-        let is_streamed = self.sightings.iter().any(|sightings| sightings.is_partial);
-        if is_streamed && refused.iter().any(|pattern| pattern.is_anywhere()) {
-            plan.caveats.push(Caveat::Unchecked);
-        }
         for path in self.line.typed_paths() {
             // One who types the twin of a text flag knows what it is for.
             if path.argument.flags.iter().any(|flag| Some(&flag[..]) == path.route.path_taker()) {
@@ -83,31 +74,18 @@ impl Request<'_> {
             plan.real_files.extend(path.route.real_file.then(|| (name_of(path.route), path.text)));
         }
         for (slot, moved) in self.line.slots.iter().zip(moves) {
-            match moved {
-                Move::Path(None) if self.takes_prompt(slot) => {
-                    plan.caveats.push(Caveat::PathAsText(slot.flag_name().map(Into::into)));
-                }
-                Move::Path(Some(route)) | Move::Stdin(Some(route)) => {
-                    plan.caveats.extend(route.warning.clone().map(Caveat::Said));
-                    plan.caveats.extend(self.reordering(slot, route).map(Caveat::Reordered));
-                    let real_file = route.real_file.then(|| (name_of(route), slot.value.clone()));
-                    plan.real_files.extend(real_file);
-                }
-                _ => {}
+            if let Move::Path(Some(route)) | Move::Stdin(Some(route)) = moved {
+                plan.caveats.extend(route.warning.clone().map(Caveat::Said));
+                plan.caveats.extend(self.reordering(slot, route).map(Caveat::Reordered));
+                let real_file = route.real_file.then(|| (name_of(route), slot.value.clone()));
+                plan.real_files.extend(real_file);
             }
         }
         plan.caveats.dedup();
     }
 
-    fn takes_prompt(&self, slot: &Slot) -> bool {
-        matches!(self.via, Via::File | Via::Fifo)
-            && slot.word > self.line.program
-            && !self.line.is_code[slot.word]
-            && self.line.profile.argument(slot.flag_name()).is_some()
-    }
-
     /// Where the program will put the text, if that is not where it stood among the operands.
-    fn reordering(&self, slot: &Slot, route: &Route) -> Option<Position> {
+    pub(super) fn reordering(&self, slot: &Slot, route: &Route) -> Option<Position> {
         let argument = self.line.profile.argument(None).filter(|_| slot.flag.is_none())?;
         let named = argument.subcommand.split_whitespace().count();
         let mut others = self.line.operands.iter().skip(named);

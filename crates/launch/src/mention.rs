@@ -1,15 +1,20 @@
 //! Whether a word in a text names a file, as agents read `@name`.
 
 use std::ffi::OsStr;
+use std::fs::File;
+use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use aho_corasick::AhoCorasick;
+use bstr::ByteSlice;
 
-use super::tree;
+use crate::tree;
 
 /// Linux takes no longer path.
 pub const LONGEST_PATH: usize = 4096;
+/// Agents attach less of a file than this.
+const LARGEST_ATTACHED: u64 = 1 << 20;
 
 /// The name that `text` starts with, less its quotes and escapes, and how many bytes it takes.
 pub fn name_at(text: &[u8]) -> (Vec<u8>, usize) {
@@ -43,17 +48,48 @@ fn without_lines(name: &[u8]) -> &[u8] {
     &name[..end.unwrap_or(name.len())]
 }
 
-pub fn exists(name: &[u8]) -> bool {
-    let is_there = |name: &[u8]| {
+/// The path that `name` stands for, if it exists.
+pub fn path_of(name: &[u8]) -> Option<PathBuf> {
+    [name, without_lines(name)].into_iter().find_map(|name| {
         let path = Path::new(OsStr::from_bytes(name));
         match (path.strip_prefix("~"), std::env::home_dir()) {
-            (Ok(rest), Some(home)) => home.join(rest).is_file(),
+            (Ok(rest), Some(home)) => Some(home.join(rest)).filter(|it| it.is_file()),
             // `@/` is common in imports, and no agent attaches the root.
-            _ if path.is_absolute() && path.parent().is_none() => false,
-            _ => path.exists(),
+            _ if path.is_absolute() && path.parent().is_none() => None,
+            _ => path.exists().then(|| path.into()),
         }
-    };
-    is_there(name) || without_lines(name) != name && is_there(without_lines(name))
+    })
+}
+
+/// Each name that some agent reads at the start of `text`. Claude Code takes all up to white space,
+/// less any punctuation at the end and all from a `#`.
+pub fn spellings(text: &[u8]) -> [Vec<u8>; 2] {
+    let word = text[..text.len().min(LONGEST_PATH)].fields_with(char::is_whitespace).next();
+    let word = word.filter(|word| text.starts_with(word)).unwrap_or_default();
+    let word = word.trim_end_with(|last| !last.is_ascii_alphanumeric() && last != '_');
+    [name_at(text).0, word.split_once_str("#").map_or(word, |(path, _)| path).into()]
+}
+
+/// Why the file that `name` stands for is not for a model to see, if that is so.
+pub fn why_private(name: &[u8]) -> Option<&'static str> {
+    let real = path_of(name)?.canonicalize().ok()?;
+    let here = std::env::current_dir().ok()?;
+    // A project may itself lie in a hidden directory.
+    let shared = here.ancestors().find_map(|dir| real.strip_prefix(dir).ok())?;
+    if shared.iter().any(|part| part.as_bytes().starts_with(b".")) {
+        return Some("which is hidden");
+    }
+    // Of a directory only the names are attached, and many a decorator is called like one.
+    let mut head = Vec::new();
+    real.is_file()
+        .then(|| File::open(&real).ok())??
+        .take(LARGEST_ATTACHED)
+        .read_to_end(&mut head)
+        .ok()?;
+    if secrets::by_name(&real).is_some() || secrets::find_token(&head).is_some() {
+        return Some("which holds credentials");
+    }
+    tree::is_ignored(&real).then_some("which is ignored")
 }
 
 /// One of `names` that `**/*NAME*` finds a file for, in any case, and that file.

@@ -1,4 +1,4 @@
-//! Refusals, ways out and command lines, in the words of `argfit` and `ctx-launch`.
+//! The flags and the messages that `argfit` and `ctx-launch` share, so that they decide alike.
 
 use std::any::Any;
 use std::borrow::Cow;
@@ -6,9 +6,99 @@ use std::ffi::{CStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
-use base::{Error, text};
+use base::{Error, Result, text};
+use clap::ValueHint;
+use hash::cache::DEFAULT_ROOT;
+use launch::context::Secrets;
+use launch::plan::Plan;
+use launch::planner::Options;
 use launch::refusal::{Caveat, Closed, Match, Obstacle, Refusal, Remedy};
-use launch::slot::BadTwin;
+
+use crate::cli::flags::LimitFlag;
+use crate::cli::message;
+use crate::cli::units::parse_size;
+
+#[derive(clap::Args, Debug)]
+pub struct Routing {
+    /// MARK stands for {}, and all braces in the command are plain text
+    #[arg(short = 'I', value_name = "MARK")]
+    pub mark: Option<OsString>,
+
+    /// The flag that takes a path in place of the flag before {}; with several, write FLAG=TWIN
+    #[arg(long, value_name = "TWIN", allow_hyphen_values = true)]
+    pub file_flag: Vec<String>,
+
+    /// Use this program's known routes, as behind sudo, docker or a script of your own
+    #[arg(long, value_name = "NAME")]
+    pub profile: Option<String>,
+
+    /// Read more profiles from FILE, over your own and the built-in ones
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub profiles: Vec<PathBuf>,
+
+    /// Take files from the verified cache in DIR, which outlive the command [default: .ctx/cache]
+    #[arg(long, value_name = "DIR", num_args = 0..=1, require_equals = true,
+        default_missing_value = DEFAULT_ROOT, value_hint = ValueHint::DirPath)]
+    pub persist: Option<PathBuf>,
+
+    /// Bytes of the total to keep free, for wrappers that add arguments
+    #[arg(long, value_name = "N", default_value_t = launch::plan::MARGIN, value_parser = parse_size)]
+    pub margin: u64,
+
+    /// Accept a blank source or a pack with no content, which otherwise counts as a failed producer
+    #[arg(long)]
+    allow_empty: bool,
+
+    /// What to do about secrets in a context [default: fail for a known program that sends text to
+    /// a service; any other command gets the exact bytes]
+    #[arg(long, value_name = "POLICY", overrides_with = "no_secret_check")]
+    secrets: Option<Policy>,
+
+    /// Hand over the exact bytes, whatever they hold
+    #[arg(long)]
+    no_secret_check: bool,
+
+    #[command(flatten)]
+    pub limit: LimitFlag,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+enum Policy {
+    /// Put a mark in place of each secret
+    Redact,
+    /// Refuse a context with a vendor's token or a private key
+    #[value(alias = "skip")]
+    Fail,
+}
+
+impl Routing {
+    pub fn options(&self, command: &[OsString]) -> Result<Options> {
+        if self.mark.as_ref().is_some_and(|mark| mark.is_empty()) {
+            return Err(Error::new("-I needs a mark that is not empty"));
+        }
+        Ok(Options {
+            mark: self.mark.clone(),
+            file_flags: self.file_flag.clone(),
+            profile: self.profile.clone(),
+            profiles: self.profiles.clone(),
+            margin: self.margin,
+            allow_empty: self.allow_empty,
+            secrets: match self.secrets {
+                _ if self.no_secret_check => Some(Secrets::Unchecked),
+                Some(Policy::Redact) => Some(Secrets::Redact),
+                Some(Policy::Fail) => Some(Secrets::Fail),
+                None => None,
+            },
+            limit: self.limit.max_bytes,
+            cache: self.persist.clone(),
+            ..Options::new(command.into(), refusal)
+        })
+    }
+}
+
+pub fn warn_of(plan: &Plan) {
+    plan.caveats.iter().for_each(|it| message::warn(caveat(it)));
+}
 
 pub fn remedy(remedy: &dyn Any) -> Option<String> {
     let words = match remedy.downcast_ref()? {
@@ -20,19 +110,32 @@ pub fn remedy(remedy: &dyn Any) -> Option<String> {
     Some(words.into())
 }
 
-pub fn refusal(refusal: Refusal) -> Error {
+fn refusal(refusal: Refusal) -> Error {
     Error::new(match refusal {
         Refusal::NotInline(why) => {
             format!("{}; drop --via inline, or {}", obstacle(why), way_around(why))
         }
         Refusal::NoRoute(why, None) => {
-            format!("{}, and no other route is known; {}", obstacle(why), way_around(why))
+            let doubt = if why == Obstacle::Shell {
+                "; if no shell is started, use --via inline"
+            } else {
+                ""
+            };
+            format!("{}, and no other route is known; {}{doubt}", obstacle(why), way_around(why))
         }
         Refusal::NoRoute(why, Some(closed)) => {
             format!("{}, and {closed}; {}", obstacle(why), way_to_open(&closed))
         }
         Refusal::Closed(closed) => format!("{closed}; {}", way_to_open(&closed)),
         Refusal::ActedOn(found) => format!("{found}; {}", way_to_defuse(&found)),
+        Refusal::Secret(..) => {
+            format!("{refusal}; --secrets redact hides it, and --no-secret-check sends it")
+        }
+        Refusal::Repeated(_) => format!(
+            "{refusal}; write {{{{}}}} for plain braces, or name the placeholder with -I MARK"
+        ),
+        Refusal::UnusedTwin(_) => format!("--file-flag {refusal}"),
+        Refusal::AmbiguousTwin(ref twin) => format!("{refusal}; write --file-flag FLAG={twin}"),
     })
 }
 
@@ -40,9 +143,7 @@ pub fn caveat(caveat: &Caveat) -> Error {
     let warning = Error::new(caveat.to_string());
     match caveat {
         Caveat::ActedOn(found) => warning.advise(way_to_defuse(found)),
-        Caveat::PathAsText(_) => warning.advise("drop --via, or write {file} if you mean the path"),
         Caveat::Reordered(_) => warning.advise("put them in one argument, as in 'Review: {}'"),
-        Caveat::Unchecked => warning.advise("drop --via fifo to have it checked"),
         Caveat::Said(_) => warning,
     }
 }
@@ -99,19 +200,17 @@ fn way_to_open(closed: &Closed) -> String {
             "put {} behind the flag that takes the prompt, and drop --via stdin".into()
         }
         Closed::StdinInUse => "add that input with -c -, or give it up with </dev/null".into(),
+        Closed::StdinReplaced => {
+            "add it with -c -, or give it up with </dev/null or --via stdin".into()
+        }
+        Closed::StdinSilent => {
+            "if none will come, use --via stdin or </dev/null; if some will, add it with -c -"
+                .into()
+        }
+        Closed::StdinDropped(_, mend) => (*mend).into(),
+        Closed::PathAsText(_) => "drop --via, or write {file} if you mean the path".into(),
         Closed::StdinTaken => "pass the others as paths, with {file} or {NAME.file}".into(),
         Closed::StdinCap { .. } => "send less, or pass a path with {file}".into(),
-    }
-}
-
-pub fn bad_twin(bad: BadTwin) -> Error {
-    match &bad {
-        BadTwin::Unused(twin) => {
-            Error::at(twin, "--file-flag names no flag that stands before a placeholder")
-        }
-        BadTwin::Ambiguous(twin) => {
-            bad.error().advise(format_args!("write --file-flag FLAG={twin}"))
-        }
     }
 }
 

@@ -1,12 +1,91 @@
-//! Looking for patterns in a text of any size.
+//! Text that a program acts on: a profile's pattern, such as `!*` or `*@{file}*`, and finding it.
 
 use std::collections::BTreeSet;
 use std::io::{self, Read};
 
 use base::{BLOCK, text};
+use serde::Deserialize;
 
-use super::files::{self, LONGEST_PATH};
-use super::syntax::{Pattern, Start, Tail};
+use crate::mention::{self, LONGEST_PATH};
+use crate::refusal::Match;
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
+#[serde(try_from = "String")]
+pub struct Pattern {
+    start: Start,
+    mark: String,
+    /// What must follow the mark.
+    tail: Option<Tail>,
+    /// Whether more text may follow.
+    is_open: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Start {
+    Text,
+    Word,
+    Anywhere,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Tail {
+    /// The name of a command, and then white space or the end.
+    Word,
+    /// A path that exists.
+    File,
+    /// That, or a part of the name of a file below the working directory.
+    Part,
+    /// A file that is hidden or ignored, or holds credentials.
+    Private,
+}
+
+impl Pattern {
+    pub fn is_anywhere(&self) -> bool {
+        self.start != Start::Text
+    }
+
+    pub fn names_a_file(&self) -> bool {
+        self.tail.is_some_and(|tail| tail != Tail::Word)
+    }
+
+    /// Leaves only what matches text that is run, or that leaks a file. Says whether any is left.
+    pub fn narrow_to_leaks(&mut self) -> bool {
+        if self.is_anywhere() && self.names_a_file() {
+            self.tail = Some(Tail::Private);
+        }
+        !self.is_anywhere() || self.names_a_file()
+    }
+}
+
+impl TryFrom<String> for Pattern {
+    type Error = &'static str;
+
+    fn try_from(spelled: String) -> Result<Self, Self::Error> {
+        let (start, rest) = match (spelled.strip_prefix("* "), spelled.strip_prefix('*')) {
+            (Some(rest), _) => (Start::Word, rest),
+            (None, Some("")) | (None, None) => (Start::Text, &spelled[..]),
+            (None, Some(rest)) => (Start::Anywhere, rest),
+        };
+        let (rest, is_open) = rest.strip_suffix('*').map_or((rest, false), |rest| (rest, true));
+        let tails = [
+            ("{word}", Tail::Word),
+            ("{file}", Tail::File),
+            ("{part}", Tail::Part),
+            ("{private}", Tail::Private),
+        ];
+        let found = tails.iter().find_map(|(name, tail)| Some((rest.strip_suffix(name)?, *tail)));
+        let (mark, tail) = found.map_or((rest, None), |(mark, tail)| (mark, Some(tail)));
+        if spelled.is_empty() || mark.len() > 256 {
+            Err("a pattern has from 1 to 256 bytes")
+        } else if mark.contains('*') || tails.iter().any(|(name, _)| mark.contains(name)) {
+            Err("a pattern has * only at its ends, and a name in braces only last")
+        } else if start != Start::Text && (mark.is_empty() || !is_open) {
+            Err("a pattern that starts with * needs plain text next, and * at its end")
+        } else {
+            Ok(Self { start, mark: mark.into(), tail, is_open })
+        }
+    }
+}
 
 /// A match is judged with at least this much of the text behind it, or with all.
 const LOOKAHEAD: usize = 2 * LONGEST_PATH;
@@ -16,8 +95,6 @@ const LOOKAHEAD: usize = 2 * LONGEST_PATH;
 pub struct Sightings {
     /// It has only white space, so what follows it starts the text.
     pub is_blank: bool,
-    /// Only the start of a stream was looked at.
-    pub is_partial: bool,
     /// Each pattern that matches, with the match as it is shown.
     found: Vec<(Pattern, String)>,
 }
@@ -43,8 +120,13 @@ impl Sightings {
         Ok(sightings)
     }
 
-    pub fn get(&self, pattern: &Pattern) -> Option<&str> {
-        self.found.iter().find(|(known, _)| known == pattern).map(|(_, shown)| shown.as_str())
+    pub fn get(&self, pattern: &Pattern) -> Option<Match> {
+        if pattern.mark.is_empty() && pattern.tail.is_none() {
+            return Some(Match { shown: "any text".into(), is_at_start: false, is_file: false });
+        }
+        let (_, shown) = self.found.iter().find(|(known, _)| known == pattern)?;
+        let (is_at_start, is_file) = (!pattern.is_anywhere(), pattern.names_a_file());
+        Some(Match { shown: shown.clone(), is_at_start, is_file })
     }
 }
 
@@ -56,6 +138,13 @@ pub fn trim_start(mut text: &[u8]) -> &[u8] {
         text = &text[length..];
     }
     text
+}
+
+/// Chinese and Japanese put no space behind a sentence, and agents know that.
+fn ends_in_space(text: &[u8]) -> bool {
+    bstr::decode_last_utf8(text)
+        .0
+        .is_some_and(|it| it.is_whitespace() || "\u{feff}。、？！".contains(it))
 }
 
 /// The start of the text, behind any amount of white space.
@@ -79,17 +168,17 @@ struct Search<'a> {
 impl Search<'_> {
     fn through(&mut self, mut text: impl Read) -> io::Result<Option<String>> {
         let finder = memchr::memmem::Finder::new(&self.pattern.mark);
-        // Its first byte is the one before the part that is still to be searched.
-        let mut window = vec![b'\n'];
+        // It starts with the character before the part that is still to be searched.
+        let mut window = vec![b'\n'; 3];
         loop {
             let is_last = text.by_ref().take(BLOCK as u64).read_to_end(&mut window)? < BLOCK;
             let end = if is_last { window.len() } else { window.len() - LOOKAHEAD };
-            let mut next = 1;
+            let mut next = 3;
             while let Some(at) = finder.find(&window[next..]).map(|at| next + at)
                 && at < end
             {
                 let counts = match self.pattern.start {
-                    Start::Word => window[at - 1].is_ascii_whitespace(),
+                    Start::Word => ends_in_space(&window[..at]),
                     _ => window[at - 1] != b'\\' || self.pattern.tail.is_none(),
                 };
                 match if counts { self.at(&window[at..]) } else { (None, 1) } {
@@ -100,7 +189,7 @@ impl Search<'_> {
             if is_last {
                 return Ok(None);
             }
-            window.drain(..end.max(next) - 1);
+            window.drain(..end.max(next) - 3);
         }
     }
 
@@ -108,27 +197,38 @@ impl Search<'_> {
     fn at(&mut self, text: &[u8]) -> (Option<String>, usize) {
         let Pattern { mark, tail, is_open, .. } = self.pattern;
         let Some(rest) = text.strip_prefix(mark.as_bytes()) else { return (None, 1) };
+        let mut why = None;
         let (matches, length) = match tail {
             None => (true, 0),
             Some(Tail::Word) => word_at(rest),
-            Some(_) if !is_open => (files::exists(rest.trim_ascii_end()), rest.len()),
-            Some(_) => {
-                let (name, length) = files::name_at(rest);
-                let is_new = !self.names.contains(&name);
-                let exists = is_new && files::exists(&name);
-                self.names.insert(name);
-                (exists, length)
+            Some(tail) => {
+                let (name, length) = match is_open {
+                    true => mention::name_at(rest),
+                    false => (rest.trim_ascii_end().into(), rest.len()),
+                };
+                let matches = match tail {
+                    Tail::Private => {
+                        let mut spellings = mention::spellings(rest).into_iter();
+                        why = spellings.find_map(|it| {
+                            self.names.insert(it.clone()).then(|| mention::why_private(&it))?
+                        });
+                        why.is_some()
+                    }
+                    _ => self.names.insert(name.clone()) && mention::path_of(&name).is_some(),
+                };
+                (matches, length)
             }
         };
         let (taken, rest) = text.split_at(mark.len() + length);
         let matches = matches && (*is_open || rest.trim_ascii().is_empty());
-        (matches.then(|| format!("'{}'", text::excerpt(taken))), taken.len().max(1))
+        let why = why.map(|why| format!(" ({why})")).unwrap_or_default();
+        (matches.then(|| format!("'{}'{why}", text::excerpt(taken))), taken.len().max(1))
     }
 
     fn among_files(&self) -> Option<String> {
         self.pattern.tail.filter(|&tail| tail == Tail::Part)?;
         let names: Vec<&[u8]> = self.names.iter().map(Vec::as_slice).collect();
-        let (name, file) = files::part_of_a_name(&names)?;
+        let (name, file) = mention::part_of_a_name(&names)?;
         Some(format!("'{}{}' (for {file})", self.pattern.mark, text::excerpt(name)))
     }
 }

@@ -44,6 +44,21 @@ fn rules_in(dir: &Path, names: &[&str]) -> Vec<Rule> {
     files.flat_map(fs::read).flat_map(rules).collect()
 }
 
+pub fn is_ignored(file: &Path) -> bool {
+    let top = file.ancestors().position(|dir| dir.join(".git").exists());
+    let mut paths: Vec<&Path> =
+        file.ancestors().take(top.map_or(usize::MAX, |top| top + 1)).collect();
+    paths.reverse();
+    let mut rules = Vec::new();
+    paths.windows(2).any(|pair| {
+        rules.extend(rules_in(pair[0], &[".git/info/exclude", ".gitignore", ".ctxignore"]));
+        let entry = WalkDir::new(pair[1]).into_iter().flatten().next();
+        entry
+            .and_then(|entry| rules.iter().rfind(|rule| rule.matches(&entry)))
+            .is_some_and(|rule| rule.ignores)
+    })
+}
+
 /// Paths from `start`, which is absolute. Hidden files count, and those that git ignores do not.
 pub fn files_below(start: &Path) -> impl Iterator<Item = PathBuf> {
     let checkout = start.ancestors().position(|dir| dir.join(".git").exists());
