@@ -16,7 +16,8 @@ use serde::Serialize;
 
 use super::flags::{LimitFlag, OutputFlag, StoreFlag};
 use super::message::{self, watcher};
-use super::pack::flags::{Secrets, WalkFlags, parse_label};
+use super::pack::flags::{Secrets, parse_label};
+use super::pack::sources::WalkFlags;
 use super::pack::{Pack, warnings};
 use super::{Tool, status};
 
@@ -231,8 +232,10 @@ fn tell(notices: Vec<Notice>, quiet: bool) {
             Event::Unreadable(_) | Event::BadlyEncoded(_) => of_files.push(
                 Error::new(notice.to_string()).advise("name its encoding with --input-encoding"),
             ),
-            Event::IsOutput => of_files.push(at("left out, as it is the question or the output")),
-            Event::Empty => of_files
+            Event::Source(sources::Notice::IsOutput(name)) => {
+                of_files.push(Error::at(name, "left out, as it is the question or the output"))
+            }
+            Event::Source(sources::Notice::Empty) => of_files
                 .push(Error::new("no file was found").advise("see --hidden and --no-ignore")),
             Event::SecretSent(reason) => {
                 message::warn(at(&format!("{reason}; it is ranked, since you named it")));

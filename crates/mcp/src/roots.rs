@@ -3,7 +3,6 @@
 use std::path::{Component, Path, PathBuf};
 
 use base::{At, Error, Result};
-use pack::{ListFilter, WalkOptions, Walker};
 
 #[derive(Debug)]
 pub struct Roots {
@@ -68,11 +67,8 @@ impl Roots {
         if !kind.is_file() && !kind.is_dir() {
             return Err(Error::at(name, "not a regular file or a directory"));
         }
-        let walker = Walker::new(WalkOptions::default())?;
-        let mut filter = ListFilter::new(&walker);
         let is_root = self.real.iter().any(|root| root == real);
-        if is_root || [spelled, real].iter().all(|it| filter.takes(&self.shown(it), kind.is_dir()))
-        {
+        if is_root || [spelled, real].iter().all(|it| !sources::is_held_back(&self.shown(it))) {
             return Ok(self.shown(real));
         }
         Err(Error::at(name, "held back, as .ctxignore matches it or it is in .git or the cache"))

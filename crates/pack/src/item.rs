@@ -7,8 +7,8 @@ use budget::{Kept, Lines};
 use bytes::Bytes;
 pub use document::Origin;
 use format::Mark;
+use sources::Change;
 
-use crate::git::Change;
 use crate::notice::{Event, Notice};
 use crate::section::{Body, Section};
 

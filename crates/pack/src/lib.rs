@@ -6,9 +6,7 @@
 
 mod choose;
 mod convert;
-pub mod depfile;
 mod gather;
-mod git;
 mod item;
 mod notice;
 mod options;
@@ -21,14 +19,12 @@ mod summaries;
 pub mod survey;
 mod transform;
 mod tree;
-mod walk;
 
 pub use format::{Format, Reply};
-pub use gather::Inputs;
-pub use notice::{Event, Notice, Remedy, Unmatched};
-pub use options::{JsonOptions, Options, Order, Screen, Wanted};
+pub use notice::{Event, Notice, Remedy};
+pub use options::{JsonOptions, Options, Order, Screen};
 pub use pipeline::{Pack, pack, render, render_to_vec};
 pub use secrets;
 pub use section::{BINARY, Size};
+pub use sources::{WalkOptions, Wanted};
 pub use split::split;
-pub use walk::{ListFilter, Obstacle, WalkOptions, Walker, comma_list};

@@ -6,14 +6,9 @@ use std::os::unix::ffi::OsStrExt;
 
 use base::{Error, text};
 
-use crate::walk::Obstacle;
-
 /// The ways out that errors suggest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Remedy {
-    /// Read the list as separated by NUL.
-    NulSeparated,
-    KeepGoing,
     Redact,
 }
 
@@ -26,8 +21,8 @@ pub struct Notice {
 pub enum Event {
     /// It left a marker with this reason.
     Skipped(String),
-    /// It is the file that is being written.
-    IsOutput,
+    /// What reading the sources has to say. It has the name in it.
+    Source(sources::Notice),
     /// It is skipped, as too much of it could not be decoded.
     Unreadable(Error),
     /// Some bytes are not of this encoding, and were replaced.
@@ -80,22 +75,11 @@ pub enum Event {
     UnmatchedOutline(String),
     /// It was cut into so many pieces, for as many parts.
     Split(usize),
-    /// The checkout is as it was at the revision that the notice names.
-    Unchanged,
-    /// A directory beside the changes of a checkout is read only to fill a budget.
-    OnlyChanges,
     /// The tree shows only so many levels of directories, and no files.
     TreeFolded {
         budget: u64,
         depth: usize,
     },
-    /// What is wrong with a line of an ignore file.
-    BadIgnoreRule(String),
-    /// A pattern to exclude looks like several, and matches nothing.
-    UnmatchedExclude(String),
-    UnmatchedInclude(String, Unmatched),
-    /// No file was found, and no pattern is to blame.
-    Empty,
 }
 
 impl Event {
@@ -104,22 +88,11 @@ impl Event {
     }
 }
 
-/// Why a pattern to include matches nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unmatched {
-    /// No source is a directory or a list.
-    NothingToNarrow,
-    /// It looks like several, with commas between them.
-    CommaList,
-    KeptOut(Obstacle),
-    NoSuchPath,
-}
-
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cause = match &self.event {
             Event::Skipped(reason) => format!("skipped: {reason}"),
-            Event::IsOutput => "left out, since it is the output".into(),
+            Event::Source(notice) => return notice.fmt(f),
             Event::Unreadable(error) => return write!(f, "{error}; it is skipped"),
             Event::BadlyEncoded(encoding) => {
                 format!("some bytes are not valid {encoding}, and were replaced by U+FFFD")
@@ -162,8 +135,6 @@ impl fmt::Display for Notice {
             Event::OverFileLimit { most, .. } => format!("cut to the limit of {most} tokens"),
             Event::NoOutline(why) => format!("not outlined, as {why}"),
             Event::Split(count) => format!("too large for one part, so it is cut into {count}"),
-            Event::Unchanged => "nothing has changed since this revision".into(),
-            Event::OnlyChanges => "only changed files go in".into(),
             Event::TreeFolded { budget, depth } => {
                 let levels = text::counted(*depth as u64, "level");
                 format!("the budget of {budget} has room for {levels} of directories")
@@ -172,14 +143,10 @@ impl fmt::Display for Notice {
             Event::NoMatch => {
                 return f.write_str("no file matches the question, so the central ones come first");
             }
-            Event::BadIgnoreRule(fault) => return f.write_str(fault),
-            Event::UnmatchedExclude(pattern)
-            | Event::UnmatchedInclude(pattern, _)
-            | Event::UnmatchedOutline(pattern) => {
+            Event::UnmatchedOutline(pattern) => {
                 let pattern = text::escaped(&text::shell_quoted(pattern.as_bytes()));
                 return write!(f, "{pattern} matches nothing");
             }
-            Event::Empty => return f.write_str("the pack is empty, as no file was found"),
         };
         Error::at(OsStr::from_bytes(&self.name), cause).fmt(f)
     }

@@ -1,61 +1,11 @@
 //! What a pack is to hold, and how it is to be made.
 
 use std::ffi::OsString;
-use std::ops::RangeInclusive;
 
 use base::{Identity, MaxBytes};
-use bytes::Bytes;
 use format::{Format, Reply};
-use operand::Operand;
-
-use crate::walk::WalkOptions;
-
-/// A source that is asked for.
-#[derive(Clone, Debug)]
-pub enum Wanted {
-    Operand {
-        name: Option<OsString>,
-        operand: Operand,
-    },
-    /// Some lines of a file, counted from 1.
-    Lines {
-        name: Option<OsString>,
-        operand: Operand,
-        lines: Vec<RangeInclusive<usize>>,
-    },
-    List {
-        operand: Operand,
-        separator: u8,
-    },
-    Command {
-        name: OsString,
-        command: OsString,
-    },
-    /// All that a command prints, and how it ends.
-    Run {
-        name: OsString,
-        command: OsString,
-    },
-    /// What has changed in the checkout since its merge base with this revision.
-    Changes(OsString),
-    Text {
-        name: OsString,
-        text: Bytes,
-    },
-    Diff([Operand; 2]),
-}
-
-impl Wanted {
-    pub fn operands(&self) -> &[Operand] {
-        match self {
-            Self::Operand { operand, .. }
-            | Self::Lines { operand, .. }
-            | Self::List { operand, .. } => std::slice::from_ref(operand),
-            Self::Command { .. } | Self::Run { .. } | Self::Changes(_) | Self::Text { .. } => &[],
-            Self::Diff(both) => both,
-        }
-    }
-}
+use sources::WalkOptions;
+pub use sources::Wanted;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -68,10 +18,14 @@ pub struct Options {
     pub expand: bool,
     /// Mark an unreadable source as skipped, and go on.
     pub keep_going: bool,
+    /// A pipe that gives nothing is an error.
+    pub refuse_empty: bool,
     /// On all the text together.
     pub limit: MaxBytes,
     /// The files that are being written, which are left out.
     pub outputs: Vec<Identity>,
+    /// Those of them that it would be a loss to name as sources.
+    pub overwritten: Vec<Identity>,
     /// Of the text that is not UTF-8 and has no byte order mark.
     pub input_encoding: Option<&'static encoding_rs::Encoding>,
     pub screen: Screen,

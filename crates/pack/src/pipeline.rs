@@ -4,9 +4,10 @@ use std::io::IoSlice;
 
 use base::{Count, Error, Kind, Result, Watcher};
 use format::{Format, Written, names};
+use sources::Inputs;
 
 use crate::choose::{Criteria, choose};
-use crate::gather::{Inputs, gather};
+use crate::gather::gather;
 use crate::item::{Item, Origin};
 use crate::notice::{Event, Notice, Remedy};
 use crate::options::{Options, Wanted};
@@ -48,9 +49,8 @@ pub fn pack(
     closing.iter_mut().for_each(|item| options.screen.apply(item));
     let found = gather(wanted, options, &preparer, watcher)?;
     let mut items = transform(found.gathered, &closing, options, &preparer, counter)?;
-    let mut told = found.of_walks;
+    let mut told = found.notices;
     told.extend(items.iter_mut().chain(&mut closing).flat_map(|item| item.notices.drain(..)));
-    told.extend(found.of_sources);
     refuse_secrets(told, notices)?;
 
     let closing: Vec<Section> = closing.into_iter().map(|item| item.section).collect();

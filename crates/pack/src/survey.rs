@@ -19,8 +19,45 @@ pub struct Survey<'q> {
     summaries: Vec<Summary>,
 }
 
-/// Finds, decodes and screens the sources as [`crate::pack`] does, and scans those that have text.
-/// Adds to `notices` what the user should hear of, even if it then fails.
+/// The sources that a pack would hold with their text.
+pub struct Files {
+    items: Vec<Item>,
+    /// How many more would leave only a marker.
+    pub skipped: usize,
+}
+
+/// Finds, decodes and screens the sources as [`crate::pack`] does. Adds to `notices` what the user
+/// should hear of, even if it then fails.
+pub fn files(
+    wanted: &[Wanted],
+    options: &Options,
+    watcher: &Watcher,
+    notices: &mut Vec<Notice>,
+) -> Result<Files> {
+    let found = gather(wanted, options, &Preparer::new(options, &ByteCount), watcher)?;
+    let single = |gathered| if let Gathered::One(item) = gathered { Some(item) } else { None };
+    let mut items: Vec<Item> = found.gathered.into_iter().filter_map(single).collect();
+    let mut told = found.notices;
+    told.extend(items.iter_mut().flat_map(|item| item.notices.drain(..)));
+    refuse_secrets(told, notices)?;
+    let skipped = items.extract_if(.., |item| item.text().is_none()).count();
+    // A pack repeats a file that is named twice. A list has no use for that.
+    let mut named = HashSet::new();
+    items.retain(|item| match &item.origin {
+        Origin::Named(path) => named.insert((item.section.name.clone(), path.clone())),
+        _ => true,
+    });
+    Ok(Files { items, skipped })
+}
+
+impl Files {
+    /// The name and the text of each.
+    pub fn texts(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
+        self.items.iter().map(|item| (&*item.section.name, item.section.text()))
+    }
+}
+
+/// Scans the [`files`] for a question.
 pub fn survey<'q>(
     wanted: &[Wanted],
     options: &Options,
@@ -28,21 +65,7 @@ pub fn survey<'q>(
     watcher: &Watcher,
     notices: &mut Vec<Notice>,
 ) -> Result<Survey<'q>> {
-    let found = gather(wanted, options, &Preparer::new(options, &ByteCount), watcher)?;
-    let single = |gathered| if let Gathered::One(item) = gathered { Some(item) } else { None };
-    let mut items: Vec<Item> = found.gathered.into_iter().filter_map(single).collect();
-    let mut told = found.of_walks;
-    told.extend(items.iter_mut().flat_map(|item| item.notices.drain(..)));
-    told.extend(found.of_sources);
-    refuse_secrets(told, notices)?;
-    // A pack repeats a file that is named twice. A list has no use for that.
-    let mut named = HashSet::new();
-    items.retain(|item| match &item.origin {
-        _ if item.text().is_none() => false,
-        Origin::Named(path) => named.insert((item.section.name.clone(), path.clone())),
-        _ => true,
-    });
-
+    let items = files(wanted, options, watcher, notices)?.items;
     let summaries = summarise(wanted, &items.iter().collect::<Vec<_>>(), query);
     Ok(Survey { query, items, summaries })
 }

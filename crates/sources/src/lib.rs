@@ -1,3 +1,27 @@
 //! Walks, git and commands: from operands to bytes.
 //!
+//! It uses no regular expressions, as loading their tables would slow each start of the launcher.
+//!
 //! This crate is internal. Only what the `ctxpipe` crate exports is promised.
+
+mod changes;
+pub mod command;
+mod content;
+pub mod depfile;
+mod gather;
+mod git;
+mod glob;
+mod ignore;
+mod notice;
+mod walk;
+mod wanted;
+
+pub use changes::{Change, LINK, Side};
+pub use content::{Content, Label, Reader};
+pub use depfile::Inputs;
+pub use gather::{Changes, Found, Gathered, gather};
+pub use glob::Globs;
+pub use ignore::{is_held_back, is_ignored};
+pub use notice::{Notice, Remedy, Unmatched};
+pub use walk::{WalkOptions, files_below, files_of};
+pub use wanted::{Options, Wanted, split_lines};

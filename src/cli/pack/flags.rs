@@ -1,7 +1,7 @@
 //! The flags of `ctx-pack` that have types of their own.
 
 use encoding_rs::Encoding;
-use pack::{Screen, WalkOptions};
+use pack::Screen;
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug)]
 pub enum Format {
@@ -26,41 +26,6 @@ impl From<Format> for pack::Format {
             Format::Plain => Self::Plain,
             Format::Json => Self::Json,
         }
-    }
-}
-
-#[derive(clap::Args, Clone, Debug)]
-#[command(next_help_heading = "Directories")]
-pub struct WalkFlags {
-    /// Take only files that match, as a line of .gitignore would; may be repeated
-    #[arg(long, value_name = "GLOB")]
-    include: Vec<String>,
-
-    /// Leave out what matches; may be repeated
-    #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
-
-    /// Take hidden files too, but not .git
-    #[arg(long)]
-    hidden: bool,
-
-    /// Disregard .gitignore, .ignore, .ctxignore and git's excludes
-    #[arg(long)]
-    no_ignore: bool,
-
-    /// Take what symbolic links point to
-    #[arg(long)]
-    follow: bool,
-
-    /// Take only the files that git tracks, hidden ones included: the same on every machine
-    #[arg(long)]
-    pub git: bool,
-}
-
-impl WalkFlags {
-    pub fn options(&self) -> WalkOptions {
-        let Self { include, exclude, hidden, no_ignore, follow, git } = self.clone();
-        WalkOptions { include, exclude, hidden, no_ignore, follow, tracked: git }
     }
 }
 

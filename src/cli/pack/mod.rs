@@ -4,7 +4,7 @@ mod argument_file;
 pub(super) mod flags;
 mod parts;
 mod relevance;
-mod sources;
+pub(super) mod sources;
 mod stats;
 pub(super) mod warnings;
 
@@ -19,13 +19,13 @@ use base::{Error, Identity, Result};
 use clap::{ArgGroup, ArgMatches, ValueHint};
 use operand::Operand;
 use operand::stored::Fetcher;
-use pack::{JsonOptions, Notice, Options, Remedy, Screen, Wanted, depfile, report};
+use pack::{JsonOptions, Notice, Options, Remedy, Screen, Wanted, report};
 use tokens::Counter;
 
-use self::flags::{Format, Secrets, WalkFlags, parse_label};
+use self::flags::{Format, Secrets, parse_label};
 use self::parts::PartFlags;
 use self::relevance::RelevanceFlags;
-use self::sources::SourceFlags;
+use self::sources::{SourceFlags, WalkFlags};
 use super::Tool;
 use super::inputs::open_or_stdin;
 use crate::cli::encoding::EncodingFlag;
@@ -175,14 +175,14 @@ pub struct Pack {
 
 impl Tool for Pack {
     fn words_for(remedy: &dyn Any) -> Option<String> {
-        if remedy.is::<format::ListSections>() {
+        if let Some(words) = sources::words_for(remedy) {
+            return Some(words.into());
+        } else if remedy.is::<format::ListSections>() {
             return Some("--list names them".into());
         } else if remedy.is::<document::NameEncoding>() {
             return Some("name its encoding with --input-encoding".into());
         }
         let words = match remedy.downcast_ref()? {
-            Remedy::NulSeparated => "try -0",
-            Remedy::KeepGoing => "--keep-going skips it",
             Remedy::Redact => "--secrets redact replaces the secrets",
         };
         Some(words.into())
@@ -238,7 +238,7 @@ impl Tool for Pack {
         pack.inputs.files.extend(self.relevance.file());
 
         if let (Some(path), Some(target)) = (&self.depfile, &self.output.output) {
-            let rules = depfile::rules(Path::new(target), &pack.inputs.files, &pack.inputs.dirs)?;
+            let rules = ::sources::depfile::rules(Path::new(target), &pack.inputs)?;
             OutputFlag { output: Some(path.clone()) }.put(&rules)?;
         }
         let mut output = self.output.open()?;
@@ -286,6 +286,7 @@ impl Pack {
     fn options(&self) -> Options {
         let named =
             [&self.output.output, &self.depfile].into_iter().flatten().map(std::fs::metadata);
+        let overwritten = named.clone().filter_map(|file| Identity::of(&file.ok()?)).collect();
         let named = named.chain(self.parts.existing().into_iter().map(std::fs::metadata));
         let stdout = fd::duplicate(1).and_then(|stdout| stdout.metadata());
         let json = JsonOptions { strip_keys: self.strip_key.clone(), cheapest: self.cheapest };
@@ -295,6 +296,8 @@ impl Pack {
             store: self.store.store.clone(),
             expand: self.expand,
             keep_going: self.keep_going,
+            refuse_empty: !self.from.allow_empty,
+            overwritten,
             limit: self.limit.max_bytes,
             outputs: named.chain([stdout]).filter_map(|file| Identity::of(&file.ok()?)).collect(),
             input_encoding: self.input_encoding,

@@ -1,14 +1,14 @@
 //! The sources of `ctx-pack`, of every kind.
 
+use std::any::Any;
 use std::ffi::{OsStr, OsString};
-use std::ops::RangeInclusive;
 use std::os::unix::ffi::OsStrExt;
 
 use base::{Error, Result};
 use bstr::ByteSlice;
 use clap::{ArgMatches, ValueHint};
 use operand::{ENV_PREFIX, Operand};
-use pack::Wanted;
+use sources::{Remedy, WalkOptions, Wanted};
 
 #[derive(clap::Args, Debug)]
 pub struct SourceFlags {
@@ -42,10 +42,15 @@ pub struct SourceFlags {
     #[arg(long, value_names = ["OLD", "NEW"], num_args = 2, value_hint = ValueHint::FilePath)]
     diff: Vec<OsString>,
 
-    /// Take the diff of the working tree against its merge base with REV, then the changed files;
-    /// --budget fills the rest from the directories, with the files that these are tied to
-    #[arg(long, value_name = "REV", conflicts_with = "depfile")]
+    /// Take the diff of the working tree against its merge base with REV, or of A..B or A...B, the
+    /// commits' messages and the changed files. Named directories bound the changes, and fill the
+    /// rest of a --budget with the lines that these touch
+    #[arg(long, value_name = "REV")]
     changed: Option<OsString>,
+
+    /// Take a pipe that gives nothing as an empty source, not as a sign that its command has failed
+    #[arg(long)]
+    pub allow_empty: bool,
 }
 
 impl SourceFlags {
@@ -58,7 +63,7 @@ impl SourceFlags {
         let places = |id: &str| matches.indices_of(id).into_iter().flatten();
         let mut wanted: Vec<(usize, Wanted)> = Vec::new();
         for (place, source) in places("sources").zip(&self.sources) {
-            wanted.extend(named(source)?.into_iter().map(|one| (place, one)));
+            wanted.extend(Wanted::parse(source)?.into_iter().map(|one| (place, one)));
         }
         for (place, prefix) in places("env").zip(&self.env) {
             let mut variables = Operand::environment(prefix);
@@ -92,36 +97,14 @@ impl SourceFlags {
     }
 }
 
-fn named(argument: &OsStr) -> Result<Vec<Wanted>> {
-    // The path of `a=b.rs:3` may be `a=b.rs`.
-    let (name, source) = match file_and_lines(argument) {
-        Some(_) => (None, argument),
-        None => operand::split_name(argument, |_| true),
-    };
-    let name = name.map(OsStr::to_owned);
-    let operands = Operand::parse(source);
-    if let ([Operand::Path(_)], Some((file, lines))) = (&operands[..], file_and_lines(source)) {
-        if lines.iter().any(|range| *range.start() == 0 || range.is_empty()) {
-            return Err(Error::at(source, "lines count from 1, and a range goes upward"));
-        }
-        return Ok(vec![Wanted::Lines { name, operand: Operand::Path(file.into()), lines }]);
-    }
-    Ok(operands
-        .into_iter()
-        .map(|operand| Wanted::Operand { name: name.clone(), operand })
-        .collect())
-}
-
-/// `FILE:10-80`, `FILE:10`, `FILE:10-` or several of these ranges with commas. An existing path wins.
-fn file_and_lines(source: &OsStr) -> Option<(&OsStr, Vec<RangeInclusive<usize>>)> {
-    let (file, ranges) = source.as_bytes().rsplit_once_str(":")?;
-    let range = |range: &str| match range.split_once('-').unwrap_or((range, range)) {
-        (first, "") => Some(first.parse().ok()?..=usize::MAX),
-        (first, last) => Some(first.parse().ok()?..=last.parse().ok()?),
-    };
-    let lines = ranges.to_str().ok()?.split(',').map(range).collect::<Option<_>>()?;
-    let (file, exists) = (OsStr::from_bytes(file), |path| std::fs::symlink_metadata(path).is_ok());
-    (!exists(source) && exists(file)).then_some((file, lines))
+/// The flag for a way out that reading the sources suggests.
+pub fn words_for(remedy: &dyn Any) -> Option<&'static str> {
+    Some(match remedy.downcast_ref()? {
+        Remedy::NulSeparated => "try -0",
+        Remedy::KeepGoing => "--keep-going skips it",
+        Remedy::AllowEmpty => "if that is intended, add --allow-empty",
+        Remedy::NoIgnore => "--no-ignore takes it all the same",
+    })
 }
 
 fn name_and_command(flag: &str, value: &OsStr) -> Result<(OsString, OsString)> {
@@ -130,5 +113,40 @@ fn name_and_command(flag: &str, value: &OsStr) -> Result<(OsString, OsString)> {
             Ok((OsStr::from_bytes(name).into(), OsStr::from_bytes(command).into()))
         }
         _ => Err(Error::at(value, format_args!("{flag} takes NAME=COMMAND"))),
+    }
+}
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Directories")]
+pub struct WalkFlags {
+    /// Take only files that match, as a line of .gitignore would; commas separate patterns
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+
+    /// Leave out what matches; commas separate patterns
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+
+    /// Take hidden files even if git does not track them, but not .git
+    #[arg(long)]
+    hidden: bool,
+
+    /// Disregard ignore files, and take installed dependencies, lock files and the like
+    #[arg(long)]
+    no_ignore: bool,
+
+    /// Take what symbolic links point to
+    #[arg(long)]
+    follow: bool,
+
+    /// Take only the files that git tracks: the same on every machine
+    #[arg(long)]
+    pub git: bool,
+}
+
+impl WalkFlags {
+    pub fn options(&self) -> WalkOptions {
+        let Self { include, exclude, hidden, no_ignore, follow, git } = self.clone();
+        WalkOptions { include, exclude, hidden, no_ignore, follow, tracked: git }
     }
 }

@@ -1,7 +1,8 @@
 //! What `ctx-pack` says on stderr.
 
 use base::{Error, text};
-use pack::{BINARY, Event, Notice, Obstacle, Unmatched, comma_list};
+use pack::{BINARY, Event, Notice};
+use sources::{Notice as Source, Unmatched};
 
 use crate::cli::{message, program};
 
@@ -80,16 +81,15 @@ fn line(mut notice: Notice) -> String {
         Event::Huge { .. } => format!("{notice}; --ask, --budget or --exclude makes it smaller"),
         Event::NotStripped(_) => format!("{notice}, since --strip-key cannot be applied"),
         Event::KeyKept(_) => format!("{notice}, since --strip-key only applies to JSON sources"),
-        Event::UnmatchedExclude(pattern) => {
-            format!("--exclude {notice}: {}", advise_repeating("--exclude", pattern))
-        }
-        Event::UnmatchedInclude(pattern, why) => {
-            format!("--include {notice}: {}", explain(pattern, *why))
+        Event::Source(Source::UnmatchedInclude(_, why)) => {
+            format!("--include {notice}: {}", explain(*why))
         }
         Event::UnmatchedOutline(_) => format!("--outline {notice}"),
         Event::Chosen { .. } => format!("{notice}; --stats names them"),
-        Event::OnlyChanges => format!("{notice}; --budget adds the files that they are tied to"),
-        Event::Empty => format!("{notice}; see --hidden and --no-ignore"),
+        Event::Source(Source::OnlyChanges(_)) => {
+            format!("{notice}; --budget adds the lines that they touch")
+        }
+        Event::Source(Source::Empty) => format!("{notice}; see --hidden and --no-ignore"),
         _ => notice.to_string(),
     }
 }
@@ -100,22 +100,19 @@ fn summary(event: &Event) -> Option<&'static str> {
         Event::SecretSent(_)
         | Event::SecretRefused(_)
         | Event::Redacted(_)
-        | Event::BadIgnoreRule(_)
-        | Event::Unchanged
-        | Event::OnlyChanges
         | Event::TreeFolded { .. }
-        | Event::UnmatchedExclude(_)
-        | Event::UnmatchedInclude(..)
         | Event::UnmatchedOutline(_)
         | Event::Chosen { .. }
         | Event::NoMatch
         | Event::DefaultBudget(_)
-        | Event::Huge { .. }
-        | Event::Empty => return None,
+        | Event::Huge { .. } => return None,
         Event::Skipped(reason) if reason == BINARY => "skipped as binary; --stats names them",
         Event::Skipped(_) => "skipped; --stats names them",
         Event::Split(_) => "cut across parts",
-        Event::IsOutput => "left out as the output",
+        Event::Source(Source::IsOutput(_)) => "left out as the output",
+        Event::Source(Source::HeldBack(_)) => "left out for .ctxignore",
+        Event::Source(Source::SavedPack(_)) => "left out as packs",
+        Event::Source(_) => return None,
         Event::Unreadable(_) => "skipped for their encoding",
         Event::BadlyEncoded(_) => "with bytes replaced by U+FFFD",
         Event::NotConverted(_) => "not converted",
@@ -129,31 +126,19 @@ fn summary(event: &Event) -> Option<&'static str> {
     })
 }
 
-fn explain(pattern: &str, why: Unmatched) -> String {
-    let cause = match why {
+fn explain(why: Unmatched) -> &'static str {
+    match why {
         Unmatched::NothingToNarrow => "it only narrows directories and lists",
-        Unmatched::CommaList => return advise_repeating("--include", pattern),
-        Unmatched::KeptOut(Obstacle::Excluded) => "--exclude leaves its files out",
-        Unmatched::KeptOut(Obstacle::Hidden) => "its files are hidden; add --hidden",
-        Unmatched::KeptOut(Obstacle::Ignored) => {
-            "an ignore file leaves its files out; add --no-ignore"
+        Unmatched::Excluded => "--exclude leaves its files out",
+        Unmatched::Hidden => "its files are hidden; add --hidden",
+        Unmatched::Ignored => {
+            "its files are ignored or installed, so they stay out; add --no-ignore"
         }
-        Unmatched::KeptOut(Obstacle::HiddenAndIgnored) => {
+        Unmatched::HiddenAndIgnored => {
             "its files are hidden and ignored; add --hidden and --no-ignore"
         }
         Unmatched::NoSuchPath => {
             "no file has such a path; write it as in .gitignore, such as '*.rs' or 'src/**'"
         }
-    };
-    cause.into()
-}
-
-fn advise_repeating(flag: &str, pattern: &str) -> String {
-    let patterns = comma_list(pattern).into_iter().flatten();
-    let flags: Vec<String> = patterns.map(|one| format!("{flag} {}", quoted(one))).collect();
-    format!("a comma does not separate patterns; write {}", flags.join(" "))
-}
-
-fn quoted(pattern: &str) -> String {
-    text::escaped(&text::shell_quoted(pattern.as_bytes()))
+    }
 }

@@ -18,6 +18,7 @@ use super::inputs::{advise_packing, or_stdin};
 use crate::cli::encoding::EncodingFlag;
 use crate::cli::flags::{LimitFlag, OutputFlag};
 use crate::cli::message::watcher;
+use crate::cli::pack::sources::WalkFlags;
 use crate::cli::units::parse_count;
 use crate::cli::{message, status};
 
@@ -79,6 +80,9 @@ pub struct Tokens {
 
     #[command(flatten)]
     output: OutputFlag,
+
+    #[command(flatten)]
+    walk: WalkFlags,
 }
 
 fn parse_piece(text: &str) -> Result<u64, &'static str> {
@@ -147,7 +151,13 @@ impl Tokens {
             let counted = match Source::open(operand, watcher()) {
                 Err(error) if error.is(std::io::ErrorKind::IsADirectory) => {
                     with_total = true;
-                    directory::count(operand, counter, self.limit.max_bytes, &self.output)
+                    directory::count(
+                        operand,
+                        counter,
+                        self.walk.options(),
+                        self.limit.max_bytes,
+                        &self.output,
+                    )
                 }
                 opened => opened
                     .and_then(|source| self.count_file(source, counter))

@@ -90,11 +90,12 @@ pub fn options(job: &Job, arguments: &Arguments) -> Options {
 pub fn note(job: &mut Job, mut notices: Vec<Notice>, is_told: impl Fn(&Event) -> bool) {
     // The words of a bad rule are from an ignore file, which may lie above the roots.
     notices.retain(|it| {
-        !matches!(it.event, Event::BadIgnoreRule(_)) && (it.name.is_empty() || is_told(&it.event))
+        !matches!(it.event, Event::Source(::sources::Notice::Fault(_)))
+            && (it.name.is_empty() || is_told(&it.event))
     });
     notices.sort_by_key(|notice| !notice.name.is_empty());
     job.notes.extend(notices.iter().map(|notice| match notice.event {
-        Event::Empty => "no file was found".into(),
+        Event::Source(::sources::Notice::Empty) => "no file was found".into(),
         _ => notice.to_string(),
     }));
 }

@@ -15,6 +15,7 @@ use format::names::TREE;
 use hashbrown::{HashMap, HashSet};
 use operand::Operand;
 use rank::Query;
+use sources::Globs;
 
 use self::cutter::Cutter;
 use self::planner::{Draft, Planner};
@@ -24,7 +25,6 @@ use crate::notice::{Event, Notice};
 use crate::options::{Options, Order, Wanted};
 use crate::section::{self, Body, Section};
 use crate::tree::Tree;
-use crate::walk::Globs;
 
 /// What the options say that can be found wrong before any source is read.
 pub struct Criteria {
@@ -36,10 +36,7 @@ impl Criteria {
     pub fn new(options: &Options) -> Result<Self> {
         let query = options.query.as_deref().map(Query::new).transpose();
         let query = query.map_err(|error| Error::new(error.to_string()).of_kind(Kind::TooLarge))?;
-        Ok(Self {
-            query: query.unwrap_or_default(),
-            outlined: Globs::new(&options.outline, |_| true)?,
-        })
+        Ok(Self { query: query.unwrap_or_default(), outlined: Globs::new(&options.outline)? })
     }
 }
 

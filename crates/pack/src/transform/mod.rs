@@ -1,6 +1,5 @@
 //! The second stage: from what was read to what may be written.
 
-mod diff;
 mod patch;
 mod rewrite;
 
@@ -10,12 +9,12 @@ use base::{Count, Error, Kind, Result, text};
 use budget::{Kept, Run};
 use format::{Mark, names};
 use hashbrown::{HashMap, HashSet};
+use sources::Globs;
 
 use crate::item::{Gathered, Item};
 use crate::notice::Event;
 use crate::options::Options;
 use crate::prepare::Preparer;
-use crate::walk::Globs;
 
 /// Each item gets a name of its own, and its text as it is to be written.
 pub fn transform(
@@ -103,7 +102,7 @@ fn make_names_unique<'a>(items: &mut [Item], reserved: impl Iterator<Item = &'a 
 
 /// A pattern that matches no section is refused: what it stands for would be missing.
 fn mark_required(items: &mut [Item], patterns: &[String]) -> Result<()> {
-    let globs = Globs::new(patterns, |_| true)?;
+    let globs = Globs::new(patterns)?;
     for item in items.iter_mut().filter(|_| !patterns.is_empty()) {
         item.is_required = globs.matches(Path::new("."), item.section.place().as_ref(), false);
     }

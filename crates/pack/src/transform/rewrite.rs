@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use base::{Count, text};
+use format::patch;
 
-use super::diff;
 use crate::convert::Converter;
 use crate::item::{Item, Origin};
 use crate::options::Screen;
@@ -66,6 +66,6 @@ pub fn compare_sides(
             [Some(old), Some(new)] => [&old[..], new],
             _ => shown,
         };
-        Body::text(diff::unified(names, shown, compared))
+        Body::text(patch::unified(names, &patch::hunks(shown, compared)))
     })
 }

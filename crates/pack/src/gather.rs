@@ -1,0 +1,138 @@
+//! The first stage: an item for each source.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use base::{Result, Watcher};
+use bstr::ByteSlice;
+use sources::{Content, Globs, Inputs, Label, Wanted};
+
+use crate::item::{Changed, Gathered, Item};
+use crate::notice::{Event, Notice};
+use crate::options::Options;
+use crate::prepare::Preparer;
+use crate::section::{BINARY, Body, OVER_BUDGET};
+
+/// Under a budget, a larger changed file is only named: comparing it would take many times its size.
+const LARGEST_CHANGE: u64 = 8 << 20;
+
+pub struct Found {
+    /// In the order in which they were asked for.
+    pub gathered: Vec<Gathered>,
+    pub inputs: Inputs,
+    /// Of the walks, and of the sources that gave no item.
+    pub notices: Vec<Notice>,
+}
+
+pub fn gather(
+    wanted: &[Wanted],
+    options: &Options,
+    preparer: &Preparer,
+    watcher: &Watcher,
+) -> Result<Found> {
+    let how = sources::Options {
+        walk: options.walk.clone(),
+        explain_patterns: options.explain_patterns,
+        store: options.store.clone(),
+        expand: options.expand,
+        keep_going: options.keep_going,
+        refuse_empty: options.refuse_empty,
+        limit: options.limit,
+        outputs: options.outputs.clone(),
+        overwritten: options.overwritten.clone(),
+        fills: options.budget.is_some() || options.ranks(),
+        largest_change: options.budget.map(|_| LARGEST_CHANGE),
+    };
+    let question = options.query.as_deref().unwrap_or_default();
+    let reader = Reader { preparer, question, required: Globs::new(&options.require)? };
+    let found = sources::gather(wanted, &how, &reader, watcher)?;
+    let sides = |both: [(Label, Content); 2]| both.map(|(label, content)| item(label, content));
+    let gathered = found.gathered.into_iter().map(|one| match one {
+        sources::Gathered::One(item) => Gathered::One(item),
+        sources::Gathered::Diff { name, sides: both } => {
+            Gathered::Diff { name, sides: Box::new(sides(*both)) }
+        }
+        sources::Gathered::Changes(all) => {
+            let changed = |(change, both)| Changed { change, sides: sides(both) };
+            Gathered::Changes(all.files.into_iter().map(changed).collect())
+        }
+    });
+    let notice = |it| Notice { name: Vec::new(), event: Event::Source(it) };
+    let notices = found.notices.into_iter().map(notice).collect();
+    Ok(Found { gathered: gathered.collect(), inputs: found.inputs, notices })
+}
+
+/// As it was read.
+fn item(label: Label, content: Content) -> Item {
+    let Label { name, origin, link_target, lines, symbols, is_changed, is_log } = label;
+    let mut item =
+        Item { link_target, lines, symbols, is_changed, is_log, ..Item::new(name, origin) };
+    match content {
+        Content::Text(text) => item.section.body = Body::text(text),
+        Content::Skipped(reason) => item.skip(&reason),
+        Content::Binary(size) => {
+            item.section.absent.bytes = size;
+            item.skip(BINARY);
+        }
+        Content::TooLarge(size) => {
+            item.section.absent.bytes = Some(size);
+            item.leave_out(OVER_BUDGET);
+        }
+        Content::OnlyNamed(kind, size) => {
+            item.section.absent.bytes = Some(size);
+            item.leave_out(kind);
+        }
+    }
+    item
+}
+
+fn unread(label: &Label) -> Item {
+    item(label.clone(), Content::Text(Default::default()))
+}
+
+struct Reader<'a> {
+    preparer: &'a Preparer<'a>,
+    question: &'a str,
+    required: Globs,
+}
+
+impl sources::Reader for Reader<'_> {
+    type Item = Item;
+
+    fn item(&self, label: Label, content: Content) -> Item {
+        let mut item = item(label, content);
+        self.preparer.prepare(&mut item);
+        item
+    }
+
+    fn size(item: &Item) -> usize {
+        item.text().map_or(0, <[u8]>::len)
+    }
+
+    fn is_binary(&self, _: &Label, start: &[u8]) -> bool {
+        self.preparer.decoder.is_binary(start)
+    }
+
+    fn by_name(&self, label: &Label) -> Option<Item> {
+        let mut item = unread(label);
+        self.preparer.screen.by_name(&mut item);
+        item.text().is_none().then(|| {
+            let file = item.origin.path().and_then(|path| path.metadata().ok());
+            item.section.absent.bytes = file.map(|file| file.len());
+            item
+        })
+    }
+
+    fn rules_out(&self, label: &Label, start: &[u8], size: u64) -> bool {
+        self.preparer.rules_out(&unread(label), start, size)
+    }
+
+    fn asks_for(&self, label: &Label) -> bool {
+        let name = Path::new(OsStr::from_bytes(&label.name));
+        self.required.singles_out(".".as_ref(), name)
+            || name
+                .file_name()
+                .is_some_and(|it| self.question.as_bytes().contains_str(it.as_bytes()))
+    }
+}
