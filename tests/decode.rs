@@ -48,7 +48,7 @@ fn errors_name_line_column_and_cause_and_leave_no_whole_document() {
         (b"a[100000000000000000000000]: 1", "1:2: found 1 value, the header declares more"),
         (b"[1]: 1\nb: 2", "2:1: text follows"),
         (b"[1]:\n  - 1\nb: 2", "3:1: text follows"),
-        (b"a: 1\n\"\\u0061\": 2", "2:1: the key \"a\" is repeated; try --no-strict"),
+        (b"a: 1\n\"\\u0061\": 2", "2:1: the key \"a\" is repeated"),
         (b"t[0]{a,a}:", "1:8: the field \"a\" is repeated"),
         (b"t[0|]{a,b}:", "1:8: expected the header's delimiter '|'"),
         (b"a:\n   b: 1", "2:4: the line is indented by 3, where 2 is expected"),
@@ -64,7 +64,6 @@ fn errors_name_line_column_and_cause_and_leave_no_whole_document() {
             "1:1: expected \"key: value\", but the line has no colon; for what a model",
         ),
         (b"[TOON]\na: 1", "--lenient"),
-        (b"a: 1\na: 2", "which keeps only its last value"),
         (b"a:\n\tb: 1", "try --lenient"),
         (b"l[2]:\n  - 1\n\n  - 2", "try --lenient"),
         (b"r[1,]{a,b}:\n  1,2", "try --lenient"),
@@ -280,12 +279,71 @@ fn lenient_keeps_data_that_looks_like_prose() {
         "Short description: A thing.\nr[1]{a}:\n  1\n\nLast words: Goodbye.",
         "\"Here is the JSON\":\na: 1",
         "my rows[1]{a}:\n  Hello there.",
-        "I cannot do that.",
+        "\"I cannot do that.\"",
+        "answer: Sorry, I cannot",
+        "error: not found",
+        "Error: none\ncount: 2",
+        "-1.5",
+        "null",
+        "l[2]:\n  - k[1]: a\n  - k[2]: a,b",
+        "a:\n  k[1]: a\nb:\n  k[2]: a,b",
     ] {
         assert_eq!(decode(toon, "--lenient").ok(), decode(toon, "").ok());
     }
     let named = decode("No rows:\na: 1", "--lenient --expect 'No rows' --expect a");
     assert_eq!(named.line(), r#"{"No rows":{},"a":1}"#);
+}
+
+#[test]
+fn lenient_refuses_a_reply_that_has_no_data() {
+    for reply in [
+        "Sorry, I cannot",
+        "\u{feff}Sorry, I can’t help with that.\r\n",
+        "Lo siento, no puedo",
+        "Sorry: no.",
+        "Unfortunately I am unable to do this: it needs a login.",
+        "I can't share that. You could instead:\n- ask the owner\n- read the manual",
+        "I cannot do that.\n\nReason: the file is missing",
+        "The file that you sent is empty: please send it again.",
+        "Overloaded",
+        "API Error: 529 Overloaded",
+        "Error: rate limit exceeded",
+        "```\nSorry, I cannot\n```",
+    ] {
+        for flags in ["--lenient", "--lenient --no-strict"] {
+            decode(reply, flags).fails(2, &["found only prose"]);
+        }
+    }
+    for reply in ["", " \n\n", "Here:\n```toon\n```"] {
+        decode(reply, "--lenient").fails(2, &["the reply is empty"]);
+    }
+    for (reply, json) in [
+        ("I cannot be sure, but here is a guess:\nr[2]: 1,2", r#"{"r":[1,2]}"#),
+        ("I cannot be sure.\n```toon\na: 1\n```", r#"{"a":1}"#),
+    ] {
+        assert_eq!(decode(reply, "--lenient").text().trim(), json);
+    }
+}
+
+#[test]
+fn no_advice_leads_to_a_lost_value() {
+    for toon in [
+        "key[0]: a\nkey[1]: b",
+        "key[1]: a\nkey[2]: b",
+        "key[1]: a,b\nkey[2]: c,d",
+        "o:\n  key[0]:\n    id: 1\n\n  key[1]:\n    id: 2",
+        "key[0]{id}:\n  1\nkey[1]{id}:\n  2",
+        "l[1]:\n  - key[0]: a\n    key[1]: b",
+    ] {
+        for flags in ["--lenient", "--lenient --no-strict"] {
+            decode(toon, flags).fails(2, &["number the items"]);
+        }
+        let run = decode(toon, "");
+        assert!(run.status == 2 && !run.stderr.contains("--no-strict"), "{}", run.stderr);
+    }
+    let run = decode("a: 1\na: 2", "--lenient");
+    assert!(run.status == 2 && !run.stderr.contains("--no-strict"), "{}", run.stderr);
+    decode("a[3]: 1,2", "").says(2, &["try --no-strict"]);
 }
 
 #[test]

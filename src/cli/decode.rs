@@ -54,7 +54,8 @@ pub struct Decode {
     no_strict: bool,
 
     /// Also read what models and older encoders write: data inside prose, fenced or not, a [TOON]
-    /// line, lists without a header, loose headers, rows with no indent, another indent width
+    /// line, lists without a header, loose headers, rows with no indent, another indent width.
+    /// Refuse a reply that has no data, such as an apology or an error message
     #[arg(long)]
     lenient: bool,
 
@@ -84,7 +85,6 @@ impl Tool for Decode {
             Remedy::TakeOffFence => "toon-dec --lenient takes it off",
             Remedy::TakeLooseToon => "for what a model or an older encoder wrote, try --lenient",
             Remedy::TakeWrongCount => "to take what is there, try --no-strict",
-            Remedy::KeepLastValue => "try --no-strict, which keeps only its last value",
             _ => return None,
         };
         Some(words.into())

@@ -4,9 +4,10 @@ use std::ffi::OsStr;
 
 use base::{Count, Error, Result};
 
-use crate::dialect::{Delimiter, Dialect};
 use crate::encode::Indentation;
-use crate::json::{Document, ParseOptions};
+use crate::json::Document;
+use crate::options::ParseOptions;
+use crate::quoting::{Delimiter, Dialect};
 
 /// More than cutting a text in two adds to its count.
 const TOKENS_PER_CUT: u64 = 16;

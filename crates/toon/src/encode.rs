@@ -2,11 +2,10 @@
 
 use base::{Drain, Result};
 
-use crate::dialect::{Delimiter, Spec};
 use crate::json::{Document, Key, Kind, Node};
 use crate::lanes::PADDING;
 use crate::number;
-use crate::quoting::{self, Escapes};
+use crate::quoting::{self, Delimiter, Escapes, Spec};
 use crate::sink::{Mark, NO_MARK, Sink};
 
 #[derive(Clone, Copy, Debug)]

@@ -23,8 +23,6 @@ pub enum Remedy {
     TakeLooseToon,
     /// `DecodeOptions::strict`, switched off.
     TakeWrongCount,
-    /// `DecodeOptions::strict`, switched off.
-    KeepLastValue,
 }
 
 /// Bad input, at an offset in the text at hand. It is boxed to keep the hot paths' results small.

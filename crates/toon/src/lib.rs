@@ -8,19 +8,20 @@
 
 mod cheapest;
 mod decode;
-mod dialect;
 mod encode;
 mod fault;
 mod json;
 mod lanes;
 mod number;
+mod options;
 mod quoting;
 mod sink;
 mod table;
 
 pub use cheapest::{Form, Framing};
-pub use decode::{DecodeOptions, Decoded, Expected, Finding, Layout, MARKER, decode};
-pub use dialect::{Delimiter, Dialect, Spec};
+pub use decode::{Layout, MARKER, decode};
 pub use encode::Indentation;
 pub use fault::Remedy;
-pub use json::{ArrayLimit, Document, ParseOptions};
+pub use json::Document;
+pub use options::{ArrayLimit, DecodeOptions, Decoded, Expected, Finding, ParseOptions};
+pub use quoting::{Delimiter, Dialect, Spec};

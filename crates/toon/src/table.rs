@@ -1,7 +1,7 @@
 //! Which arrays and objects are tables (§9.3, §9.5). The first row stands for the header.
 
-use crate::dialect::Spec;
 use crate::json::{Document, Key, Kind};
+use crate::quoting::Spec;
 
 impl Document {
     /// Whether the whole document is an array of uniform objects, or of none.

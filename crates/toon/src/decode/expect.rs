@@ -4,15 +4,8 @@ use std::ffi::OsStr;
 
 use base::{Drain, Error, MaxBytes, Result, text};
 
-use crate::json::{Document, ParseOptions};
-
-/// The roots that are taken. The default takes any.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Expected<'a> {
-    /// An object with these keys and no others.
-    pub keys: &'a [String],
-    pub array: bool,
-}
+use crate::json::Document;
+use crate::options::{Expected, ParseOptions};
 
 /// Passes JSON on only if its root is expected. An object is held until all its keys are known.
 pub struct Gate<'a> {

@@ -5,7 +5,7 @@ use base::text;
 use super::keys::Keys;
 use super::reply::MARKER;
 use super::tokens::Span;
-use crate::fault::{Fault, Remedy, TOO_DEEP};
+use crate::fault::{Fault, TOO_DEEP};
 use crate::lanes::PADDING;
 use crate::quoting::{self, Escapes};
 
@@ -91,7 +91,7 @@ impl Brackets {
 #[cold]
 pub fn repeated(noun: &str, name: &[u8], at: usize) -> Fault {
     let name = text::excerpt(name);
-    Fault::new(at, format!("the {noun} \"{name}\" is repeated")).suggest(Remedy::KeepLastValue)
+    Fault::new(at, format!("the {noun} \"{name}\" is repeated"))
 }
 
 /// A field list, as the JSON that stands around a row's cells.

@@ -3,11 +3,12 @@
 //! Any line with a colon is valid TOON, so a line is prose only by signs that data seldom has: no
 //! encoder leaves a key with a space unquoted, and few keys are sentences. In doubt it is data.
 
+use base::text;
 use bstr::ByteSlice;
 
-use super::findings::{Finding, note};
 use super::header;
 use super::reply::Part;
+use crate::options::{Expected, Finding, note};
 
 /// A line that is neither blank nor a comment.
 #[derive(Clone, Copy)]
@@ -83,7 +84,66 @@ pub fn trimmed<'a>(part: Part<'a>, keys: &[String]) -> (Option<Part<'a>>, Option
     (Some(Part::unmarked(&part.text[start..end], part.lines_before + data.index)), prose)
 }
 
+/// The line and the cause, if the reply is empty, a refusal, an error message or other prose.
+/// Each of those would decode, as a string or as a field.
+pub fn without_data(part: Part, expected: Expected) -> Option<(usize, String)> {
+    let Some(first) = lines(part.text).next() else {
+        return Some((part.lines_before + 1, "found nothing; the reply is empty".into()));
+    };
+    let is_data = |line: Line| {
+        let is_wanted = expected.keys.iter().any(|key| line.key() == Some(key.as_bytes()));
+        is_wanted || line.is_root() || line.has_header() || line.json_after_sentence().is_some()
+    };
+    let is_quoted_or_item =
+        |line: Line| matches!(line.text, [b'"', ..] | [b'-'] | [b'-', b' ', ..]);
+    let is_prose = |line: Line| match line.key() {
+        _ if is_quoted_or_item(line) => false,
+        // An expected root has its own, more exact, refusal.
+        Some(key) if is_error(key) => expected.keys.is_empty() && !expected.array,
+        Some(key) => is_sentence(key) && !line.text.ends_with(b":"),
+        None => !is_literal(line.text),
+    };
+    let declines = is_refusal(first.key().unwrap_or(first.text)) && !is_quoted_or_item(first);
+    let has_none = !lines(part.text).any(is_data) && (declines || lines(part.text).all(is_prose));
+    let cause = || format!("found only prose, starting with \"{}\"", text::excerpt(first.text));
+    has_none.then(|| (part.lines_before + first.index + 1, cause()))
+}
+
+fn is_literal(text: &[u8]) -> bool {
+    let is_number =
+        |it: &str| it.ends_with(|c: char| c.is_ascii_digit()) && it.parse::<f64>().is_ok();
+    matches!(text, b"true" | b"false" | b"null") || text.to_str().is_ok_and(is_number)
+}
+
+/// Whether a key is the label of an agent's own error message, such as `API Error`.
+fn is_error(key: &[u8]) -> bool {
+    key.first().is_some_and(u8::is_ascii_uppercase)
+        && [&b"Error"[..], b"ERROR", b" error"].iter().any(|end| key.ends_with(end))
+}
+
+/// Whether the writer says that they will not or cannot answer.
+fn is_refusal(text: &[u8]) -> bool {
+    const PHRASES: [&str; 9] = [
+        "I cannot",
+        "I can't",
+        "I won't",
+        "I will not",
+        "I couldn't",
+        "I could not",
+        "I don't have",
+        "I'm unable",
+        "I'm not able",
+    ];
+    let text = text.to_str_lossy().replace('’', "'").replace("I am", "I'm");
+    text == "Sorry" || PHRASES.iter().any(|phrase| text.contains(phrase))
+}
+
 impl<'a> Line<'a> {
+    /// Whether it starts with a key and an array's header, as `r[2]:` and `r{a,b}:` do.
+    fn has_header(&self) -> bool {
+        self.key().is_some_and(|key| matches!(key, [.., b']' | b'}'])) && self.has_syntax()
+    }
+
     fn key(&self) -> Option<&'a [u8]> {
         self.text.find_byte(b':').map(|colon| &self.text[..colon])
     }

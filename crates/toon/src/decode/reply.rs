@@ -93,6 +93,47 @@ pub fn fenced(text: &[u8]) -> Result<Option<Part<'_>>, Fault> {
     }
 }
 
+/// Refuses `key[0]:` and `key[1]:` in one object. The model meant them for items, and any reading as
+/// TOON would keep only the last.
+pub fn check_indexes(text: &[u8]) -> Result<(), Fault> {
+    // For each open level: its indentation, and the key and number of its last header.
+    let mut open: Vec<(usize, &[u8], u64)> = Vec::new();
+    let mut offset = 0;
+    for line in text.lines_with_terminator() {
+        let content = line.trim_ascii_start();
+        let content = content.strip_prefix(b"- ").unwrap_or(content);
+        let (indent, start) = (line.len() - line.trim_ascii_start().len(), offset);
+        offset += line.len();
+        if content.is_empty() {
+            continue;
+        }
+        open.truncate(open.partition_point(|level| level.0 <= indent));
+        let Some((key, number)) = numbered(content) else { continue };
+        let column = line.len() - content.len();
+        if let Some((_, last, before)) = open.pop_if(|level| level.0 == column)
+            && last == key
+            && before.checked_add(1) == Some(number)
+        {
+            let key = text::excerpt(key);
+            let cause = format!(
+                "\"{key}[{before}]\" and \"{key}[{number}]\" number the items, but TOON has one \
+                 header, with the length; ask for the reply again, with an example"
+            );
+            return Err(Fault::new(start + column, cause));
+        }
+        open.push((column, key, number));
+    }
+    Ok(())
+}
+
+/// The key and the number of a line that starts with `key[N]:` or `key[N]{`.
+fn numbered(line: &[u8]) -> Option<(&[u8], u64)> {
+    let (key, rest) = line.split_once_str("[")?;
+    let (number, rest) = rest.split_once_str("]")?;
+    let is_header = !key.is_empty() && !key.contains(&b':') && matches!(rest, [b':' | b'{', ..]);
+    Some((key, number.to_str().ok()?.parse().ok().filter(|_| is_header)?))
+}
+
 /// How far a list item's fields stand in from its hyphen. Other depths need no width: they are
 /// read off the columns.
 pub fn indent_width(text: &[u8]) -> usize {

@@ -2,14 +2,13 @@
 
 use base::{Drain, Error, Reader, Result};
 
-use super::expect::{Expected, Gate};
-use super::findings::{Decoded, Finding};
+use super::expect::Gate;
 use super::layout::{Layout, Styler};
 use super::lines::Lines;
-use super::options::DecodeOptions;
 use super::structure::{Decoder, Rules};
 use super::{header, prose, reply};
-use crate::json::{Document, ParseOptions};
+use crate::json::Document;
+use crate::options::{DecodeOptions, Decoded, Expected, Finding, ParseOptions};
 
 /// Writes the JSON and a newline. After an error, what was written is not a complete document.
 pub fn decode(input: &mut Reader, options: &DecodeOptions, drain: &mut Drain) -> Result<Decoded> {
@@ -59,15 +58,15 @@ fn decode_reply(
         }
         _ => prose::trimmed(whole, options.expected.keys),
     };
-    let Some(part) = part else {
-        let line = prose.map_or(1, |prose| prose.line);
-        return Err(Error::in_text(
-            input.name(),
-            line,
-            1,
-            "found only prose; the reply may be cut off",
-        ));
+    let reply = part.filter(|_| prose.is_none()).unwrap_or(whole);
+    let refusal = prose::without_data(reply, options.expected);
+    let Some(part) = part.filter(|_| refusal.is_none()) else {
+        let cut_off = || "found only prose; the reply may be cut off".into();
+        let (line, cause) = refusal.unwrap_or_else(|| (prose.map_or(1, |it| it.line), cut_off()));
+        return Err(Error::in_text(input.name(), line, 1, cause));
     };
+    reply::check_indexes(part.text)
+        .map_err(|fault| fault.locate(input.name(), part.text, part.lines_before + 1))?;
     Ok(Decoded { prose, ..decode_part(part, options, styler)? })
 }
 

@@ -1,10 +1,9 @@
 //! The tokens of a line, and their JSON (§4, §7.4, §11.2).
 
-use crate::dialect::Spec;
 use crate::fault::Fault;
 use crate::lanes::{Lanes, PADDING};
 use crate::number;
-use crate::quoting::{self, Escapes};
+use crate::quoting::{self, Escapes, Spec};
 use crate::sink::Sink;
 
 /// Part of a line. `text` is padded, and has a newline at or after `end`.

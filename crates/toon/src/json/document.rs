@@ -8,13 +8,12 @@ use base::{Error, MaxBytes, Reader, Result, parallel};
 
 use super::arriving::{self, Filled};
 use super::node::Node;
-use super::options::ParseOptions;
 use super::parse::Parser;
 use super::shapes::{Key, Shapes};
-use crate::dialect::{Delimiter, Dialect, Spec};
 use crate::fault::{Fault, check_utf8};
 use crate::lanes::{self, PADDING};
-use crate::quoting::{self, Escapes};
+use crate::options::ParseOptions;
+use crate::quoting::{self, Delimiter, Dialect, Escapes, Spec};
 
 /// Offsets on the tape have 32 bits.
 const LARGEST: usize = u32::MAX as usize - PADDING;

@@ -3,9 +3,9 @@
 use bstr::ByteSlice;
 
 use super::node::Node;
-use super::options::ArrayLimit;
 use super::parse::Parser;
 use crate::fault::{Fault, Remedy};
+use crate::options::ArrayLimit;
 
 impl Parser<'_> {
     #[cold]

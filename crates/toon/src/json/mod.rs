@@ -7,7 +7,6 @@ mod arriving;
 mod document;
 mod faults;
 mod node;
-mod options;
 mod parse;
 mod scalars;
 mod shapes;
@@ -17,5 +16,4 @@ mod write;
 
 pub use document::Document;
 pub use node::{Kind, Node};
-pub use options::{ArrayLimit, ParseOptions};
 pub use shapes::Key;

@@ -8,10 +8,10 @@ use bstr::ByteSlice;
 
 use super::arriving::Arrived;
 use super::node::{Kind, Node};
-use super::options::ParseOptions;
 use super::shapes::{Shapes, Step, Trie};
 use crate::fault::{DEEPEST, Fault, TOO_DEEP};
 use crate::lanes::{Lanes, PADDING, Scan, block};
+use crate::options::ParseOptions;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Within {

@@ -9,9 +9,9 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
-use super::options::ParseOptions;
 use crate::fault::Fault;
 use crate::lanes::{Lanes, PADDING, WIDTH, block};
+use crate::options::ParseOptions;
 use crate::quoting::{self, Escapes};
 
 /// A key's TOON form, as a span of `Shapes::names`. Equal keys have equal spans.

@@ -7,10 +7,11 @@ use std::sync::mpsc;
 use base::{BLOCK, MaxBytes, Reader, Result};
 use fastrand::Rng;
 
+use super::Document;
 use super::arriving::Arrived;
 use super::parse::Parser;
-use super::{Document, ParseOptions};
 use crate::lanes::{self, PADDING};
+use crate::options::ParseOptions;
 
 /// The tokens of a value whose objects are often alike.
 fn value(rng: &mut Rng, depth: usize, tokens: &mut Vec<String>) {

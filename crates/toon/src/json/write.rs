@@ -5,9 +5,8 @@ use base::{Drain, Result};
 use super::document::Document;
 use super::node::Kind;
 use super::shapes::Key;
-use crate::dialect::Spec;
 use crate::number;
-use crate::quoting::{self, Escapes};
+use crate::quoting::{self, Escapes, Spec};
 use crate::sink::Sink;
 
 impl Document {

@@ -3,11 +3,11 @@
 use base::text;
 
 use super::decoder::{Decoder, Form, Scope, miscount};
-use crate::decode::findings::note;
 use crate::decode::header::{Brackets, Fields};
 use crate::decode::tokens::Span;
 use crate::fault::{DEEPEST, Fault};
 use crate::lanes::Lanes;
+use crate::options::note;
 
 impl Decoder<'_> {
     /// What follows a hyphen. If it is an object's first field, that is left to the caller.

@@ -4,12 +4,11 @@ use std::ffi::OsStr;
 
 use base::{Drain, Error, Result, text};
 
-use crate::decode::findings::Finding;
 use crate::decode::header::Fields;
 use crate::decode::keys::{KeySet, Keys};
-use crate::decode::options::DecodeOptions;
 use crate::decode::tokens::{Span, Writer};
 use crate::fault::{Fault, Remedy};
+use crate::options::{DecodeOptions, Finding};
 use crate::sink::Sink;
 
 #[derive(Clone, Copy)]
@@ -148,6 +147,10 @@ pub fn miscount(at: usize, length: u64, count: u64, noun: &str) -> Fault {
     let declared =
         if length == u64::MAX { "more than can be counted".into() } else { length.to_string() };
     let found = text::counted(count, noun);
-    Fault::new(at, format!("found {found}, the header declares {declared}"))
-        .suggest(Remedy::TakeWrongCount)
+    let cause = format!("found {found}, the header declares {declared}");
+    match length <= 1 && count > length {
+        // `key[0]:` may be the first of several, of which a non-strict reading keeps only the last.
+        true => Fault::new(at, cause + "; the brackets hold the length, not an index"),
+        false => Fault::new(at, cause).suggest(Remedy::TakeWrongCount),
+    }
 }

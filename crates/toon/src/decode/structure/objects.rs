@@ -1,11 +1,11 @@
 //! The lines of an object: keys and their values.
 
 use super::decoder::{Decoder, Form, NO_COLON};
-use crate::decode::findings::note;
 use crate::decode::header;
 use crate::decode::tokens::Span;
 use crate::fault::Fault;
 use crate::lanes::{Lanes, WIDTH};
+use crate::options::note;
 use crate::quoting::{self, Escapes};
 
 impl Decoder<'_> {
