@@ -14,7 +14,7 @@ PROFILE ?= release
 SMALL := $(filter-out ctxpipe,$(basename $(notdir $(wildcard src/bin/*.rs))))
 # The heavy tools are other names of the one program ctxpipe.
 HEAVY := $(basename $(notdir $(wildcard src/bin/names/ctx-*.rs)))
-TOOLS := $(SMALL) $(filter-out ctx-store-remote,$(HEAVY))
+TOOLS := $(SMALL) $(HEAVY)
 PROGRAMS := $(SMALL) ctxpipe $(HEAVY)
 BUILT := $(CARGO_TARGET_DIR)/$(PROFILE:dev=debug)
 

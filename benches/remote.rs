@@ -46,7 +46,7 @@ fn sample() -> Vec<u8> {
 
 /// The entries are in the store already, as the files are on the disk already.
 fn race(bench: &Bench, what: &str, dir: &str, edited: &str) {
-    let push = format!("sh with ctx-store --store {dir}.db push s3://bench/{dir}/ours");
+    let push = format!("sh with ctx-store --store {dir}.db push --all s3://bench/{dir}/ours");
     let copy = format!("sh with rclone copy {dir} weed:bench/{dir}/theirs");
     let store = format!("S='ctx-store --store {dir}.db'");
     bench.run(&format!(

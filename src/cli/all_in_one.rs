@@ -9,13 +9,12 @@ use super::{mcp, message, pack, program, rank, shrink, status, store, tokens, to
 
 type Main = unsafe fn(c_int, *const *const c_char) -> c_int;
 
-const TOOLS: [(&CStr, Main); 8] = [
+const TOOLS: [(&CStr, Main); 7] = [
     (c"ctx-mcp", tool::start::<mcp::Mcp>),
     (c"ctx-pack", tool::start::<pack::Pack>),
     (c"ctx-rank", tool::start::<rank::Rank>),
     (c"ctx-shrink", tool::start::<shrink::Shrink>),
     (c"ctx-store", tool::start::<store::Store>),
-    (c"ctx-store-remote", tool::start::<store::WithRemotes>),
     (c"ctx-tokens", tool::start::<tokens::Tokens>),
     (c"ctx-unpack", tool::start::<unpack::Unpack>),
 ];
@@ -23,6 +22,7 @@ const TOOLS: [(&CStr, Main); 8] = [
 /// # Safety
 /// `argv` must point to `argc` C strings.
 pub unsafe fn start(argc: c_int, argv: *const *const c_char) -> c_int {
+    base::sibling::provide(operand::stored::PROGRAM, store::sibling::answerer);
     // SAFETY: the caller's promise.
     let path = if argc > 0 { unsafe { CStr::from_ptr(*argv) }.to_bytes() } else { b"" };
     let called = path.rsplit(|&byte| byte == b'/').next().unwrap_or(path);

@@ -1,6 +1,7 @@
 //! `ctx-store` with a remote: a directory, a mock of S3, and SeaweedFS.
 
 mod damage;
+mod keys;
 mod mock;
 mod network;
 mod races;

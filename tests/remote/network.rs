@@ -1,6 +1,8 @@
-//! Keys, servers that misbehave, and what happens between two requests.
+//! Servers that misbehave, and what happens between two requests.
 
+use std::collections::HashMap;
 use std::process::Command;
+use std::time::Instant;
 
 use super::Team;
 use super::mock::{Act, Mock, Request};
@@ -9,7 +11,7 @@ use crate::common::noise;
 
 const COMMIT: &str = "PUT /team/remote/head";
 
-fn team_with(act: impl FnMut(&mut Request) -> Act + Send + 'static) -> (Team, Mock) {
+pub fn team_with(act: impl FnMut(&mut Request) -> Act + Send + 'static) -> (Team, Mock) {
     let mut team = Team::with_directory();
     let mock = Mock::start(&mut team, act);
     team.pin("a", "rules", "Be brief.");
@@ -43,34 +45,6 @@ fn a_small_edit_takes_few_requests_and_few_bytes() {
 }
 
 #[test]
-fn without_keys_nothing_is_asked_unless_the_user_says_so() {
-    let (team, mock) = team_with(|request| match &*request.line {
-        "PUT /latest/api/token" => Act::Answer(200, "token".into()),
-        line if line.ends_with("/security-credentials/") => Act::Answer(200, "role".into()),
-        line if line.ends_with("/role") => Act::Answer(
-            200,
-            r#"{"AccessKeyId":"FROMROLE","SecretAccessKey":"s","Token":"t",
-                "Expiration":"2999-01-01T00:00:00Z"}"#
-                .into(),
-        ),
-        _ if request.headers["authorization"].contains("FROMROLE") => Act::Serve,
-        _ => Act::Answer(403, String::new()),
-    });
-    let push =
-        |variables: &str| team.sandbox.sh(&format!("{variables} ctx-store --store a.db push $S3"));
-    let no_keys = "AWS_ACCESS_KEY_ID= AWS_SECRET_ACCESS_KEY=";
-    push(no_keys).fails(2, &["no keys", "CTX_AWS_METADATA=1"]);
-    push("AWS_SECRET_ACCESS_KEY=").fails(2, &["AWS_SECRET_ACCESS_KEY is not"]);
-    push("AWS_SESSION_TOKEN='a\nb'").fails(2, &["AWS_SESSION_TOKEN"]);
-    push("AWS_REGION='a b'").fails(2, &["AWS_REGION"]);
-    push("AWS_ENDPOINT_URL=${AWS_ENDPOINT_URL#http://}")
-        .fails(2, &["AWS_ENDPOINT_URL", "not a URL"]);
-    assert_eq!(mock.traffic(), (0, 0));
-    push(&format!("{no_keys} CTX_AWS_METADATA=1")).ok();
-    assert_eq!(team.fresh("rules"), b"Be brief.");
-}
-
-#[test]
 fn a_refusal_is_put_into_words_that_hold_no_key() {
     for (status, code, words) in [
         (403, "InvalidAccessKeyId", "check AWS_ACCESS_KEY_ID"),
@@ -83,7 +57,7 @@ fn a_refusal_is_put_into_words_that_hold_no_key() {
     ] {
         let body = format!("<Error><Code>{code}</Code><Message>{KEY} {SECRET}</Message></Error>");
         let (team, mock) = team_with(move |_| Act::Answer(status, body.clone()));
-        let run = team.on("a", "push $S3");
+        let run = team.on("a", "push --all $S3");
         assert!(!run.stderr.contains(KEY) && !run.stderr.contains(SECRET), "{}", run.stderr);
         run.fails(2, &["s3://team/remote", words]);
         assert_eq!(mock.traffic().0, if status == 503 { 6 } else { 1 });
@@ -109,9 +83,66 @@ fn a_server_without_conditional_writes_is_refused() {
             }
             _ => Act::Serve,
         });
-        team.on("a", "push $S3").fails(2, &["no conditional writes"]);
+        team.on("a", "push --all $S3").fails(2, &["no conditional writes"]);
         assert!(!team.sandbox.path("remote/head").exists());
     }
+}
+
+#[test]
+fn the_probe_finds_how_a_server_wants_its_etags() {
+    let (team, mock) = team_with(|request| match request.headers.get_mut("if-match") {
+        Some(tag) if tag.contains('"') => Act::Answer(412, String::new()),
+        Some(tag) => {
+            *tag = format!("\"{tag}\"");
+            Act::Serve
+        }
+        None => Act::Serve,
+    });
+    for content in ["one", "two"] {
+        team.pin("a", "rules", content);
+        team.sync("a", "push $S3 rules");
+        assert!(mock.traffic().0 < 20);
+        assert_eq!(team.fresh("rules"), content.as_bytes());
+    }
+
+    let (team, mock) = team_with(|request| match request.headers.contains_key("if-match") {
+        true => Act::Answer(412, String::new()),
+        false => Act::Serve,
+    });
+    team.on("a", "push $S3 rules").fails(2, &["no conditional writes", "the right ETag"]);
+    assert!(mock.traffic().0 < 10 && !team.sandbox.path("remote/head").exists());
+}
+
+#[test]
+fn a_server_may_allow_only_one_write_a_second_to_an_object() {
+    let mut written: HashMap<String, Instant> = HashMap::new();
+    let (team, mock) = team_with(move |request| match written.get(&request.line) {
+        _ if !request.line.starts_with("PUT") => Act::Serve,
+        Some(last) if last.elapsed().as_secs() < 1 => Act::Answer(429, String::new()),
+        _ => {
+            written.insert(request.line.clone(), Instant::now());
+            Act::Serve
+        }
+    });
+    assert_eq!(team.on("a", "run --remote $S3 --timeout 60 echo shared").ok(), "shared\n");
+    team.on("a", "push $S3 rules").ok();
+    assert_eq!((team.fresh("rules"), team.objects("results").len()), (b"Be brief.".into(), 1));
+    assert!(mock.traffic().0 < 30);
+}
+
+#[test]
+fn a_kms_key_alone_asks_for_encryption() {
+    let (team, _) = team_with(|request| {
+        let header = |end: &str| request.headers.get(&format!("x-amz-server-side-encryption{end}"));
+        let asked = header("").zip(header("-aws-kms-key-id"));
+        match asked.is_some_and(|(kind, key)| kind == "aws:kms" && key == "alias/team") {
+            false if request.line.starts_with("PUT") => Act::Answer(403, String::new()),
+            _ => Act::Serve,
+        }
+    });
+    let push = "AWS_SSE_KMS_KEY_ID=alias/team ctx-store --store a.db push $S3 rules";
+    team.sandbox.sh(push).ok();
+    team.sandbox.sh(&format!("AWS_SERVER_SIDE_ENCRYPTION=AES256 {push}")).fails(2, &["aws:kms"]);
 }
 
 #[test]
@@ -126,7 +157,7 @@ fn failures_that_pass_are_ridden_out_and_a_commit_counts_once() {
             _ => Act::Serve,
         }
     });
-    team.on("a", "push $S3").ok();
+    team.on("a", "push --all $S3").ok();
     assert_eq!(team.objects("catalogs").len(), 1);
     assert!(String::from_utf8(team.read("head")).unwrap().contains("\"serial\":1,"));
     team.on("b", "pull $S3").ok();
@@ -148,7 +179,7 @@ fn a_push_survives_a_collection_at_each_of_its_steps() {
             step,
             &format!("ctx-store gc --remote $R --unpinned --grace {grace} >gone"),
         );
-        team.on("a", "push $S3").ok();
+        team.on("a", "push --all $S3").ok();
         assert_eq!(team.sandbox.read("gone"), format!("{old}\n").as_bytes());
         assert!(team.fresh("rules") == content, "{step} {grace}");
     }
@@ -189,7 +220,7 @@ fn a_real_server_refuses_wrong_keys_and_a_missing_bucket() {
     let team = Team::with_bucket();
     team.pin("a", "rules", "Be brief.");
     let push = |variable: &str| {
-        team.sandbox.sh(&format!("export {variable}; ctx-store --store a.db push $R"))
+        team.sandbox.sh(&format!("export {variable}; ctx-store --store a.db push --all $R"))
     };
     push("AWS_ACCESS_KEY_ID=wrong").fails(2, &["check AWS_ACCESS_KEY_ID"]);
     push("AWS_SECRET_ACCESS_KEY=wrong").fails(2, &["check AWS_SECRET_ACCESS_KEY"]);

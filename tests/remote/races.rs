@@ -28,14 +28,15 @@ fn of_eight_racing_pushes_one_wins(team: &Team) {
         statuses.remove(winner);
         assert_eq!(statuses, [1; 7]);
         assert_eq!(team.fresh("rules"), format!("{round} {winner}").as_bytes());
-        let pulls = at_once(team, |member| format!("ctx-store --store {member}.db pull $R"));
+        let pulls =
+            at_once(team, |member| format!("ctx-store --store {member}.db pull --force $R"));
         assert!(pulls.iter().all(|run| run.status == 0));
     }
 }
 
 fn eight_writers_and_a_collector_lose_nothing(team: &Team) {
     team.pin("gc", "first", "first");
-    team.on("gc", "push $R").ok();
+    team.on("gc", "push --all $R").ok();
     // Each version is garbage soon, and shares chunks with versions that are still to come.
     let content = |member: u64, round: u64| {
         [noise(round % 2, 60_000), noise(10 + member * 10 + round, 30_000)].concat()
@@ -51,7 +52,7 @@ fn eight_writers_and_a_collector_lose_nothing(team: &Team) {
     let runs = at_once(team, |member| {
         format!(
             "set -e; S='ctx-store --store {member}.db'; for round in 0 1 2 3; do
-                $S pin pin{member} $($S add {member}-$round); $S push $R
+                $S pin pin{member} $($S add {member}-$round); $S push --all $R
                 T=\"ctx-store --store check{member}-$round.db\"
                 $T pull $R pin{member}; $T get pin{member} | cmp - {member}-$round
             done"
@@ -69,7 +70,7 @@ fn eight_writers_and_a_collector_lose_nothing(team: &Team) {
 
 fn a_kill_leaves_both_sides_sound(team: &Team) {
     const COMMANDS: [(&str, &str); 3] =
-        [("a", "push $R"), ("b", "pull $R"), ("a", "gc --remote $R --unpinned --grace 0")];
+        [("a", "push --all $R"), ("b", "pull $R"), ("a", "gc --remote $R --unpinned --grace 0")];
     let content = |round: u64| [noise(0, 40_000), noise(round + 1, 40_000)].concat();
     let (mut rng, mut spans) = (fastrand::Rng::with_seed(1), Vec::new());
     team.pin("a", "rules", content(0));

@@ -7,10 +7,10 @@ on_each_remote!(a_team_pays_for_an_answer_once);
 /// Runs a command in `dir`, with a store of its own there. Each real run is noted in `~/runs`.
 fn ask(team: &Team, dir: &str, input: &str, flags: &str) -> crate::common::Run {
     // Only a hang takes this long.
-    let flags = flags.replace("--remote", "--timeout 60 --remote");
+    let flags = flags.replace("--remote", "--timeout 60 --project app --remote");
     team.sandbox.sh(&format!(
         "mkdir -p {dir}; cd {dir}; echo {input} |
-         ctx-store --store db run --stdin {flags} -- sh -c 'echo >>~/runs; tr a-z A-Z' '' -x --=y"
+         ctx-store --store db run {flags} -- sh -c 'echo >>~/runs; tr a-z A-Z' '' -x --=y"
     ))
 }
 
@@ -67,5 +67,38 @@ fn a_result_that_was_made_offline_is_shared_later() {
     team.sandbox.sh("rm remote").ok();
     for dir in ["one", "two"] {
         assert_eq!((ask(&team, dir, "why", "--remote $R").line(), runs(&team)), ("WHY".into(), 1));
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn checkouts_of_one_project_share_answers_and_two_projects_do_not() {
+    let team = Team::with_directory();
+    let setup = r#"set -e; git config --global user.name a; git config --global user.email a@example.com
+        new() { git init -q $1; git -C $1 commit -q --allow-empty -m $1; }
+        at() { git clone -q app $1; git -C $1 remote set-url origin $2; }
+        new app; new other; git -C app commit -q --allow-empty -m second; git clone -q app clone
+        git clone -q --depth 1 "file://$PWD/app" shallow; git -C app worktree add -q ../linked
+        at ssh git@example.com:team/app.git; at https https://ci:x@Example.com:443/team/app/
+        at fork git@example.com:else/app.git; git init -q unborn; git init -q unborn2; mkdir plain plain2"#;
+    assert_eq!(team.sandbox.sh(setup).status, 0);
+    for (dir, answer) in [
+        ("app", "app"),
+        ("clone", "app"),
+        ("shallow", "app"),
+        ("linked", "app"),
+        ("other", "other"),
+        ("ssh", "ssh"),
+        ("https", "ssh"),
+        ("fork", "fork"),
+        ("unborn", "unborn"),
+        ("unborn2", "unborn2"),
+        ("plain", "plain"),
+        ("plain2", "plain2"),
+    ] {
+        let hook = "GIT_DIR=$OLDPWD/app/.git";
+        let script =
+            format!("cd {dir}; {hook} ctx-store run --remote $R -- sh -c 'basename $(pwd)'");
+        assert_eq!(team.sandbox.sh(&script).line(), answer, "{dir}");
     }
 }

@@ -17,7 +17,7 @@ fn content_comes_back_exactly() {
     ];
     on_each_store(|sandbox| {
         for content in &contents {
-            let id = sandbox.add(content, "");
+            let id = sandbox.add(content, "--allow-empty");
             assert_eq!(id, id_of(content));
             assert!(sandbox.store(&format!("get {id}")).bytes() == *content);
         }
@@ -115,43 +115,18 @@ fn rm_refuses_what_is_needed_unless_forced() {
 }
 
 #[test]
-fn run_replays_the_same_job_and_no_other() {
-    on_each_store(|sandbox| {
-        sandbox.program("job", "#!/bin/sh\necho >>\"$HOME/runs\"; cat; wc -l <\"$HOME/runs\"\n");
-        sandbox.write("sub/key", "1");
-        for (script, expected) in [
-            ("ctx-store run -- job", "1\n"),
-            ("ctx-store run job", "1\n"),
-            ("ctx-store run -- job 'a b'", "2\n"),
-            ("ctx-store run -- job a b", "3\n"),
-            ("cd sub; ctx-store run -- job", "4\n"),
-            ("ctx-store run --key sub/key -- job", "5\n"),
-            ("touch sub/key; ctx-store run --key sub/key -- job", "5\n"),
-            ("echo 2 >sub/key; ctx-store run --key sub/key -- job", "6\n"),
-            ("echo x | ctx-store run --stdin -- job", "x\n7\n"),
-            ("echo x | ctx-store run --stdin -- job", "x\n7\n"),
-            ("echo y | ctx-store run --stdin -- job", "y\n8\n"),
-            ("ctx-store run --ttl 1h -- job", "1\n"),
-            ("sleep 0.01; ctx-store run --ttl 1ms -- job", "9\n"),
-            ("sleep 0.01; ctx-store run -- job", "10\n"),
-            ("ctx-store gc --unpinned >/dev/null; ctx-store run -- job", "11\n"),
-        ] {
-            assert_eq!(sandbox.sh(script).ok(), expected, "{script}");
-        }
-        for runs in ["12\n", "13\n"] {
-            let run = sandbox.store("run -- sh -c 'job; exit 3'");
-            assert_eq!((run.status, run.text().as_str()), (3, runs));
-        }
-        assert_eq!(sandbox.store("run -o out -- sh -c 'job; kill $$'").status, 143);
-        assert!(!sandbox.path("out").exists());
-        sandbox.store("run -- absent").fails(127, &["absent: No such file"]);
-        sandbox.store("run -- sub/key").fails(126, &["Permission denied"]);
-        sandbox.store("run --key absent -- job").fails(2, &["absent: No such file"]);
-        let large = sandbox.store("run --max-bytes 4 -- seq 3").says(0, &["limit", "not kept"]);
-        assert_eq!(large, "1\n2\n3\n");
-        let unfed = sandbox.sh("ctx-store run -- cat <sub/key").says(0, &["warning", "--stdin"]);
-        assert_eq!(unfed, "");
-    });
+fn an_empty_pipe_gives_no_id() {
+    let sandbox = with_file();
+    let good = sandbox.add("good", "");
+    for script in ["false | ctx-store add", "echo \"$(false)\" | ctx-store add -"] {
+        sandbox.sh(script).fails(2, &["stdin", "empty", "--allow-empty"]);
+    }
+    sandbox.sh("false | ctx-store import").fails(2, &["stdin"]);
+    let script = format!("ctx-store pin p {good}; ctx-store pin p \"$(false | ctx-store add)\"");
+    assert_eq!((sandbox.sh(&script).status, sandbox.store("get p").ok()), (2, "good".into()));
+    assert_eq!(sandbox.add("", "--allow-empty"), id_of(""));
+    assert_eq!(sandbox.sh(": >empty; ctx-store add empty").line(), id_of(""));
+    assert_eq!(sandbox.sh("(echo; sleep 0.1; echo a) | ctx-store add").line(), id_of("\na\n"));
 }
 
 #[test]

@@ -139,3 +139,49 @@ fn a_store_with_no_reserve_says_how_little_room_it_needs_and_that_is_enough() {
         assert_eq!(on_disk(&sandbox, "16m", &script), "1\n1\n");
     }
 }
+
+#[test]
+#[ignore = "needs unshare, and the right to make namespaces"]
+fn a_pull_that_does_not_fit_leaves_the_disk_free() {
+    for (size, before) in [7, 9, 11, 14, 20].into_iter().flat_map(|it| [(it, ":"), (it, "serve")]) {
+        let (sandbox, _) = with_files(&[size * 1_000_000]);
+        let script = format!(
+            "S='ctx-store --store far'; $S pin p $($S add f0); $S push team p >/dev/null; {before}
+            ctx-store pull team 2>err || grep -c 'No space' err; free; ctx-store list"
+        );
+        assert_eq!(on_disk(&sandbox, "12m", &script), "1\n11\n", "{size} MB, {before}");
+    }
+}
+
+#[test]
+#[ignore = "needs unshare, and the right to make namespaces"]
+fn a_remote_shrinks_on_a_disk_with_no_byte_left() {
+    let (sandbox, ids) = with_files(&[3_000_000, 2_000_000, 4_000_000, 20_000_000]);
+    // The second pack has both garbage and content that stays. It can be copied once the first has gone.
+    let script = format!(
+        "export CTX_STORE=far; for n in 0 1 2 3; do ctx-store pin p$n $(ctx-store add f$n); done
+        ctx-store push d/r p0 >/dev/null; ctx-store push d/r p1 p2 >/dev/null; before=$(free)
+        ctx-store push d/r p3 2>err || grep -c 'No space' err; test $(free) = $before
+        for pin in p0 p2; do fill; ctx-store unpin --remote d/r $pin; done
+        fill; ctx-store gc --remote d/r --unpinned; free
+        CTX_STORE=new; ctx-store pull d/r; ctx-store get p1 | cmp - f1"
+    );
+    let expected = format!("1\n{}\n{}\n6\n{}\n", ids[0], ids[2], ids[1]);
+    assert_eq!(on_disk(&sandbox, "18m", &script), expected);
+}
+
+#[test]
+#[ignore = "needs unshare, and the right to make namespaces"]
+fn a_remote_that_cannot_shrink_says_how_much_room_it_needs_and_that_is_enough() {
+    let (sandbox, ids) = with_files(&[3_000_000, 2_000_000]);
+    let script = format!(
+        "export CTX_STORE=far; ctx-store add f0 >/dev/null; ctx-store pin kept $(ctx-store add f1)
+        ctx-store push d/r {} kept >/dev/null; rm d/r/reserve; fill
+        gc() {{ ctx-store gc --remote d/r --unpinned 2>err; }}
+        gc || truncate -s -$(sed -n 's/.*No space.*free \\([0-9]*\\) KiB.*/\\1/p' err)K d/fill
+        gc || grep -c 'No space.*free 10 MiB' err; truncate -s -10M d/fill; gc; free
+        CTX_STORE=new; ctx-store pull d/r >/dev/null; ctx-store get kept | cmp - f1",
+        ids[0]
+    );
+    assert_eq!(on_disk(&sandbox, "20m", &script), format!("{}\n1\n12\n", ids[0]));
+}

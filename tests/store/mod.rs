@@ -8,6 +8,7 @@ mod lifetimes;
 mod mount;
 mod protocol;
 mod race;
+mod run;
 mod sources;
 mod transfer;
 

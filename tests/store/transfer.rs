@@ -26,8 +26,10 @@ pub fn stream<'a>(entries: impl Iterator<Item = (&'a str, Vec<String>)>) -> Stri
 #[test]
 fn a_store_moves_with_its_metadata() {
     on_each_store(|sandbox| {
-        let (empty, large) =
-            (sandbox.add("", "--ttl 1h"), sandbox.add(noise(1, 1_500_000), "--tag big"));
+        let (empty, large) = (
+            sandbox.add("", "--ttl 1h --allow-empty"),
+            sandbox.add(noise(1, 1_500_000), "--tag big"),
+        );
         let top = sandbox.add("top", &format!("--ref {large} --tag é --tag b"));
         sandbox.store(&format!("pin first {top}")).ok();
         let all = sandbox.store("list --json").ok();
@@ -111,7 +113,12 @@ fn version_1_opens_whole() {
     let sandbox = with_file();
     std::fs::copy(kept.join("store.db"), sandbox.path("db")).unwrap();
     check(&sandbox);
-    assert_eq!(sandbox.sh("cd /; ctx-store run -- date +%s").ok(), "1798201839\n");
+    // Its result is still an entry. But its key left out the inputs, so it is not replayed.
+    assert_eq!(
+        sandbox.store(&format!("get {}", super::id_of("1798201839\n"))).ok(),
+        "1798201839\n"
+    );
+    assert_ne!(sandbox.sh("cd /; ctx-store run -- date +%s").ok(), "1798201839\n");
 
     let sandbox = with_file();
     sandbox.pipe(std::fs::read(kept.join("export.jsonl")).unwrap(), &["ctx-store", "import"]).ok();

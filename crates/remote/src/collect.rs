@@ -7,76 +7,136 @@ use std::time::Duration;
 
 use base::Result;
 use hashbrown::HashSet;
+use store::room;
 
 use crate::download::Wanted;
-use crate::fault::{Fault, Outcome};
 use crate::layout::catalog;
 use crate::layout::head::{Head, Part};
 use crate::layout::index::{self, Table};
 use crate::layout::key::{Folder, Id, Key};
+use crate::objects::{Fault, Outcome};
 use crate::remote::Remote;
 use crate::survey::{Survey, is_older};
-use crate::upload::{Pack, Upload};
+use crate::upload::{PACK, Pack, Upload};
 
 /// Each push leaves a pack, and a pull makes a request for each. So many small ones are joined.
 const SMALL_PACK: u64 = 256 << 10;
 const MOST_SMALL_PACKS: usize = 8;
+const ALL: usize = usize::MAX;
+const GRACE: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Collect {
     pub unpinned: bool,
     pub dry_run: bool,
-    /// How long the uploads of an unfinished push are spared. Safety does not rest on it.
-    pub grace: Duration,
+    /// How long the uploads of an unfinished push are spared. Safety does not depend on it.
+    /// By default it is an hour, and nothing on a full disk.
+    pub grace: Option<Duration>,
 }
 
 impl Remote {
     /// Gives `dropped` the id of each entry and result as soon as it is gone.
     pub fn collect(&self, how: Collect, dropped: &mut Vec<String>) -> Result<()> {
-        let mut has_repacked = false;
-        let trash = self.persist(|| {
-            let Some(head) = self.head()? else {
-                return Ok(self.objects.check_exists().map(|()| None)?);
-            };
-            let mut survey = Survey::take(self, head, how.unpinned, how.grace)?;
-            if !how.dry_run && !has_repacked {
-                let repacked = self.repack(&survey)?;
-                has_repacked = true;
-                if let Some(head) = repacked {
-                    survey = Survey::take(self, head, how.unpinned, how.grace)?;
-                }
-            }
-            let trash =
-                if how.dry_run { Vec::new() } else { self.drop_garbage(&survey, how.grace)? };
-            dropped.extend(survey.entries().1.iter().map(|record| survey.catalog.id(record.hash)));
-            Ok(Some(trash))
-        })?;
-        let Some(trash) = trash else { return Ok(()) };
-        self.empty_trash(&trash)?;
-        self.collect_results(how.unpinned, how.dry_run, dropped)?;
+        let Some(head) = self.head()? else { return self.objects.check_exists() };
         let folders = Folder::ALL.map(Folder::name).into_iter().chain(["", crate::results::FOLDER]);
-        folders.filter(|_| !how.dry_run).try_for_each(|folder| self.objects.drop_drafts(folder))
+        folders.filter(|_| !how.dry_run).try_for_each(|folder| self.objects.drop_drafts(folder))?;
+        if how.dry_run || self.objects.room() > 2 * PACK as u64 {
+            match self.collect_entries(how, ALL, dropped) {
+                Err(error) if room::is_full(&error) => {}
+                Err(error) => return Err(error),
+                Ok(_) => return self.collect_results(how.unpinned, how.dry_run, dropped),
+            }
+        }
+        self.with_reserve(|| self.collect_on_full_disk(&head, how, dropped))
+    }
+
+    /// First what needs no write, then the packs that are all garbage, and then the others in rounds,
+    /// each of which makes room for a larger one.
+    fn collect_on_full_disk(
+        &self,
+        head: &Head,
+        how: Collect,
+        dropped: &mut Vec<String>,
+    ) -> Result<()> {
+        let how = Collect { grace: how.grace.or(Some(Duration::ZERO)), ..how };
+        self.delete(&head.trash)?;
+        self.collect_results(how.unpinned, false, dropped)?;
+        let mut packs = 0;
+        loop {
+            packs = match self.collect_entries(how, packs, dropped) {
+                Ok(false) if packs > 0 => return Ok(()),
+                Ok(_) => (2 * packs).max(1),
+                Err(error) if !room::is_full(&error) => return Err(error),
+                Err(_) if packs > 1 => 1,
+                Err(error) if packs == 1 => {
+                    return Err(error.advise(
+                        "the rest of the garbage shares its packs with content that stays, which \
+                         must be copied first: free 10 MiB on that disk, or unpin more, and run \
+                         this again",
+                    ));
+                }
+                Err(error) => {
+                    let parts = head.catalogs.iter().chain(&head.indexes).map(|part| part.size);
+                    return Err(error.advise(format_args!(
+                        "a new list of entries must be written before anything is deleted: free \
+                         {} KiB on that disk, and run this again",
+                        64 + ((parts.sum::<u64>() + 2 * head.encode().len() as u64) >> 10)
+                    )));
+                }
+            };
+        }
+    }
+
+    /// Copies what is needed out of at most `packs` packs, drops the garbage, and says whether
+    /// anything was copied.
+    fn collect_entries(
+        &self,
+        how: Collect,
+        packs: usize,
+        dropped: &mut Vec<String>,
+    ) -> Result<bool> {
+        let (grace, mut has_repacked) = (how.grace.unwrap_or(GRACE), false);
+        let trash = self.retry(|| {
+            let mut survey = Survey::take(self, self.head_or_empty()?, how.unpinned, grace)?;
+            if !how.dry_run
+                && !has_repacked
+                && let Some(head) = self.repack(&survey, packs)?
+            {
+                has_repacked = true;
+                survey = Survey::take(self, head, how.unpinned, grace)?;
+            }
+            let trash = if how.dry_run { Vec::new() } else { self.drop_garbage(&survey, grace)? };
+            dropped.extend(survey.entries().1.iter().map(|record| survey.catalog.id(record.hash)));
+            Ok(trash)
+        })?;
+        self.empty_trash(&trash).map(|()| has_repacked)
     }
 
     /// This only adds newer copies, as a push might, so it conflicts with no other writer.
-    fn repack(&self, survey: &Survey) -> Outcome<Option<Head>> {
+    fn repack(&self, survey: &Survey, most: usize) -> Outcome<Option<Head>> {
         let settled = survey.indexes.iter().filter(|index| !index.is_spared);
         let tables: Vec<&Table> = settled.flat_map(|it| it.tables.iter().flatten()).collect();
         let is_small = |table: &Table| table.size() < SMALL_PACK;
-        let joins = tables.iter().filter(|table| is_small(table)).count() > MOST_SMALL_PACKS;
+        let joins =
+            most == ALL && tables.iter().filter(|table| is_small(table)).count() > MOST_SMALL_PACKS;
         let to_move = |table: &&Table| {
             let needed = survey.needed_in(table);
             let moves = needed.len() < table.chunks.len() || (joins && is_small(table));
             (moves && !needed.is_empty()).then_some(needed)
         };
-        let mut spans = tables.iter().filter_map(to_move).peekable();
+        let size_of = |span: &[Wanted]| span.iter().map(|it| it.0.length as usize).sum::<usize>();
+        let mut spans: Vec<Vec<Wanted>> = tables.iter().filter_map(to_move).collect();
+        if most < spans.len() {
+            spans.sort_by_cached_key(|span| size_of(span));
+        }
+        let mut spans = spans.into_iter().take(most).peekable();
         if spans.peek().is_none() {
             return Ok(None);
         }
         let mut next = || {
             let (mut wanted, mut size, mut pack) = (Vec::<Wanted>::new(), 0, Pack::default());
-            while let Some(span) = spans.next_if(|_| size < crate::upload::PACK) {
-                size += span.iter().map(|(place, _)| place.length as usize).sum::<usize>();
+            while let Some(span) = spans.next_if(|_| size < PACK) {
+                size += size_of(&span);
                 wanted.extend(span);
             }
             self.download(&survey.head, wanted, |hash, frame| {
@@ -175,6 +235,6 @@ impl Remote {
             head.trash.retain(|key| !deleted.contains(key));
             Ok(())
         };
-        self.persist(|| self.commit(forget)).map(drop)
+        self.retry(|| self.commit(forget)).map(drop)
     }
 }

@@ -4,12 +4,11 @@ use base::Error;
 use bytes::Bytes;
 use hash::Digest;
 
-use crate::fault::{Fault, Outcome};
 use crate::layout::LARGEST_OBJECT;
-use crate::layout::chunk::Opener;
 use crate::layout::head::Head;
-use crate::layout::index::Place;
+use crate::layout::index::{Opener, Place};
 use crate::layout::key::{Folder, Key};
+use crate::objects::{Fault, Outcome};
 use crate::overlap;
 use crate::remote::Remote;
 

@@ -7,10 +7,10 @@ use base::Held;
 use hash::Digest;
 use hashbrown::{HashMap, HashSet};
 
-use crate::fault::Outcome;
 use crate::layout::head::{Head, Part};
 use crate::layout::index::{self, Place, Table};
 use crate::layout::key::{Folder, Id};
+use crate::objects::Outcome;
 use crate::overlap;
 use crate::remote::Remote;
 

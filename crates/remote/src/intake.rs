@@ -9,12 +9,12 @@ use hashbrown::{HashMap, HashSet};
 use store::request::{Imported, Request};
 use store::stream::{Encoder, Line};
 
-use crate::fault::Outcome;
 use crate::finder::{Finder, WINDOW};
 use crate::layout::catalog::Record;
-use crate::layout::chunk::{self, Opener};
 use crate::layout::head::Head;
+use crate::layout::index::{self, Opener};
 use crate::local::{BATCH, Local};
+use crate::objects::Outcome;
 use crate::remote::Remote;
 use crate::upload::Pack;
 
@@ -43,7 +43,7 @@ impl Remote {
             let mut count = u64::from(record.single_chunk().is_some());
             for spot in pages.by_ref().take(record.pages.len()) {
                 let page = open(&gatherer.frames, spot, &mut opener)?;
-                window.extend(chunk::hashes_in(page));
+                window.extend(index::hashes_in(page));
                 count += page.len() as u64 / 32;
                 if window.len() >= WINDOW {
                     flush(&mut gatherer, &mut window)?;

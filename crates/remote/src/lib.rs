@@ -3,14 +3,11 @@
 //!
 //! This crate is internal. Only what the `ctxpipe` crate exports is promised.
 
-mod address;
 mod collect;
 mod download;
-mod fault;
 mod finder;
 mod intake;
 mod layout;
-mod list;
 mod local;
 mod objects;
 mod overlap;
@@ -19,14 +16,13 @@ mod pull;
 mod push;
 mod remote;
 mod results;
+mod screen;
 mod survey;
 mod tidy;
 mod upload;
 
-pub use address::Address;
 pub use collect::Collect;
-pub use fault::Remedy;
 pub use local::{Local, Transfer};
-pub use objects::{Patience, Settings};
+pub use objects::{Patience, Remedy, Settings};
 pub use push::Push;
-pub use remote::Remote;
+pub use remote::{Address, Remote};

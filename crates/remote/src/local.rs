@@ -47,17 +47,25 @@ impl Local<'_> {
         self.location.holder(self.limit)
     }
 
-    /// The entries of these names, or else of every pin, and all that they refer to.
-    pub(crate) fn select(&mut self, names: &[Name]) -> Result<Selection> {
-        let mut ids = names.to_vec();
-        if ids.is_empty() {
-            let all: Vec<Entry> = self.store.ask(&Request::list(Vec::new()))?;
-            ids.extend(all.iter().filter(|it| !it.pins.is_empty()).map(|it| Name::from(it.hash)));
+    /// The names of all the store's pins.
+    pub(crate) fn pin_names(&mut self) -> Result<Vec<PinName>> {
+        let all: Vec<Entry> = self.store.ask(&Request::list(Vec::new()))?;
+        all.iter().flat_map(|entry| &entry.pins).map(|pin| pin.parse().map_err(garbled)).collect()
+    }
+
+    /// Where those of `pins` that the store has point to here.
+    pub(crate) fn pins_like(&mut self, pins: &Pins) -> Result<Pins> {
+        let mut found = Pins::new();
+        for pin in pins.keys() {
+            found.extend(self.entry(Name::Pin(pin.clone()))?.map(|it| (pin.clone(), it.hash)));
         }
-        let mut entries: Vec<Entry> = match ids.is_empty() {
-            true => Vec::new(),
-            false => self.store.ask(&Request::List { ids, expand: true, tag: None })?,
-        };
+        Ok(found)
+    }
+
+    /// The entries of these names, and all that they refer to.
+    pub(crate) fn select(&mut self, ids: Vec<Name>) -> Result<Selection> {
+        let mut entries: Vec<Entry> =
+            self.store.ask(&Request::List { ids, expand: true, tag: None })?;
         let mut seen = HashSet::new();
         entries.retain(|entry| seen.insert(entry.hash));
         let hashes: HashMap<&str, Digest> = entries.iter().map(|it| (&*it.id, it.hash)).collect();
@@ -76,9 +84,9 @@ impl Local<'_> {
         Ok(Selection { ids: entries.iter().map(|entry| entry.id.clone()).collect(), records, pins })
     }
 
-    /// The entry with this hash, if it is served.
-    pub(crate) fn entry(&mut self, hash: Digest) -> Result<Option<Entry>> {
-        match self.store.ask::<Vec<Entry>>(&Request::list(vec![hash.into()])) {
+    /// The entry of this name, if it is served.
+    pub(crate) fn entry(&mut self, name: Name) -> Result<Option<Entry>> {
+        match self.store.ask::<Vec<Entry>>(&Request::list(vec![name])) {
             Err(error) if error.kind() == base::Kind::No => Ok(None),
             other => Ok(other?.pop()),
         }

@@ -5,7 +5,7 @@ use std::thread::{self, ScopedJoinHandle};
 
 use base::At;
 
-use crate::fault::Outcome;
+use crate::objects::Outcome;
 
 /// For requests that hold a pack each.
 pub const LARGE: usize = 4;

@@ -1,20 +1,28 @@
-//! Which of a remote's pins a push may move.
+//! Which pins a push or a pull may move. Neither replaces a change that the other side has not seen.
+
+use std::ffi::OsStr;
 
 use base::{Error, Kind, Result, text};
 use hash::Digest;
 use store::request::Moved;
 use store::{Name, PinName};
 
-use crate::fault::Remedy;
 use crate::local::Pins;
+use crate::objects::Remedy;
 
-/// How many pins one message names.
-const MOST_NAMED: usize = 5;
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    Push,
+    Pull,
+}
 
 pub struct Lease<'a> {
-    /// What the user asked to push. None is every pin.
+    pub direction: Direction,
+    /// What the user named. With no names, every pin counts as named.
     pub names: &'a [Name],
-    pub ours: &'a Pins,
+    /// The pins that are sent or fetched.
+    pub carried: &'a Pins,
+    /// Where the remote's pins stood at this store's last push or pull.
     pub seen: &'a Pins,
     pub force: bool,
 }
@@ -24,12 +32,22 @@ pub struct Plan {
     /// The pins on which both sides agree afterwards.
     pub agreed: Pins,
     pub moved: Vec<Moved>,
-    /// Those that only came along with an entry, and on which the remote is ahead.
+    /// Pins that only came along with an entry, and that are newer on the receiving side.
     pub behind: Vec<PinName>,
 }
 
+/// The first few of `pins`, and how many more there are.
+pub fn some_of(mut pins: Vec<String>) -> String {
+    const MOST_NAMED: usize = 8;
+    if pins.len() > MOST_NAMED {
+        let more = pins.drain(MOST_NAMED..).count() as u64;
+        pins.push(format!("and {}", text::counted(more, "other pin")));
+    }
+    pins.join(", ")
+}
+
 impl Lease<'_> {
-    fn is_asked_for(&self, pin: &PinName, hash: Digest) -> bool {
+    fn is_named(&self, pin: &PinName, hash: Digest) -> bool {
         self.names.is_empty()
             || self.names.iter().any(|name| match name {
                 Name::Pin(name) => name == pin,
@@ -37,13 +55,13 @@ impl Lease<'_> {
             })
     }
 
-    /// Fails if any pin may not be moved, so that a push moves all or none.
-    pub fn plan(&self, place: &std::ffi::OsStr, theirs: &Pins) -> Result<Plan> {
+    /// `present` are the receiving side's pins. Fails if any may not be moved, so that all or none are.
+    pub fn plan(&self, place: &OsStr, present: &Pins) -> Result<Plan> {
         let (mut plan, mut refused) = (Plan::default(), Vec::new());
-        for (pin, &to) in self.ours {
+        for (pin, &to) in self.carried {
             let seen = self.seen.get(pin).copied();
-            if let Some(&from) = theirs.get(pin).filter(|&&from| from != to) {
-                if seen == Some(to) && !self.is_asked_for(pin, to) {
+            if let Some(&from) = present.get(pin).filter(|&&from| from != to) {
+                if seen == Some(to) && !self.is_named(pin, to) {
                     plan.behind.push(pin.clone());
                     continue;
                 }
@@ -57,11 +75,18 @@ impl Lease<'_> {
         if refused.is_empty() {
             return Ok(plan);
         }
-        if refused.len() > MOST_NAMED {
-            let more = refused.drain(MOST_NAMED..).count() as u64;
-            refused.push(format!("and {}", text::counted(more, "other pin")));
-        }
-        let cause = format!("someone else has set {}, so nothing was pushed", refused.join(", "));
-        Err(Error::at(place, cause).of_kind(Kind::No).suggest(Remedy::PullOrForce))
+        let pins = some_of(refused);
+        let error = match self.direction {
+            Direction::Push => {
+                Error::at(place, format_args!("someone else has set {pins}, so nothing was pushed"))
+                    .suggest(Remedy::PullOrForce)
+            }
+            Direction::Pull => Error::at(
+                place,
+                format_args!("you have set {pins} and not pushed that, so nothing was pulled"),
+            )
+            .suggest(Remedy::PushOrForce),
+        };
+        Err(error.of_kind(Kind::No))
     }
 }

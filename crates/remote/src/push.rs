@@ -5,18 +5,24 @@ use hash::Digest;
 use hashbrown::{HashMap, HashSet};
 use store::{Name, PinName};
 
-use crate::fault::{Fault, Outcome};
 use crate::finder::{Finder, WINDOW};
 use crate::layout::catalog::{self, Record};
-use crate::layout::chunk::{self, Opener};
+use crate::layout::head::Head;
+use crate::layout::index::{self, Opener};
 use crate::layout::key::{Folder, Id, Key};
 use crate::local::{BATCH, Local, Selection, Transfer};
-use crate::pins::{Lease, Plan};
+use crate::objects::{Fault, Outcome, Remedy};
+use crate::pins::{Direction, Lease, Plan, some_of};
 use crate::remote::Remote;
+use crate::screen;
 use crate::upload::{PACK, Pack, Upload};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Push {
+    /// With no names, also send the pins that the remote does not have.
+    pub all: bool,
+    /// Send content even if it has a secret.
+    pub sends_secrets: bool,
     /// Move pins that others have moved.
     pub force: bool,
     /// Send everything again, to take the place of what is damaged.
@@ -40,15 +46,19 @@ struct Sender<'a, 'l> {
 }
 
 impl Remote {
-    /// With no names, every pin.
+    /// With no names, the pins that the remote has already, since a store serves many projects.
     pub fn push(&self, local: &mut Local, names: &[Name], how: Push) -> Result<Transfer> {
-        let selection = local.select(names)?;
-        if selection.records.is_empty() {
-            let error = Error::new("the store has no pins").advise("name the entries to push");
-            return Err(error.of_kind(Kind::No));
-        }
-        let push = Id::random();
-        let (remote, plan) = self.persist(|| self.try_push(local, names, &selection, how, push))?;
+        let head = self.head()?;
+        let (selection, left) = match names {
+            [] => self.select_pins(local, head.as_ref(), how.all)?,
+            _ => (local.select(names.to_vec())?, None),
+        };
+        let (push, mut first) = (Id::random(), Some(head));
+        let (remote, plan) = self.retry(|| {
+            let head = first.take().map_or_else(|| self.head(), Ok)?;
+            self.try_push(local, head, (names, &selection), how, push)
+        })?;
+        left.into_iter().for_each(|left| self.watcher.warn(left));
         let Plan { mut agreed, moved, behind } = plan;
         for pin in behind {
             let (pin, remote) = (pin.as_str(), text::name(&self.name));
@@ -64,17 +74,40 @@ impl Remote {
         Ok(Transfer { ids: selection.ids, moved })
     }
 
+    /// What a push with no names sends, and a message that names the pins that it leaves.
+    fn select_pins(
+        &self,
+        local: &mut Local,
+        head: Option<&Head>,
+        all: bool,
+    ) -> Result<(Selection, Option<Error>)> {
+        let is_sent = |pin: &PinName| all || head.is_some_and(|head| head.pins.contains_key(pin));
+        let (sent, left): (Vec<_>, Vec<_>) = local.pin_names()?.into_iter().partition(is_sent);
+        let left = (!left.is_empty()).then(|| {
+            let pins = some_of(left.iter().map(|pin| format!("ctx:{}", pin.as_str())).collect());
+            Error::at(&self.name, format_args!("not pushed, as they are not there yet: {pins}"))
+                .suggest(Remedy::PushAll)
+        });
+        if sent.is_empty() {
+            let none = || Error::new("the store has no pins").advise("name the entries to push");
+            return Err(left.unwrap_or_else(none).of_kind(Kind::No));
+        }
+        let mut selection = local.select(sent.into_iter().map(Name::Pin).collect())?;
+        selection.pins.retain(|pin, _| is_sent(pin));
+        Ok((selection, left))
+    }
+
     fn try_push(
         &self,
         local: &mut Local,
-        names: &[Name],
-        selection: &Selection,
+        head: Option<Head>,
+        (names, selection): (&[Name], &Selection),
         how: Push,
         push: Id,
     ) -> Outcome<(Id, Plan)> {
-        let base = self.head_or_create()?;
-        let seen = local.seen(base.id)?;
-        let lease = Lease { names, ours: &selection.pins, seen: &seen, force: how.force };
+        let base = head.map_or_else(|| self.create(), Ok)?;
+        let (seen, carried, direction) = (&local.seen(base.id)?, &selection.pins, Direction::Push);
+        let lease = Lease { direction, names, carried, seen, force: how.force };
         let mut plan = lease.plan(&self.name, &base.pins)?;
         let (catalog, damaged) = match how.repair {
             true => self.sound_catalog(&base)?,
@@ -95,10 +128,15 @@ impl Remote {
             return Ok((base.id, plan));
         }
 
+        if !how.sends_secrets {
+            screen::push(local, &records, |hash| theirs(hash).is_none(), &plan.agreed)?;
+        }
+
         let mut lacking: Vec<&mut Record> =
             records.iter_mut().filter(|record| theirs(record.hash).is_none()).collect();
         let size = lacking.iter().fold(0, |sum, record| record.size.saturating_add(sum));
         let budget = if how.repair { 0 } else { size.saturating_mul(4).saturating_add(1 << 20) };
+        self.keep_reserve(&base, size)?;
         let (finder, upload) = (Finder::new(self, local.holder()?), Upload::new(self, push, &base));
         let mut sender = Sender { local, finder, upload, budget };
         sender.send_entries(&mut lacking)?;
@@ -127,19 +165,24 @@ impl Remote {
         for (_, error) in damaged {
             self.watcher.warn(error.advise("it is given up, so others should push again too"));
         }
+        let _ = self.keep_reserve(&upload.head, 0);
         self.tidy(&upload.head);
         Ok((base.id, plan))
     }
 
     /// Takes a pin away. Its entry stays until it expires, or a collection drops what is unpinned.
     pub fn unpin(&self, pin: &PinName) -> Result<()> {
-        self.persist(|| {
+        self.retry(|| {
             let (head, name) = (self.head_or_empty()?, [Name::Pin(pin.clone())]);
             catalog::Catalog::default().find(&self.name, &head.pins, &name)?;
-            self.commit(|head| {
+            let remove = |head: &mut Head| {
                 head.pins.remove(pin);
                 Ok(())
-            })
+            };
+            match self.commit(remove) {
+                Err(fault) if fault.is_full() => self.with_reserve(|| self.commit(remove)),
+                other => other,
+            }
         })
         .map(drop)
     }
@@ -155,7 +198,7 @@ fn for_each_hash(
     for start in (0..count).step_by(AT_ONCE as usize) {
         let mut bytes = vec![0; (count - start).min(AT_ONCE) as usize * 32];
         hashes.read_at(&mut bytes, (first + start) * 32)?;
-        for (at, hash) in (start..).zip(chunk::hashes_in(&bytes)) {
+        for (at, hash) in (start..).zip(index::hashes_in(&bytes)) {
             each(hash, at + 1 == count)?;
         }
     }
@@ -181,7 +224,7 @@ impl Sender<'_, '_> {
                     return Ok(());
                 }
                 page.extend(hash.0);
-                if is_last || chunk::ends_page(hash, page.len()) {
+                if is_last || index::ends_page(hash, page.len()) {
                     let (name, frame) = (Digest::of(&page), zstd::bulk::compress(&page, 1));
                     window.pages.insert(name, frame.at("a list of chunks")?);
                     record.pages.push(name);

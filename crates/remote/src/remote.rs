@@ -1,24 +1,68 @@
-//! Reading a remote's head and parts, and committing a new head.
+//! Opening a remote, reading its head and parts, and committing a new head.
 
-use std::ffi::OsString;
-use std::path::Path;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use base::{Error, Result, Watcher};
 use bytes::Bytes;
 use hash::Digest;
+use store::room;
 
-use crate::address::Address;
-use crate::fault::{Fault, Outcome, Remedy};
 use crate::layout::catalog::{self, Catalog, Record};
 use crate::layout::head::{HEAD, Head, Part, REMEMBERED};
 use crate::layout::key::{Folder, Id, Key};
-use crate::objects::{Bucket, Directory, Objects, Patience, Settings, Version};
+use crate::objects::{
+    Bucket, Directory, Fault, Objects, Outcome, Patience, Remedy, Settings, Version,
+};
 use crate::overlap;
 
 /// How often a commit may lose its race, and how often work is planned again.
 const TRIES: u32 = 100;
+/// A few blocks of a disk, for the files' own overhead.
+const SMALLEST_RESERVE: u64 = 32 << 10;
+
+#[derive(Clone, Debug)]
+pub enum Address {
+    Bucket { bucket: String, prefix: String },
+    Directory(PathBuf),
+}
+
+impl Address {
+    /// `s3://BUCKET/PREFIX`, or a path.
+    pub fn parse(text: &OsStr) -> Result<Self> {
+        let lossy = text.to_string_lossy();
+        let url = lossy.split_once("://").filter(|(scheme, _)| !scheme.contains('/'));
+        let rest = match url {
+            None if text.is_empty() => return Err(Error::new("the name of the remote is empty")),
+            None if !lossy.starts_with("s3:") => return Ok(Self::Directory(text.into())),
+            Some(("s3", rest)) if text.to_str().is_some() => rest,
+            // The text is not shown, as a URL may hold a password.
+            _ => return Err(Error::new("a remote is s3://BUCKET/PREFIX, or a directory's path")),
+        };
+        let (bucket, prefix) = rest.split_once('/').unwrap_or((rest, ""));
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._".contains(c);
+        if !bucket.starts_with(|c: char| c.is_ascii_alphanumeric()) || !bucket.chars().all(is_plain)
+        {
+            return Err(Error::new("a bucket's name has letters, digits, dots and hyphens"));
+        }
+        let prefix = prefix.trim_end_matches('/');
+        if prefix.starts_with('/') || object_store::path::Path::parse(prefix).is_err() {
+            return Err(Error::at(text, "a part of the prefix is empty, . or .., or is not text"));
+        }
+        Ok(Self::Bucket { bucket: bucket.into(), prefix: prefix.into() })
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> OsString {
+        match self {
+            Self::Bucket { bucket, prefix } if prefix.is_empty() => format!("s3://{bucket}").into(),
+            Self::Bucket { bucket, prefix } => format!("s3://{bucket}/{prefix}").into(),
+            Self::Directory(path) => path.into(),
+        }
+    }
+}
 
 pub struct Remote {
     pub(crate) name: OsString,
@@ -27,7 +71,7 @@ pub struct Remote {
     is_prepared: AtomicBool,
 }
 
-/// Waits for a random time that grows with the tries, so that writers who have collided part.
+/// Waits for a random time that grows with the tries, so that writers do not collide again.
 fn back_off(tries: u32) {
     let most = 2u128 << tries.min(7);
     std::thread::sleep(Duration::from_millis((Id::random().0 % most) as u64));
@@ -63,18 +107,40 @@ impl Remote {
         Ok(self.read_head()?.map(|(head, _)| head))
     }
 
-    /// For a reader, to whom a place that is not there is an error and an empty one is not.
+    /// For reading: a missing directory is an error, and an empty one is an empty remote.
     pub(crate) fn head_or_empty(&self) -> Result<Head> {
         self.head()?.map_or_else(|| self.objects.check_exists().map(|()| Head::empty()), Ok)
     }
 
-    pub(crate) fn head_or_create(&self) -> Outcome<Head> {
-        if let Some(head) = self.head()? {
-            return Ok(head);
-        }
+    /// Writes the first head, unless another writer has.
+    pub(crate) fn create(&self) -> Outcome<Head> {
         self.prepare_to_write()?;
         let head = Head::empty();
         self.objects.put_if(HEAD, head.encode().into(), None)?.map(|_| head).ok_or(Fault::Overtaken)
+    }
+
+    /// Sets aside what a collection may have to write before it can delete anything: a new head,
+    /// catalogs and indexes. `coming` bytes of content are about to be added.
+    pub(crate) fn keep_reserve(&self, head: &Head, coming: u64) -> Result<()> {
+        let parts: u64 = head.catalogs.iter().chain(&head.indexes).map(|part| part.size).sum();
+        // The indexes take about 1/200 of the content's size.
+        match room::needs_reserve(parts.saturating_mul(200), self.objects.room()) {
+            true => self.objects.reserve(
+                SMALLEST_RESERVE
+                    + parts
+                    + 2 * head.encode().len() as u64
+                    + (coming / 200).min(1 << 20),
+            ),
+            false => Ok(()),
+        }
+    }
+
+    /// Gives `work` the room of the reserve, which is made again afterwards.
+    pub(crate) fn with_reserve<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.objects.release();
+        let outcome = work();
+        let _ = self.head().map(|head| head.map(|head| self.keep_reserve(&head, 0)));
+        outcome
     }
 
     pub(crate) fn prepare_to_write(&self) -> Result<()> {
@@ -90,8 +156,8 @@ impl Remote {
             .advise("try again")
     }
 
-    /// Starts `work` anew for as long as it is overtaken.
-    pub(crate) fn persist<T>(&self, mut work: impl FnMut() -> Outcome<T>) -> Result<T> {
+    /// Runs `work` again whenever another writer has overtaken it.
+    pub(crate) fn retry<T>(&self, mut work: impl FnMut() -> Outcome<T>) -> Result<T> {
         for tries in 0..TRIES {
             match work() {
                 Ok(done) => return Ok(done),

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use store::{Moment, Ttl};
 
 use crate::layout::head::{line, split_line};
-use crate::overlap;
 use crate::remote::Remote;
+use crate::{overlap, screen};
 
 pub const FOLDER: &str = "results";
 /// After compression.
@@ -66,13 +66,17 @@ impl Remote {
         Ok(None)
     }
 
+    /// Refuses an output that has a secret, unless `sends_secrets`.
     pub fn remember(
         &self,
         key: Digest,
         output: &Held,
-        created: Moment,
-        expires: Option<Moment>,
+        (created, expires): (Moment, Option<Moment>),
+        sends_secrets: bool,
     ) -> Result<()> {
+        if !sends_secrets {
+            screen::check("the output", |each| output.for_each_block(each))?;
+        }
         let (hash, size) = (Digest::of_held(output)?, output.size());
         let header = line(&Header { key, hash, size, created, expires });
         let mut encoder = zstd::Encoder::new(header, 1).at(&self.name)?;
@@ -81,7 +85,7 @@ impl Remote {
                 .of_kind(Kind::TooLarge)),
             false => encoder.write_all(block).at(&self.name),
         })?;
-        self.persist(|| self.head_or_create())?;
+        self.retry(|| self.head()?.map_or_else(|| self.create(), Ok))?;
         self.objects.put(&object(key), encoder.finish().at(&self.name)?.into())
     }
 
@@ -100,7 +104,7 @@ impl Remote {
                 self.objects.get_range(&object(key), 0..LONGEST_HEADER)?.unwrap_or_default();
             Ok((key, serde_json::from_slice::<Header>(split_line(&start).0).ok()))
         };
-        self.persist(|| {
+        self.retry(|| {
             overlap::in_order(overlap::SMALL, keys.clone().map(Ok), look, |(key, header)| {
                 if all || header.as_ref().is_none_or(Header::has_expired) {
                     objects.push(object(key));

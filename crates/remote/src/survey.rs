@@ -7,12 +7,11 @@ use hashbrown::{HashMap, HashSet};
 use store::Moment;
 
 use crate::download::Wanted;
-use crate::fault::Outcome;
 use crate::layout::catalog::{Catalog, Record};
-use crate::layout::chunk::{self, Opener};
 use crate::layout::head::{Head, Part};
-use crate::layout::index::{self, Place, Table};
+use crate::layout::index::{self, Opener, Place, Table};
 use crate::layout::key::Folder;
+use crate::objects::Outcome;
 use crate::overlap;
 use crate::remote::Remote;
 
@@ -66,7 +65,7 @@ impl Survey {
         let mut opener = Opener::default();
         remote.download(&head, wanted, |page, frame| {
             needed.insert(page);
-            needed.extend(chunk::hashes_in(opener.open(frame).unwrap_or_default()));
+            needed.extend(index::hashes_in(opener.open(frame).unwrap_or_default()));
             Ok(())
         })?;
         needed.iter().try_for_each(|&hash| place(hash).map(drop))?;

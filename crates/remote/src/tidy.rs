@@ -1,8 +1,8 @@
 //! Joining small catalogs and indexes, so that many pushes do not make a reader fetch many objects.
 
-use crate::fault::{Fault, Outcome};
 use crate::layout::head::{Head, Part};
 use crate::layout::key::{Folder, Key};
+use crate::objects::{Fault, Outcome};
 use crate::overlap;
 use crate::remote::Remote;
 

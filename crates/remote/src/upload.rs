@@ -1,12 +1,15 @@
 //! Sending packs, and committing the indexes that make them count.
 
+use std::sync::{Mutex, PoisonError};
+
 use hash::Digest;
+use hashbrown::HashSet;
 use store::Moment;
 
-use crate::fault::{Fault, Outcome};
 use crate::layout::head::{Head, Unfinished};
 use crate::layout::index::{self, Table};
 use crate::layout::key::{Folder, Id, Key};
+use crate::objects::{Fault, Outcome};
 use crate::overlap;
 use crate::remote::Remote;
 
@@ -59,21 +62,33 @@ impl<'a> Upload<'a> {
         packs: impl Iterator<Item = Outcome<Pack>>,
         check: impl Fn(&Pack) -> Outcome<()> + Sync,
     ) -> Outcome<()> {
-        let remote = self.remote;
+        let (remote, begun) = (self.remote, Mutex::new(Vec::new()));
         remote.prepare_to_write()?;
         let put = |pack: Pack| {
             check(&pack)?;
             let name = Id::random();
+            begun.lock().unwrap_or_else(PoisonError::into_inner).push(name);
             remote.objects.put(&Key(Folder::Packs, name).to_string(), pack.bytes.into())?;
             Ok(Table { pack: name, chunks: pack.chunks })
         };
-        overlap::in_order(overlap::LARGE, packs, put, |table| {
+        let mut committed = HashSet::new();
+        let outcome = overlap::in_order(overlap::LARGE, packs, put, |table| {
             self.sent.push(table);
             match self.sent.iter().map(Table::size).sum::<u64>() >= CHECKPOINT {
-                true => self.checkpoint(),
+                true => {
+                    committed.extend(self.sent.iter().map(|table| table.pack));
+                    self.checkpoint()
+                }
                 false => Ok(()),
             }
-        })
+        });
+        if outcome.as_ref().is_err_and(Fault::is_full) {
+            // No head will ever name these packs, and they would keep the disk full.
+            let begun = begun.into_inner().unwrap_or_else(PoisonError::into_inner);
+            let packs = begun.into_iter().filter(|pack| !committed.contains(pack));
+            let _ = remote.delete(&packs.map(|pack| Key(Folder::Packs, pack)).collect::<Vec<_>>());
+        }
+        outcome
     }
 
     /// Commits what has been sent, so that a rerun or a later window finds it.

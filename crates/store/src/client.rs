@@ -9,10 +9,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::remedy::Remedy;
 use crate::request::Request;
 use crate::rpc::{self, Failure};
-use crate::store::{Answer, Store, answer};
+use crate::store::{Answer, Remedy, Store, answer};
 
 pub struct Client {
     socket: PathBuf,

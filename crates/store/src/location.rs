@@ -9,8 +9,7 @@ use base::{Error, Held, Identity, MaxBytes, Result, Watcher};
 
 use crate::client::Client;
 use crate::database::{Database, SUFFIXES, beside};
-use crate::remedy::Remedy;
-use crate::store::Store;
+use crate::store::{Remedy, Store};
 
 #[derive(Clone, Debug)]
 pub enum Location {
@@ -51,15 +50,18 @@ impl Location {
         }
     }
 
+    /// The database and the files beside it, some of which may not be there.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let Self::File(store) = self else { return Vec::new() };
+        store.canonicalize().iter().flat_map(|file| SUFFIXES.map(|it| beside(file, it))).collect()
+    }
+
     /// Refuses a file of the store as input or output. Closing it would drop SQLite's locks, and
     /// replacing it would lose everything.
     pub fn check_is_apart(&self, operand: &OsStr, standard: &str) -> Result<()> {
-        let Self::File(store) = self else { return Ok(()) };
         let identity = |path: &Path| Identity::of(&path.metadata().ok()?);
         let theirs = identity(Path::new(if operand == "-" { standard.as_ref() } else { operand }));
-        let is_same =
-            |store: PathBuf| SUFFIXES.iter().any(|it| identity(&beside(&store, it)) == theirs);
-        match theirs.is_some() && store.canonicalize().is_ok_and(is_same) {
+        match theirs.is_some() && self.files().iter().any(|file| identity(file) == theirs) {
             true => Err(Error::at(operand, "this file is part of the store itself")),
             false => Ok(()),
         }

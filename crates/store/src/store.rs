@@ -1,4 +1,4 @@
-//! What a database and the client of a server have in common.
+//! The interface of a store, which a database and the client of a server both have.
 
 use base::{Drain, Error, Reader, Result};
 use serde::de::DeserializeOwned;
@@ -42,7 +42,7 @@ impl dyn Store + '_ {
         parse(&self.carry_out(request, &mut Reader::empty(), output)?)
     }
 
-    /// Has a service refuse at its start what it would refuse at each request.
+    /// Fails if the store cannot be read, so that a server or a mount fails at its start.
     pub fn check(&mut self) -> Result<()> {
         let nothing = Request::Recall { key: hash::Digest([0; 32]), ttl: None };
         self.receive(&nothing, &mut |_| Ok(()))
@@ -60,4 +60,23 @@ fn parse<T: DeserializeOwned>(answer: &Answer) -> Result<T> {
 
 pub fn answer(value: impl serde::Serialize) -> Answer {
     serde_json::value::to_raw_value(&value).expect("every key is a string")
+}
+
+/// The ways out of the store's errors. Each caller puts them into its own words.
+#[derive(Clone, Copy, Debug)]
+pub enum Remedy {
+    /// Remove an entry although it is pinned or referred to.
+    Force,
+    /// Verify the store, which is damaged somewhere.
+    Verify,
+    /// Verify the store, to learn which other entries are damaged.
+    ListDamage,
+    /// Say where the store is.
+    NameStore,
+    /// Say where the server is to listen.
+    NameSocket,
+    /// Start a server on the socket.
+    StartServer,
+    /// Serve a file or a store in memory, and not another server.
+    ServeFileOrMemory,
 }

@@ -7,8 +7,15 @@ use std::time::Duration;
 use clap::ValueHint;
 use store::{Name, PinName, Tag, Ttl};
 
-use super::options::{parse_timeout, parse_ttl};
 use crate::cli::units::{parse_duration, parse_size};
+
+fn parse_ttl(text: &str) -> Result<Ttl, String> {
+    parse_duration(text).map(Ttl::from)
+}
+
+fn parse_timeout(text: &str) -> Result<Duration, String> {
+    Some(parse_duration(text)?).filter(|it| !it.is_zero()).ok_or("it must be more than 0".into())
+}
 
 // The structs here have plain comments, as clap would take a doc comment for the command's.
 
@@ -17,10 +24,10 @@ use crate::cli::units::{parse_duration, parse_size};
 pub struct RemoteFlag {
     /// Work on this remote: s3://BUCKET/PREFIX, or a directory
     #[arg(long, value_name = "REMOTE", value_hint = ValueHint::DirPath)]
-    remote: Option<OsString>,
+    pub remote: Option<OsString>,
     /// Give up when the remote is silent for this long [default: 20s; 5s for run]
     #[arg(long, value_name = "DURATION", value_parser = parse_timeout, requires = "remote")]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
 }
 
 // The remote of `push` and `pull`.
@@ -34,13 +41,40 @@ pub struct RemoteOperand {
     timeout: Option<Duration>,
 }
 
+#[derive(clap::Args, Debug)]
+pub struct Run {
+    /// Keep a new result this long, and replay none that is older
+    #[arg(long, value_name = "DURATION", value_parser = parse_ttl)]
+    pub ttl: Option<Ttl>,
+    /// Read stdin even if it is a terminal; a pipe or a file is always read
+    #[arg(long)]
+    pub stdin: bool,
+    /// Make this file, directory, ctx:PIN or env:NAME part of the key too; may be repeated
+    #[arg(long = "key", value_name = "SOURCE", value_hint = ValueHint::AnyPath)]
+    pub keys: Vec<OsString>,
+    #[command(flatten)]
+    pub remote: RemoteFlag,
+    /// Share results under this name [default: the address of git's origin, else the first commit,
+    /// else the directory]
+    #[arg(long, value_name = "NAME", requires = "remote",
+        value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub project: Option<String>,
+    /// Share a result even if it has a vendor's token or a private key
+    #[arg(long, requires = "remote")]
+    pub no_secret_check: bool,
+    /// The command and its arguments
+    #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true,
+        value_hint = ValueHint::CommandWithArguments)]
+    pub command: Vec<OsString>,
+}
+
 #[derive(clap::Subcommand, Debug)]
 #[command(defer = true)]
 pub enum Command {
     /// Store each input, and print its id
     ///
-    /// Adding the same bytes again merges tags and references, never shortens a life, and heals
-    /// any damage to them.
+    /// Adding the same bytes again merges their tags and references, keeps the later expiry, and
+    /// heals any damage.
     Add {
         /// What to store [default: stdin]
         #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
@@ -54,6 +88,9 @@ pub enum Command {
         /// Let it expire after this long, as in 90s, 12h or 7d
         #[arg(long, value_name = "DURATION", value_parser = parse_ttl)]
         ttl: Option<Ttl>,
+        /// Store a pipe's input even if it is empty or blank, as after a command that failed
+        #[arg(long)]
+        allow_empty: bool,
     },
     /// Print the content of entries, with a line of --- and blank lines between them
     Get {
@@ -125,7 +162,8 @@ pub enum Command {
         dry_run: bool,
         #[command(flatten)]
         remote: RemoteFlag,
-        /// Spare what an unfinished push has sent to the remote within this time [default: 1h]
+        /// Spare what an unfinished push has sent to the remote within this time [default: 1h; 0
+        /// on a full disk]
         #[arg(long, value_name = "DURATION", value_parser = parse_duration, requires = "remote")]
         grace: Option<Duration>,
     },
@@ -149,13 +187,20 @@ pub enum Command {
     /// Send entries to a remote, with their pins and all that they refer to, and print their ids
     ///
     /// Only what the remote lacks is sent. If someone else has moved one of the pins since this
-    /// store last pushed or pulled it, nothing is pushed and the exit status is 1.
+    /// store last pushed or pulled it, nothing is pushed and the exit status is 1. The same
+    /// holds if an entry has a vendor's token or a private key.
     Push {
         #[command(flatten)]
         remote: RemoteOperand,
-        /// Ids or pins [default: every pin]
+        /// Ids or pins [default: the pins that the remote has already]
         #[arg(value_name = "ID", value_delimiter = ',')]
         ids: Vec<Name>,
+        /// Send every pin of the store
+        #[arg(long, conflicts_with = "ids")]
+        all: bool,
+        /// Send entries even if they have a vendor's token or a private key
+        #[arg(long)]
+        no_secret_check: bool,
         /// Move the remote's pins even if someone else has moved them
         #[arg(short, long)]
         force: bool,
@@ -165,39 +210,27 @@ pub enum Command {
     },
     /// Fetch entries from a remote, with their pins and all that they refer to, and print their ids
     ///
-    /// Everything is checked against its hash before it is kept. A pin that names another entry
-    /// here is moved, with a line on stderr.
+    /// Everything is checked against its hash before it is kept. If you have moved one of the pins
+    /// and not pushed it, nothing is pulled and the exit status is 1.
     Pull {
         #[command(flatten)]
         remote: RemoteOperand,
         /// Ids or pins [default: every pin of the remote]
         #[arg(value_name = "ID", value_delimiter = ',')]
         ids: Vec<Name>,
+        /// Move the pins here even if you have moved them and not pushed that
+        #[arg(short, long)]
+        force: bool,
     },
     /// Run a command, or replay its stdout from the last time that it succeeded
     ///
-    /// A result is kept under the command, the directory, the key files and, with --stdin, the
-    /// input. The environment and stderr are not part of it.
+    /// A result is kept under the command, the directory, piped input, the content of each file,
+    /// directory and ctx: pin that an argument names, and the variables that choose a model or its
+    /// endpoint. An empty result is not kept.
     ///
-    /// With --remote the result is shared, and the directory counts from the top of the checkout.
-    /// Whoever can write to the remote decides what is replayed. If it is down, the command runs.
-    Run {
-        /// Keep a new result this long, and replay none that is older
-        #[arg(long, value_name = "DURATION", value_parser = parse_ttl)]
-        ttl: Option<Ttl>,
-        /// Give the command stdin, and make that part of the key; otherwise it gets /dev/null
-        #[arg(long)]
-        stdin: bool,
-        /// Make this file's content part of the key; may be repeated
-        #[arg(long = "key", value_name = "FILE", value_hint = ValueHint::FilePath)]
-        keys: Vec<OsString>,
-        #[command(flatten)]
-        remote: RemoteFlag,
-        /// The command and its arguments
-        #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true,
-            value_hint = ValueHint::CommandWithArguments)]
-        command: Vec<OsString>,
-    },
+    /// With --remote the result is shared among the checkouts of one project. Whoever can write to
+    /// the remote decides what is replayed. If it is down, the command runs.
+    Run(Run),
     /// Serve the store by JSON-RPC 2.0 until INT or TERM; prints unix:PATH when it is ready
     Serve {
         /// Where to listen [default: $XDG_RUNTIME_DIR/ctxpipe/store.sock]
@@ -225,7 +258,7 @@ impl Command {
             Self::List { remote, .. }
             | Self::Unpin { remote, .. }
             | Self::Gc { remote, .. }
-            | Self::Run { remote, .. } => Some((remote.remote.as_deref()?, remote.timeout)),
+            | Self::Run(Run { remote, .. }) => Some((remote.remote.as_deref()?, remote.timeout)),
             _ => None,
         }
     }

@@ -1,21 +1,19 @@
 //! The commands of `ctx-store` that make a request and print its answer.
 
-use std::ffi::{OsStr, OsString};
-use std::os::unix::process::ExitStatusExt;
+use std::ffi::OsStr;
+use std::io::Read;
+use std::os::unix::fs::FileTypeExt;
 
-use base::system::stdin;
-use base::{Error, Held, Kind, MaxBytes, Output, Result, Source, text};
-use hash::Digest;
+use base::{BLOCK, Error, Kind, MaxBytes, Output, Reader, Result, Source, text};
 use store::request::{
-    Collect, Collected, Deleted, Entry, Imported, Metadata, Request, Stats, Verdict,
+    Collect, Collected, Deleted, Entry, Imported, Metadata, Moved, Request, Stats, Verdict,
 };
-use store::{Job, Location, Name, Ttl};
+use store::{Location, Name};
 
 use super::command::Command;
-use super::report;
 use crate::cli::inputs::or_stdin;
-use crate::cli::message::watcher;
-use crate::cli::{message, progress, status};
+use crate::cli::message::{self, watcher};
+use crate::cli::status;
 
 pub struct Session {
     pub location: Location,
@@ -27,10 +25,10 @@ pub struct Session {
 impl Session {
     pub(super) fn run(mut self, command: Command) -> Result<u8> {
         match command {
-            Command::Add { files, refs, tags, ttl } => {
+            Command::Add { files, refs, tags, ttl, allow_empty } => {
                 let request = Request::Add { refs, metadata: Metadata { ttl, tags } };
                 for file in or_stdin(&files) {
-                    let entry: Entry = self.send(&request, file)?;
+                    let entry = self.add(&request, file, allow_empty)?;
                     self.print([entry.id])?;
                 }
             }
@@ -41,7 +39,7 @@ impl Session {
             }
             Command::Stats { json } => {
                 let stats: Stats = self.store.ask(&Request::Stats {})?;
-                self.print(if json { vec![report::json(&stats)] } else { report::stats(&stats) })?;
+                self.print(if json { vec![json_line(&stats)] } else { stats_lines(&stats) })?;
             }
             Command::Pin { name, id } => self.receive(&Request::Pin { name, id })?,
             Command::Unpin { name, .. } => self.receive(&Request::Unpin { name })?,
@@ -54,57 +52,9 @@ impl Session {
             Command::Import { file, move_pins } => {
                 self.import(file.as_deref().unwrap_or("-".as_ref()), move_pins)?;
             }
-            Command::Run { ttl, stdin, keys, command, .. } => {
-                let job = self.job(&command, &keys, stdin, ttl)?;
-                match self.replay_or_run(&job)? {
-                    status::SUCCESS => {}
-                    failed => return Ok(failed),
-                }
-            }
-            Command::Push { .. } | Command::Pull { .. } => unreachable!("they name a remote"),
-            Command::Serve { .. } | Command::Mount { .. } => unreachable!("they print no answer"),
+            _ => unreachable!("they are more than a request to the store"),
         }
         self.finish()
-    }
-
-    pub(super) fn job<'a>(
-        &self,
-        command: &'a [OsString],
-        key_files: &'a [OsString],
-        stdin: bool,
-        ttl: Option<Ttl>,
-    ) -> Result<Job<'a>> {
-        let (limit, watcher) = (self.limit, watcher());
-        let stdin =
-            stdin.then(|| Held::read(&mut Source::open("-", watcher)?, limit)).transpose()?;
-        Ok(Job { command, key_files, stdin, ttl, limit, watcher })
-    }
-
-    /// Gives the command's exit status, or 0 for a replay.
-    fn replay_or_run(&mut self, job: &Job) -> Result<u8> {
-        let key = job.keys()?.local()?;
-        match job.recall(key, &mut *self.store)? {
-            Some((_, output)) => self.replay(&output),
-            None => self.start(job, key).map(|(status, _)| status),
-        }
-    }
-
-    pub(super) fn replay(&mut self, output: &Held) -> Result<u8> {
-        output.for_each_block(|bytes| self.output.write(bytes)).map(|()| status::SUCCESS)
-    }
-
-    /// Gives the command's exit status, and after a success its output.
-    pub(super) fn start(&mut self, job: &Job, key: Digest) -> Result<(u8, Option<Held>)> {
-        if job.stdin.is_none() && !stdin::is_idle() && stdin::has_input() == Some(true) {
-            message::warn(Error::new(
-                "the input on stdin is not given to the command; try --stdin",
-            ));
-        }
-        progress::stop();
-        let (ended, output) =
-            job.run(key, &mut *self.store, &mut |bytes| self.output.write(bytes))?;
-        let status = ended.code().or(ended.signal().map(|signal| 128 + signal)).unwrap_or(1);
-        Ok((status as u8, output))
     }
 
     pub(super) fn finish(self) -> Result<u8> {
@@ -113,22 +63,49 @@ impl Session {
 
     pub(super) fn print_entries(&mut self, entries: &[Entry], json: bool) -> Result<()> {
         match json {
-            true => self.print([report::json(&entries)]),
-            false => self.print(entries.iter().map(report::entry)),
+            true => self.print([json_line(&entries)]),
+            false => self.print(entries.iter().map(entry_line)),
         }
     }
 
-    pub(super) fn print(&mut self, lines: impl IntoIterator<Item = String>) -> Result<()> {
+    pub(super) fn print_transfer(&mut self, ids: Vec<String>, moved: &[Moved]) -> Result<()> {
+        for Moved { name, from, to } in moved {
+            message::note(format!("moved ctx:{name} from {} to {}", from.id(), to.id()));
+        }
+        self.print(ids)
+    }
+
+    fn print(&mut self, lines: impl IntoIterator<Item = String>) -> Result<()> {
         self.output.write(lines.into_iter().map(|line| line + "\n").collect::<String>().as_bytes())
     }
 
-    fn send<T: serde::de::DeserializeOwned>(
-        &mut self,
-        request: &Request,
-        file: &OsStr,
-    ) -> Result<T> {
+    fn open(&self, file: &OsStr) -> Result<Source> {
         self.location.check_is_apart(file, "/dev/stdin")?;
-        self.store.send(request, &mut Source::open(file, watcher())?.reader())
+        Source::open(file, watcher())
+    }
+
+    /// An empty pipe is what a failed command leaves, and its id could replace a good pin's.
+    fn add(&mut self, request: &Request, file: &OsStr, allow_empty: bool) -> Result<Entry> {
+        let mut source = self.open(file)?;
+        let is_pipe =
+            source.is_fifo() || source.metadata().is_some_and(|it| it.file_type().is_socket());
+        if allow_empty || !is_pipe {
+            return self.store.send(request, &mut source.reader());
+        }
+        let (name, mut start, mut block) = (source.name().to_owned(), Vec::new(), vec![0; BLOCK]);
+        loop {
+            let count = source.read(&mut block)?;
+            if count == 0 {
+                let error = Error::at(name, "the input is empty, as if a command has failed");
+                return Err(error.advise("--allow-empty stores it"));
+            }
+            start.extend(&block[..count]);
+            self.limit.check(&name, start.len() as u64)?;
+            if !block[..count].trim_ascii_start().is_empty() {
+                let mut whole = Reader::new(&name, start.as_slice().chain(source.reader()), None);
+                return self.store.send(request, &mut whole);
+            }
+        }
     }
 
     fn receive(&mut self, request: &Request) -> Result<()> {
@@ -189,14 +166,43 @@ impl Session {
     }
 
     fn import(&mut self, file: &OsStr, move_pins: bool) -> Result<()> {
+        let mut source = self.open(file)?;
         let Imported { ids, kept_pins, moved_pins } =
-            self.send(&Request::Import { move_pins }, file)?;
-        moved_pins.iter().map(report::moved).for_each(message::note);
+            self.store.send(&Request::Import { move_pins }, &mut source.reader())?;
         for name in kept_pins {
             message::warn(Error::new(format!(
                 "ctx:{name} names another entry here, and is not moved; --move-pins moves it"
             )));
         }
-        self.print(ids)
+        self.print_transfer(ids, &moved_pins)
     }
+}
+
+fn json_line(answer: &impl serde::Serialize) -> String {
+    serde_json::to_string(answer).expect("every key is a string")
+}
+
+fn entry_line(entry: &Entry) -> String {
+    let or_dash = |text: String| if text.is_empty() { "-".into() } else { text };
+    let Entry { id, size, created, expires, pins, tags, .. } = entry;
+    let expires = or_dash(expires.map(|it| it.to_string()).unwrap_or_default());
+    let (pins, tags) = (or_dash(pins.join(",")), or_dash(tags.join(",")));
+    format!("{id}\t{size}\t{created}\t{expires}\t{pins}\t{tags}")
+}
+
+fn stats_lines(stats: &Stats) -> Vec<String> {
+    let share =
+        |bytes: u64| format!(" ({:.1}%)", 100.0 * bytes as f64 / stats.logical_bytes.max(1) as f64);
+    let rows = [
+        ("entries", stats.entries, String::new()),
+        ("expired", stats.expired, String::new()),
+        ("pins", stats.pins, String::new()),
+        ("chunks", stats.chunks, String::new()),
+        ("logical bytes", stats.logical_bytes, String::new()),
+        ("saved by dedup", stats.saved_by_dedup, share(stats.saved_by_dedup)),
+        ("saved by compression", stats.saved_by_compression, share(stats.saved_by_compression)),
+        ("stored bytes", stats.stored_bytes, String::new()),
+    ];
+    let width = stats.logical_bytes.max(stats.stored_bytes).to_string().len();
+    rows.iter().map(|(label, count, share)| format!("{label:20}  {count:width$}{share}")).collect()
 }

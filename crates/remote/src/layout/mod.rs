@@ -1,7 +1,6 @@
 //! The objects of a remote as bytes. Nothing here makes a request.
 
 pub mod catalog;
-pub mod chunk;
 pub mod head;
 pub mod index;
 pub mod key;

@@ -12,13 +12,16 @@ use base::system::disk;
 use base::{At, Error, Event, Result, Watcher};
 use bytes::Bytes;
 use hash::Digest;
+use store::room;
 
 use super::interface::{Objects, Patience, Version};
-use crate::fault::Remedy;
 use crate::layout::LARGEST_OBJECT;
+use crate::objects::interface::Remedy;
 
 /// Held from the comparison of a conditional write until its rename.
 const LOCK: &str = "lock";
+/// Filler, which is deleted to make room for a new head on a full disk.
+const RESERVE: &str = "reserve";
 /// No write takes this long.
 const ABANDONED: Duration = Duration::from_secs(3600);
 
@@ -137,6 +140,18 @@ impl Objects for Directory {
 
     fn prepare_to_write(&self) -> Result<()> {
         create(&self.root).at(&self.root)
+    }
+
+    fn room(&self) -> u64 {
+        room::free(&self.root)
+    }
+
+    fn reserve(&self, bytes: u64) -> Result<()> {
+        room::fill(&self.root.join(RESERVE), bytes, 0o666).at(&self.root)
+    }
+
+    fn release(&self) {
+        let _ = fs::remove_file(self.root.join(RESERVE));
     }
 
     fn drop_drafts(&self, folder: &str) -> Result<()> {

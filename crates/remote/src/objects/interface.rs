@@ -1,12 +1,12 @@
-//! What a remote needs of the place that holds it.
+//! What a remote needs of the place that holds it, and how work on it can fail.
 
 use std::ops::Range;
 use std::time::{Duration, SystemTime};
 
-use base::Result;
+use base::{Error, Result};
 use bytes::Bytes;
 
-/// Tells one content of an object from the next.
+/// What changes whenever an object's content does: an ETag, or a hash.
 #[derive(Clone, Debug)]
 pub struct Version(pub String);
 
@@ -47,8 +47,63 @@ pub trait Objects: Send + Sync {
     /// Fails unless `put_if` can be relied on.
     fn prepare_to_write(&self) -> Result<()>;
 
-    /// Removes what writes that were killed have left outside any object.
+    /// The bytes that can still be written, where that is known.
+    fn room(&self) -> u64 {
+        u64::MAX
+    }
+
+    /// Sets `bytes` aside, so that a collection can write although the disk is full.
+    fn reserve(&self, _bytes: u64) -> Result<()> {
+        Ok(())
+    }
+
+    /// Gives up what was set aside.
+    fn release(&self) {}
+
+    /// Removes the temporary files of writes that were killed.
     fn drop_drafts(&self, _folder: &str) -> Result<()> {
         Ok(())
+    }
+}
+
+/// The ways out that each caller offers in its own words.
+#[derive(Clone, Copy, Debug)]
+pub enum Remedy {
+    /// Take in a pin that someone else has moved, or move it all the same.
+    PullOrForce,
+    /// Send a pin that was moved here, or take the remote's all the same.
+    PushOrForce,
+    /// Send the pins that the remote does not have yet.
+    PushAll,
+    /// Send content although it has a secret.
+    SendSecret,
+    /// Send content again, although the remote seems to have it.
+    Repair,
+    /// Wait longer for the server.
+    WaitLonger,
+    /// Let the keys come from the cloud's metadata service.
+    AskMetadata,
+}
+
+pub type Outcome<T> = Result<T, Fault>;
+
+#[derive(Debug)]
+pub enum Fault {
+    /// Another writer has changed what the work depends on, so it must be planned again.
+    Overtaken,
+    /// An object is missing, or its bytes are not what they were.
+    Damage(Error),
+    Other(Error),
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Other(error)
+    }
+}
+
+impl Fault {
+    pub fn is_full(&self) -> bool {
+        matches!(self, Self::Other(error) if store::room::is_full(error))
     }
 }

@@ -5,5 +5,5 @@ mod interface;
 mod s3;
 
 pub use directory::Directory;
-pub use interface::{Objects, Patience, Version};
+pub use interface::{Fault, Objects, Outcome, Patience, Remedy, Version};
 pub use s3::{Bucket, Settings};

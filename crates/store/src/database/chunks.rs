@@ -10,8 +10,7 @@ use zstd::bulk::{Compressor, Decompressor};
 use zstd::zstd_safe::CParameter;
 
 use super::fault::{Fault, Outcome};
-use super::row::Row;
-use super::transaction::Transaction;
+use super::transaction::{Row, Transaction};
 
 const SMALLEST: usize = 2 << 10;
 const AVERAGE: usize = 8 << 10;

@@ -9,11 +9,10 @@ use rusqlite::types::Value;
 
 use super::fault::{Fault, Outcome};
 use super::lifetimes::Graph;
-use super::row::Row;
-use super::transaction::Transaction;
+use super::transaction::{Row, Transaction};
 use crate::name::Name;
-use crate::remedy::Remedy;
 use crate::request::{Collect, Collected, Deleted};
+use crate::store::Remedy;
 
 /// How often each chunk occurs in the manifests. Counting anew each time means that no stored
 /// count can be wrong.

@@ -6,12 +6,10 @@ use rusqlite::{OptionalExtension, params};
 
 use super::entries::Details;
 use super::fault::{Fault, Outcome};
-use super::row::Row;
-use super::transaction::Transaction;
+use super::transaction::{Row, Transaction};
 use crate::name::{Name, PinName, Tag};
-use crate::remedy::Remedy;
 use crate::request::{Entry, Metadata, Request};
-use crate::store::{Answer, answer};
+use crate::store::{Answer, Remedy, answer};
 use crate::time::{Moment, Ttl};
 
 const BETWEEN_ENTRIES: &[u8] = b"\n\n---\n\n";

@@ -7,8 +7,7 @@ use rusqlite::{OptionalExtension, params};
 
 use super::chunks::Content;
 use super::fault::{Fault, Outcome};
-use super::row::{Pins, Row, lossy, parse};
-use super::transaction::Transaction;
+use super::transaction::{Pins, Row, Transaction, lossy, parse};
 use crate::name::Name;
 use crate::request::{Entry, Moved};
 use crate::time::Moment;

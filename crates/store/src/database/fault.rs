@@ -7,7 +7,7 @@ use base::Error;
 use nix::errno::Errno;
 use rusqlite::{Connection, ErrorCode, ffi};
 
-use crate::remedy::Remedy;
+use crate::store::Remedy;
 
 pub type Outcome<T> = Result<T, Fault>;
 

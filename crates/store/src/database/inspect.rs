@@ -96,7 +96,7 @@ impl Transaction<'_> {
         let found: HashSet<Link> = query.query_map([], parse)?.collect::<Result<_, _>>()?;
         let mut expected = HashSet::<Link>::new();
         let mut query = self.sql.prepare("SELECT * FROM entries WHERE refs != x''")?;
-        for row in query.query_map([], super::row::parse)? {
+        for row in query.query_map([], super::transaction::parse)? {
             let row = row?;
             let expires = row.expires.map(|it| it.milliseconds());
             expected.extend(row.refs.iter().map(|&target| (target, row.hash, expires)));

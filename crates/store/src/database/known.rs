@@ -7,8 +7,7 @@ use hash::Digest;
 use hashbrown::HashMap;
 
 use super::fault::{Fault, Outcome};
-use super::row::Row;
-use super::transaction::{Known, Transaction};
+use super::transaction::{Known, Row, Transaction};
 use crate::time::Moment;
 
 impl Transaction<'_> {
@@ -35,7 +34,7 @@ impl Transaction<'_> {
         let indexed = self.by_index(|| {
             let query = "SELECT name FROM pins WHERE entry = ? ORDER BY name";
             let mut query = self.sql.prepare_cached(query)?;
-            let names = query.query_map([hash.0], |row| super::row::lossy(row, 0))?;
+            let names = query.query_map([hash.0], |row| super::transaction::lossy(row, 0))?;
             Ok(names.collect::<Result<_, _>>()?)
         })?;
         if let Some(names) = indexed {
@@ -64,7 +63,7 @@ impl Transaction<'_> {
         let (rows, mut known) = (self.rows()?, self.known.borrow_mut());
         for (row, is_live) in rows.iter().zip(self.liveness(&rows)?) {
             match self.is_in_future(row.expires) {
-                true => known.rest_on(row.expires),
+                true => known.limit_to(row.expires),
                 false => _ = known.served.insert(row.hash, is_live),
             }
         }
@@ -87,7 +86,7 @@ impl Transaction<'_> {
                 let referrer = Digest(link.get(0)?);
                 let expires = link.get::<_, Option<u64>>(1)?.map(Moment::new);
                 if self.is_in_future(expires) {
-                    known.rest_on(expires);
+                    known.limit_to(expires);
                     is_kept = true;
                 } else if let Some(&is_served) = known.served.get(&referrer) {
                     is_kept = is_served;

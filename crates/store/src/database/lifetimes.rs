@@ -4,8 +4,7 @@ use hash::Digest;
 use hashbrown::{HashMap, HashSet};
 
 use super::fault::Outcome;
-use super::row::Row;
-use super::transaction::Transaction;
+use super::transaction::{Row, Transaction};
 use crate::time::Moment;
 
 /// The references among some entries, by their places in a list.

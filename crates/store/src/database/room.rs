@@ -18,10 +18,6 @@ use super::transaction::Transaction;
 
 /// SQLite's index of the log, and a step that moves the largest chunk and all that points to it.
 pub const RESERVED: u64 = 512 << 10;
-/// A store keeps a reserve once it is this large, or its disk has less than `NEARLY_FULL` free. For
-/// any other, the reserve would be a large part of all that it could give back.
-const WORTH_A_RESERVE: u64 = 8 << 20;
-const NEARLY_FULL: u64 = 256 << 20;
 /// More than SQLite's cache and the log's usual length together.
 const PLENTY: u64 = 16 << 20;
 /// What a commit adds to the log once the cache has been written out.
@@ -45,15 +41,25 @@ pub fn free(file: &Path) -> u64 {
 
 /// Makes the reserve whole, or as large as the disk lets it be.
 pub fn reserve(file: &Path) -> std::io::Result<()> {
-    let path = beside(file, RESERVE);
+    fill(&beside(file, RESERVE), RESERVED, 0o600)
+}
+
+/// Makes the file at `path` take at least `size` bytes of its disk.
+pub fn fill(path: &Path, size: u64, mode: u32) -> std::io::Result<()> {
     let held = path.metadata().map_or(0, |reserve| reserve.len());
-    if held >= RESERVED {
+    if held >= size {
         return Ok(());
     }
     // Zeros would take no room on a disk that compresses.
-    let noise = (held..RESERVED).step_by(32).flat_map(|at| Digest::of(&at.to_le_bytes()).0);
-    let mut reserve = File::options().append(true).create(true).mode(0o600).open(path)?;
+    let noise = (held..size).step_by(32).flat_map(|at| Digest::of(&at.to_le_bytes()).0);
+    let mut reserve = File::options().append(true).create(true).mode(mode).open(path)?;
     reserve.write_all(&noise.collect::<Vec<u8>>())
+}
+
+/// Whether a store or a remote of this size keeps a reserve. For a small one on a roomy disk, the
+/// reserve would be a large part of all that it could give back.
+pub fn needs_reserve(size: u64, free: u64) -> bool {
+    size >= 8 << 20 || free < 256 << 20
 }
 
 /// Gives the reserve's room to the disk, and says whether there was any.
@@ -65,7 +71,7 @@ impl Transaction<'_> {
     /// Nothing is added to a store that could not shrink afterwards.
     pub fn require_reserve(&self) -> Outcome<()> {
         let Some(file) = self.file else { return Ok(()) };
-        if self.stored_bytes()? < WORTH_A_RESERVE && free(file) >= NEARLY_FULL {
+        if !needs_reserve(self.stored_bytes()?, free(file)) {
             return Ok(());
         }
         match reserve(file).at(self.place) {

@@ -9,8 +9,7 @@ use rusqlite::params;
 
 use super::chunks::Checker;
 use super::fault::{Fault, Outcome};
-use super::row::{Row, lossy};
-use super::transaction::Transaction;
+use super::transaction::{Row, Transaction, lossy};
 use crate::name::PinName;
 use crate::request::{Lengths, Moved};
 

@@ -8,7 +8,6 @@ use hash::Digest;
 use hashbrown::{HashMap, HashSet};
 use rusqlite::Connection;
 
-use super::row::Pins;
 use super::uses::Uses;
 use crate::name::Name;
 use crate::time::Moment;
@@ -33,7 +32,7 @@ pub struct Known {
     pub is_indexed: Option<bool>,
     /// For entries whose own time is up, whether they are still served.
     pub served: HashMap<Digest, bool>,
-    /// The first expiry on which `served` rests.
+    /// When `served` becomes stale: the first expiry that it depends on.
     pub until: Option<Moment>,
     /// All of them, where there is no index.
     pub pins: Option<Pins>,
@@ -45,8 +44,8 @@ impl Known {
         self.served.remove(&added);
     }
 
-    /// Notes that an answer holds only until `expires`.
-    pub fn rest_on(&mut self, expires: Option<Moment>) {
+    /// Notes that `served` holds only until `expires`.
+    pub fn limit_to(&mut self, expires: Option<Moment>) {
         self.until = self.until.into_iter().chain(expires).min();
     }
 }
@@ -67,4 +66,36 @@ pub struct Steps {
     /// The last resort: one step, held in memory, of which only the pages that stay are written.
     pub is_in_memory: bool,
     pub has_released: bool,
+}
+
+/// An entry as the database holds it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    pub hash: Digest,
+    pub size: u64,
+    pub created: Moment,
+    pub expires: Option<Moment>,
+    pub manifest: i64,
+    pub refs: Vec<Digest>,
+    pub tags: Vec<String>,
+}
+
+/// The names of the pins on each entry.
+pub type Pins = HashMap<Digest, Vec<String>>;
+
+/// The text of a column, even if damage has made it invalid UTF-8.
+pub fn lossy(row: &rusqlite::Row, column: usize) -> rusqlite::Result<String> {
+    Ok(String::from_utf8_lossy(row.get_ref(column)?.as_bytes()?).into())
+}
+
+pub fn parse(row: &rusqlite::Row) -> rusqlite::Result<Row> {
+    Ok(Row {
+        hash: Digest(row.get(0)?),
+        size: row.get(1)?,
+        created: Moment::new(row.get(2)?),
+        expires: row.get::<_, Option<u64>>(3)?.map(Moment::new),
+        manifest: row.get(4)?,
+        refs: row.get_ref(5)?.as_bytes()?.as_chunks::<32>().0.iter().copied().map(Digest).collect(),
+        tags: lossy(row, 6)?.lines().map(String::from).collect(),
+    })
 }

@@ -10,8 +10,7 @@ use hashbrown::HashSet;
 
 use super::entries::Details;
 use super::fault::Outcome;
-use super::row::Row;
-use super::transaction::Transaction;
+use super::transaction::{Row, Transaction};
 use crate::name::{Name, PinName, Tag};
 use crate::request::Imported;
 use crate::stream::{Encoder, FORMAT, Header, Line, VERSION};

@@ -11,7 +11,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use base::system::platform;
 
-use super::row::Row;
+use super::transaction::Row;
 
 /// Eight bytes for each manifest id: microseconds since 1970, little-endian.
 pub struct Uses {

@@ -1,26 +1,28 @@
-//! Admitting clients, until the server is stopped.
+//! Listening on a socket and admitting clients, until the server is stopped.
 
-use std::io::Write;
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
 use std::net::Shutdown;
+use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::os::unix::net::{UnixListener, UnixStream};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak, mpsc};
 use std::thread::{self, Scope};
 use std::time::Duration;
 
-use base::output::created::Created;
-use base::system::fd;
+use base::output::created::{Created, parent_of};
+use base::system::{dirs, fd};
 use base::{At, Error, MaxBytes, Result, Watcher};
 use nix::poll::PollFlags;
 
 use super::methods::{Backend, Methods};
-use super::{session, socket};
+use super::session;
 use crate::database::Database;
 use crate::location::Location;
-use crate::remedy::Remedy;
 use crate::rpc::{self, Failure};
 use crate::service::Service;
+use crate::store::Remedy;
 
 /// How long a stop, or a shortage of descriptors, is left unattended.
 const PAUSE_MS: u16 = 100;
@@ -49,7 +51,7 @@ impl Server {
 
     /// Serves until it is stopped. Clients can connect as soon as this returns.
     pub fn start(self, socket: &Path) -> Result<Service> {
-        let (created, listener) = socket::listen(socket)?;
+        let (created, listener) = listen(socket)?;
         let (is_stopping, (ended, outcome)) = (Arc::new(AtomicBool::new(false)), mpsc::channel());
         let flag = Arc::clone(&is_stopping);
         let serve = move || ended.send(self.serve(created, listener, &flag));
@@ -106,4 +108,35 @@ impl Server {
         });
         Ok(Some(handle))
     }
+}
+
+pub fn default_socket() -> Result<PathBuf> {
+    let socket = dirs::runtime().or_else(dirs::data).map(|dir| dir.join("store.sock"));
+    socket.ok_or_else(|| Error::new("HOME is not set").suggest(Remedy::NameSocket))
+}
+
+/// A socket of mode 0600 at `path`, in place of a stale one.
+fn listen(path: &Path) -> Result<(Created, UnixListener)> {
+    let dir = parent_of(path);
+    dirs::create_private(&dir).at(&dir)?;
+    // Of two servers that start together, the second must not take the first's socket for stale.
+    let _turn = File::open(&dir).and_then(|dir| dir.lock().map(|()| dir));
+    match fs::symlink_metadata(path) {
+        Ok(there) if !there.file_type().is_socket() => {
+            return Err(Error::at(path, "exists, and is not a socket"));
+        }
+        Ok(_) => match UnixStream::connect(path) {
+            Ok(_) => return Err(Error::at(path, "a server is listening here already")),
+            Err(error) if error.kind() == ErrorKind::ConnectionRefused => {
+                fs::remove_file(path).at(path)?;
+            }
+            Err(error) => return Err(error).at(path),
+        },
+        Err(_) => {}
+    }
+    let bound = Created::new(path, |path| UnixListener::bind(path)).at(path)?;
+    // The umask belongs to the whole process, so the mode is set afterwards. Another user who
+    // connects before that is turned away like any other.
+    fs::set_permissions(path, fs::Permissions::from_mode(0o600)).at(path)?;
+    Ok(bound)
 }

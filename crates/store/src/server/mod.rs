@@ -3,7 +3,5 @@
 mod listener;
 mod methods;
 mod session;
-mod socket;
 
-pub use listener::Server;
-pub use socket::default_socket;
+pub use listener::{Server, default_socket};

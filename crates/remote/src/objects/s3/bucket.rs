@@ -2,7 +2,8 @@
 
 use std::ffi::OsString;
 use std::ops::Range;
-use std::time::{Duration, SystemTime};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant, SystemTime};
 
 use base::{At, Error, Result, Watcher, text};
 use bytes::Bytes;
@@ -19,8 +20,8 @@ use tokio::sync::oneshot;
 use super::refusal::Refusal;
 use super::settings::Settings;
 use super::transport::Transport;
-use crate::fault::Remedy;
-use crate::objects::interface::{Objects, Patience, Version};
+use crate::layout::key::Id;
+use crate::objects::interface::{Objects, Patience, Remedy, Version};
 
 /// The object on which conditional writes are tried.
 const PROBE: &str = "probe";
@@ -32,6 +33,10 @@ pub struct Bucket {
     prefix: Path,
     client: AmazonS3,
     settings: Settings,
+    patience: Patience,
+    /// Whether `If-Match` wants an ETag without the quotes that it came with, or the reverse. Some
+    /// Ceph servers do.
+    swaps_quotes: AtomicBool,
     runtime: Handle,
     /// Dropping it ends the thread that drives the connections.
     _running: oneshot::Sender<()>,
@@ -39,6 +44,11 @@ pub struct Bucket {
 
 fn payload(content: Bytes) -> PutPayload {
     content.chunks(PIECE).map(|piece| content.slice_ref(piece)).collect()
+}
+
+fn cause<T: std::error::Error + 'static>(failure: &Failure) -> Option<&T> {
+    std::iter::successors(Some(failure as &dyn std::error::Error), |it| it.source())
+        .find_map(|cause| cause.downcast_ref())
 }
 
 impl Bucket {
@@ -49,11 +59,9 @@ impl Bucket {
         patience: Patience,
         watcher: &Watcher,
     ) -> Result<Self> {
-        let builder = settings.builder(&name)?;
-        // Reading the system's certificates takes longer than a small push, and they may be missing.
-        let is_plain =
-            settings.has_keys() && settings.endpoint()?.is_some_and(|it| it.starts_with("http:"));
-        let roots = (!is_plain).then(|| settings.certificates()).transpose()?;
+        let settings = settings.with_profile()?;
+        let roots = settings.needs_tls()?.then(|| settings.certificates()).transpose()?;
+        let builder = settings.builder(&name, Transport::new(roots, patience.stall, watcher)?)?;
         let backoff = BackoffConfig {
             init_backoff: Duration::from_millis(100),
             max_backoff: Duration::from_secs(1),
@@ -64,7 +72,6 @@ impl Bucket {
         let client = builder
             .with_bucket_name(bucket)
             .with_retry(RetryConfig { backoff, max_retries: patience.retries, retry_timeout })
-            .with_http_connector(Transport::new(roots, patience.stall, watcher)?)
             .build()
             .map_err(|error| Error::at(&name, settings.redact(&error.to_string())))?;
         let prefix = Path::parse(prefix).map_err(|error| Error::at(&name, error))?;
@@ -74,7 +81,8 @@ impl Bucket {
         let (runtime, (_running, ended)) = (driver.handle().clone(), oneshot::channel());
         let drive = move || _ = driver.block_on(ended);
         std::thread::Builder::new().spawn(drive).at("a new thread")?;
-        Ok(Self { name, prefix, client, settings: settings.clone(), runtime, _running })
+        let swaps_quotes = false.into();
+        Ok(Self { name, prefix, client, settings, patience, swaps_quotes, runtime, _running })
     }
 
     fn path(&self, key: &str) -> Path {
@@ -82,9 +90,10 @@ impl Bucket {
     }
 
     fn explain(&self, failure: Failure) -> Error {
-        let mut causes =
-            std::iter::successors(Some(&failure as &dyn std::error::Error), |it| it.source());
-        let refusal = causes.find_map(|cause| cause.downcast_ref::<Refusal>());
+        if let Some(error) = cause::<Error>(&failure) {
+            return Error::new(error.to_string());
+        }
+        let refusal = cause::<Refusal>(&failure);
         let words = refusal.map_or_else(|| failure.to_string(), Refusal::to_string);
         let error =
             Error::at(&self.name, text::abridged(self.settings.redact(&words).as_bytes(), 240));
@@ -111,9 +120,22 @@ impl Bucket {
         }
     }
 
+    /// R2 allows one write a second to an object, so a write that comes too soon waits that long.
     fn write(&self, key: &str, content: Bytes, mode: PutMode) -> Result<Option<String>, Failure> {
-        let path = self.path(key);
-        Ok(self.runtime.block_on(self.client.put_opts(&path, payload(content), mode.into()))?.e_tag)
+        let (path, start) = (self.path(key), Instant::now());
+        loop {
+            let put = self.client.put_opts(&path, payload(content.clone()), mode.clone().into());
+            match self.runtime.block_on(put) {
+                Err(failure)
+                    if matches!(cause(&failure), Some(Refusal::TooSoon { .. }))
+                        && start.elapsed() < self.patience.stall =>
+                {
+                    // The random part keeps two writers from coming back together.
+                    std::thread::sleep(Duration::from_millis(1000 + (Id::random().0 % 250) as u64));
+                }
+                other => return Ok(other?.e_tag),
+            }
+        }
     }
 
     fn version(&self, tag: Option<String>) -> Result<Version> {
@@ -140,7 +162,12 @@ impl Objects for Bucket {
 
     fn put_if(&self, key: &str, content: Bytes, over: Option<&Version>) -> Result<Option<Version>> {
         let mode = over.map_or(PutMode::Create, |Version(tag)| {
-            PutMode::Update(UpdateVersion { e_tag: Some(tag.clone()), version: None })
+            let tag = match self.swaps_quotes.load(Ordering::Relaxed) {
+                true if tag.contains('"') => tag.replace('"', ""),
+                true => format!("\"{tag}\""),
+                false => tag.clone(),
+            };
+            PutMode::Update(UpdateVersion { e_tag: Some(tag), version: None })
         });
         match self.write(key, content, mode) {
             Ok(tag) => self.version(tag).map(Some),
@@ -167,15 +194,33 @@ impl Objects for Bucket {
         deleted.map(drop).map_err(|failure| self.explain(failure))
     }
 
-    /// Some servers take the conditions and ignore them, so each is tried where it must fail.
+    /// Some servers ignore the conditions and some refuse them all, so each is tried where it must
+    /// fail, and `If-Match` also where it must succeed. That is the only write that goes through,
+    /// unless the object is new.
     fn prepare_to_write(&self) -> Result<()> {
-        let is_written = |over: Option<&Version>| {
-            self.put_if(PROBE, Bytes::from_static(b"probe\n"), over).map(|it| it.is_some())
+        let put = |over: Option<&Version>| self.put_if(PROBE, Bytes::from_static(b"probe\n"), over);
+        let refusal = || Error::at(&self.name, Refusal::NoConditions);
+        let must_fail = |over: Option<&Version>| put(over)?.map_or(Ok(()), |_| Err(refusal()));
+        let read = || self.get_with_version(PROBE)?.map(|it| it.1).ok_or_else(refusal);
+        let mut version = match put(None)? {
+            Some(created) => must_fail(None).map(|()| created)?,
+            None => read()?,
         };
-        let never = Version(format!("\"{}\"", "0".repeat(32)));
-        match (is_written(None)? && is_written(None)?) || is_written(Some(&never))? {
-            true => Err(Error::at(&self.name, Refusal::NoConditions)),
-            false => Ok(()),
+        for _ in 0..10 {
+            let wrong = Version(version.0.replace(|c: char| c.is_ascii_alphanumeric(), "0"));
+            for swaps_quotes in [false, true] {
+                self.swaps_quotes.store(swaps_quotes, Ordering::Relaxed);
+                must_fail(Some(&wrong))?;
+                if put(Some(&version))?.is_some() {
+                    return Ok(());
+                }
+            }
+            // With KMS, another writer's probe changes the ETag.
+            let before = std::mem::replace(&mut version, read()?);
+            if before.0 == version.0 {
+                break;
+            }
         }
+        Err(refusal().advise("it refuses even the right ETag, with quotes and without"))
     }
 }

@@ -1,6 +1,8 @@
 //! Objects in an S3-compatible bucket.
 
 mod bucket;
+mod keys;
+mod profile;
 mod refusal;
 mod settings;
 mod transport;

@@ -7,9 +7,24 @@ use object_store::client::{HttpError, HttpErrorKind};
 
 #[derive(Debug)]
 pub enum Refusal {
-    Stalled { server: String, after: Duration },
-    Broken { server: String, cause: String },
-    Answered { server: String, status: u16, code: String, region: Option<String> },
+    Stalled {
+        server: String,
+        after: Duration,
+    },
+    Broken {
+        server: String,
+        cause: String,
+    },
+    Answered {
+        server: String,
+        status: u16,
+        code: String,
+        region: Option<String>,
+    },
+    /// Status 429, to a write.
+    TooSoon {
+        server: String,
+    },
     TooLarge,
     NoConditions,
 }
@@ -30,21 +45,24 @@ pub fn code_in(body: &[u8]) -> String {
 
 impl Refusal {
     /// A stall is not tried again, so that its error comes in the stated time.
-    fn may_pass(&self) -> bool {
+    fn is_temporary(&self) -> bool {
         match self {
             Self::Broken { .. } => true,
             Self::Answered { status, code, .. } => {
                 matches!(status, 408 | 429 | 500 | 502..=504) || code == "RequestTimeout"
             }
-            Self::Stalled { .. } | Self::TooLarge | Self::NoConditions => false,
+            Self::Stalled { .. } | Self::TooSoon { .. } | Self::TooLarge | Self::NoConditions => {
+                false
+            }
         }
     }
 }
 
 impl From<Refusal> for HttpError {
-    /// `object_store` always sends a request again after the one kind, and never after the other.
+    /// `object_store` retries after an error of the kind `Request`, and never after `Unknown`.
     fn from(refusal: Refusal) -> Self {
-        let kind = if refusal.may_pass() { HttpErrorKind::Request } else { HttpErrorKind::Unknown };
+        let kind =
+            if refusal.is_temporary() { HttpErrorKind::Request } else { HttpErrorKind::Unknown };
         Self::new(kind, refusal)
     }
 }
@@ -56,6 +74,9 @@ impl fmt::Display for Refusal {
                 return write!(f, "{server} was silent for {after:?}");
             }
             Self::Broken { server, cause } => return write!(f, "cannot talk to {server}: {cause}"),
+            Self::TooSoon { server } => {
+                return write!(f, "{server} allows no more writes for now (429)");
+            }
             Self::TooLarge => return f.write_str("an object is far larger than any of a remote"),
             Self::NoConditions => {
                 return f.write_str(

@@ -96,6 +96,7 @@ impl Transport {
         let (head, body) = request.into_parts();
         let is_conditional =
             [IF_MATCH, IF_NONE_MATCH].iter().any(|it| head.headers.contains_key(it));
+        let is_write = head.method == reqwest::Method::PUT;
         let url = Url::parse(&head.uri.to_string()).map_err(|error| broken(error.to_string()))?;
         let mut request = reqwest::Request::new(head.method, url);
         *request.headers_mut() = head.headers;
@@ -124,9 +125,10 @@ impl Transport {
             let code = code_in(&std::mem::take(&mut body));
             match status.as_u16() {
                 501 if is_conditional => return Err(Refusal::NoConditions),
-                // These are answers to a question, which `object_store` passes on as such.
+                429 if is_write => return Err(Refusal::TooSoon { server: server.into() }),
+                // `object_store` gives each of these an error of its own.
                 304 | 404 | 409 | 412 if code != "NoSuchBucket" => {}
-                // The object has lost its end.
+                // The object is shorter than its index says.
                 416 => status = StatusCode::NOT_FOUND,
                 status => {
                     let region = answer.headers().get("x-amz-bucket-region");

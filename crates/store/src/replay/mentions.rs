@@ -1,0 +1,120 @@
+//! What a command line may name: files, pins and variables. A name too many costs at most one more
+//! run, and a name too few gives a wrong answer, so every reading of an argument counts.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+
+use bstr::ByteSlice;
+
+const SHELLS: [&str; 7] = ["sh", "bash", "dash", "zsh", "ksh", "ash", "fish"];
+/// Variables that say where the user is, and not what they ask.
+const AMBIENT: [&str; 6] = ["HOME", "PWD", "OLDPWD", "PATH", "TMPDIR", "USER"];
+
+/// The first words of the variables that agent programs and models' libraries read.
+const VENDORS: &str = "AICHAT AIDER ANTHROPIC AZURE BEDROCK CLAUDE CODEX COHERE COPILOT CRUSH \
+    DASHSCOPE DEEPSEEK GEMINI GOOGLE GROQ LITELLM LLAMA LLM MISTRAL OLLAMA OPENAI OPENCODE \
+    OPENROUTER PI QWEN TOGETHER VERTEX VERTEXAI XAI";
+/// The words with which one of those chooses where a request goes, or how it is answered.
+const CHOICES: &str = "BASE CONFIG DEPLOYMENT EFFORT ENDPOINT HOME HOST LOCATION PATH PLATFORM \
+    PROVIDER REGION SYSTEM TEMPERATURE THINKING URL USE";
+
+/// Whether a variable chooses a model or its endpoint, or gives context to our own tools.
+/// Keys do not count, since each member of a team has their own.
+pub fn chooses_the_answer(variable: &str) -> bool {
+    let has = |list: &str| variable.split('_').any(|word| list.split(' ').any(|it| it == word));
+    let is_vendors = VENDORS.split(' ').any(|it| variable.split('_').next() == Some(it));
+    variable.starts_with("CTX_CONTEXT")
+        || variable == "CTX_ENCODING"
+        || !has("KEY TOKEN SECRET PASSWORD")
+            && (has("MODEL MODELS")
+                || ["BASE_URL", "API_BASE"].iter().any(|end| variable.ends_with(end))
+                || is_vendors && has(CHOICES))
+}
+
+fn owned(bytes: &[u8]) -> OsString {
+    OsStr::from_bytes(bytes).into()
+}
+
+pub fn program_name(word: &OsStr) -> &[u8] {
+    word.as_bytes().rsplit_str("/").next().unwrap_or_default()
+}
+
+/// The command's arguments, each script of `sh -c` followed by its own words.
+pub fn words(command: &[OsString]) -> Vec<OsString> {
+    let (mut words, mut in_shell, mut awaits_script) = (Vec::new(), false, false);
+    for word in command {
+        words.push(word.clone());
+        match word.as_bytes() {
+            [b'-', flags @ ..] => {
+                awaits_script |= in_shell && !flags.starts_with(b"-") && flags.contains(&b'c');
+            }
+            script if awaits_script => {
+                words.extend(words_of_script(script));
+                (in_shell, awaits_script) = (false, false);
+            }
+            _ => in_shell |= SHELLS.iter().any(|shell| program_name(word) == shell.as_bytes()),
+        }
+    }
+    words
+}
+
+/// The words of a script, with `env:NAME` for each variable that it uses, and without the files that
+/// it writes. A pattern stands for its directory.
+fn words_of_script(script: &[u8]) -> Vec<OsString> {
+    let is_break = |c: char| c.is_whitespace() || ";|&<>()`".contains(c);
+    let unquoted = script.replace("\"", "").replace("'", "");
+    let written: Vec<&[u8]> = unquoted
+        .split_str(">")
+        .skip(1)
+        .filter_map(|rest| rest.fields_with(is_break).next())
+        .collect();
+    // A name with spaces stands between two quotes.
+    let quoted = ["\"", "'"].into_iter().flat_map(|it| script.split_str(it).skip(1).step_by(2));
+    let quoted = quoted.filter(|it| it.contains(&b' '));
+    let mut words = Vec::new();
+    for word in unquoted.fields_with(is_break).chain(quoted).filter(|it| !written.contains(it)) {
+        let home = word.strip_prefix(b"~/").map(|rest| [b"$HOME/", rest].concat());
+        let mut pieces = home.as_deref().unwrap_or(word).split_str("$");
+        let mut expanded = pieces.next().unwrap_or_default().to_vec();
+        for piece in pieces {
+            let piece = piece.strip_prefix(b"{").unwrap_or(piece);
+            let length = piece.iter().take_while(|&&it| it.is_ascii_alphanumeric() || it == b'_');
+            let (name, rest) = piece.split_at(length.count());
+            if !AMBIENT.iter().any(|it| it.as_bytes() == name) {
+                words.push(owned(&[b"env:", name].concat()));
+            }
+            expanded.extend(std::env::var_os(owned(name)).unwrap_or_default().as_bytes());
+            expanded.extend(rest.strip_prefix(b"}").unwrap_or(rest));
+        }
+        // A question mark is more often the end of a question.
+        words.push(match expanded.find_byte(b'*').map(|star| expanded[..star].rfind_byte(b'/')) {
+            None => owned(&expanded),
+            Some(None) => ".".into(),
+            Some(Some(slash)) => owned(&expanded[..slash]),
+        });
+    }
+    words
+}
+
+/// Each way to read a name in `word`: as it is, behind `NAME=`, `--flag=` or `-f`, as `@PATH` anywhere
+/// in a prompt, and without the lines of `FILE:10-80`.
+pub fn names(word: &OsStr) -> Vec<OsString> {
+    /// No path is longer, so a long prompt is not searched at each `=`.
+    const LONGEST: usize = 4096;
+    let word = word.as_bytes();
+    let end = &word[word.len().saturating_sub(LONGEST)..];
+    let mut names: Vec<&[u8]> = vec![word];
+    names.extend(end.find_iter("=").map(|at| &end[at + 1..]));
+    names.extend(word.strip_prefix(b"-").and_then(|flag| flag.get(1..)));
+    names.extend(word.strip_prefix(b"@"));
+    for rest in word.split_str("@").skip(1) {
+        let path = rest.fields_with(char::is_whitespace).next().unwrap_or_default();
+        names.extend([path, path.trim_end_with(|c| ".,;:!?)\"'`".contains(c))]);
+    }
+    let is_range = |lines: &[u8]| lines.iter().all(|it| it.is_ascii_digit() || b"-,".contains(it));
+    let files = names.iter().filter_map(|it| it.rsplit_once_str(":").filter(|it| is_range(it.1)));
+    names.extend(files.map(|(file, _)| file).collect::<Vec<&[u8]>>());
+    names.retain(|name| !name.is_empty() && name.len() <= LONGEST);
+    names.dedup();
+    names.into_iter().map(owned).collect()
+}

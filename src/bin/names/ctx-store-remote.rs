@@ -1,3 +1,0 @@
-#![no_main]
-
-mod alias;
