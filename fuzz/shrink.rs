@@ -40,12 +40,17 @@ pub fn check(kinds: &[Kind], data: &[u8]) {
         output.extend(more);
         Ok(())
     };
-    let report = shrink::shrink(&options, reader(), &mut drain, &mut ByRuns).unwrap();
+    let Ok(report) = shrink::shrink(&options, reader(), &mut drain, &mut ByRuns) else {
+        // It is not text.
+        return;
+    };
 
     let output = String::from_utf8(output).unwrap();
     let count = tokens(output.as_bytes());
     assert!(options.budget.is_none_or(|budget| count <= budget));
-    assert!(count <= tokens(&reader().text().whole(Default::default()).unwrap()));
+    if let (Ok(text), 0) = (str::from_utf8(input), report.secrets.count) {
+        assert!(count <= tokens(text.as_bytes()) || report.input_bytes != text.len() as u64);
+    }
     assert!(options.budget.is_some() || !report.cut);
     if report.cut && report.warnings.is_empty() {
         let values = match report.kind {

@@ -212,7 +212,7 @@ fn what_is_changed_or_not_understood_is_said() {
     let run = sandbox.run(&["ctx-shrink", "a.json"]);
     assert_eq!(run.says(0, &["warning: a.json: read as text", "line 2"]), "{\"a\":\n nope}\n");
     let run = sandbox.pipe(b"caf\xe9\n", &["ctx-shrink"]);
-    assert_eq!(run.says(0, &["stdin: 1 byte is not UTF-8"]), "caf?\n");
+    assert_eq!(run.says(0, &["stdin: 1 character", "--input-encoding"]), "caf\u{fffd}\n");
     assert_eq!(sandbox.pipe("", &["ctx-shrink", "--budget", "0"]).ok(), "");
 }
 
@@ -229,4 +229,83 @@ fn trouble_and_too_small_a_budget_leave_the_output_file_alone() {
     sandbox.sh("ctx-shrink --encoding ./gone.json a.log -o out").fails(2, &["gone.json"]);
     sandbox.sh("ctx-shrink --stats a.log >/dev/full").fails(2, &["stdout: No space left"]);
     assert_eq!(sandbox.read("out"), b"old");
+}
+
+fn token(seed: u64) -> String {
+    let mut rng = Rng::with_seed(seed);
+    "ghp_".chars().chain((0..36).map(|_| rng.alphanumeric())).collect()
+}
+
+#[test]
+fn a_secret_is_redacted_however_the_input_splits_it() {
+    let (sandbox, token) = (Sandbox::new(), token(1));
+    let (start, end) = token.split_at(14);
+    let stamp = "2026-01-21T09:47:05.094219Z 00O";
+    let cell = |text: &str| format!(r#"{{"cells":[{{"cell_type":"code","source":[{text}]}}]}}"#);
+    for (kind, input) in [
+        ("log", format!("a\n{start}\x1b[01;31m\x1b[K{end}\x1b[m\n")),
+        ("log", format!("{start}^[[31m{end}\n")),
+        ("log", format!("{start}x\x08{end}\n")),
+        ("log", format!("{stamp} {start}\n{stamp}+{end}\n")),
+        ("html", format!("<p>ghp&#95;{}<b></b>&shy;{end}", &start[4..])),
+        ("notebook", cell(&format!("\"{start}\", \"{end}\""))),
+        ("json", format!("{{\"a\": \"{token}\"}}")),
+        ("jsonl", format!("[\"{token}\"]\n[1]\n")),
+        ("csv", format!("a,b\n1,{token}\n")),
+        ("diff", format!("--- a\n+++ b\n@@ -0,0 +1 @@\n+{token}\n")),
+        ("code", format!("key = '{token}'\n")),
+        ("text", format!("Use {token}.\n")),
+        // Read as text, since it is not of its kind.
+        ("notebook", format!("Use {token}.\n")),
+    ] {
+        let run = |flag: &str| sandbox.pipe(&input, &["ctx-shrink", "--kind", kind, flag]);
+        for flag in ["--secrets=redact", "--budget=1k"] {
+            let (output, stderr) = (run(flag).text(), run(flag).stderr);
+            assert_has(&stderr, &["stdin: redacted 1 secret, in line"]);
+            assert!(output.contains("[REDACTED: ") && !output.contains(end), "{output}");
+        }
+        run("--secrets=fail").fails(1, &["stdin: holds a"]);
+        assert!(run("--secrets=skip").says(0, &["skipped"]).starts_with("[SKIPPED: holds a"));
+        assert_has(&run("--no-secret-check").text(), &[end]);
+    }
+}
+
+#[test]
+fn no_cut_leaves_a_part_of_a_secret() {
+    let sandbox = Sandbox::new();
+    let tokens: Vec<String> = (0..300).map(token).collect();
+    let line = tokens.join(" ");
+    for (kind, input) in [
+        ("log", line.clone()),
+        ("text", line.clone()),
+        ("json", format!("[\"{line}\"]")),
+        ("csv", format!("a,b\n1,{line}\n")),
+        ("html", format!("<p>{line}")),
+    ] {
+        let run = sandbox.pipe(input, &["ctx-shrink", "--kind", kind, "--budget", "90"]);
+        let output = run.says(0, &["redacted 300 secrets"]);
+        assert!(!output.contains("ghp_") && !tokens.iter().any(|it| output.contains(&it[32..])));
+    }
+}
+
+#[test]
+fn a_secret_far_into_a_stream_is_named_by_its_line() {
+    let sandbox = Sandbox::new();
+    let filler = "same\n".repeat(50) + &lines(30_000, |at| format!("\x1b[1m{at:040} é"));
+    sandbox.write("a.log", format!("{filler}sent {}\n{filler}", token(2)));
+    let output = sandbox.sh("ctx-shrink a.log").says(0, &["redacted 1 secret, in line 30051"]);
+    assert!(output.contains("9 é\nsent [REDACTED: ") && output.lines().count() == 60_005);
+    assert!(!sandbox.sh("ctx-shrink --secrets fail a.log").says(1, &["30051"]).contains("ghp_"));
+}
+
+#[test]
+fn text_in_another_encoding_is_decoded_or_refused() {
+    let sandbox = Sandbox::new();
+    let gbk = b"\xc4\xe3\xba\xc3\xa3\xac\xca\xc0\xbd\xe7\n";
+    sandbox.pipe(gbk, &["ctx-shrink"]).fails(2, &["not UTF-8", "--input-encoding"]);
+    assert_eq!(sandbox.pipe(gbk, &["ctx-shrink", "--input-encoding", "gbk"]).ok(), "你好，世界\n");
+    let page = [b"<html><meta charset=gb2312><p>", &gbk[..]].concat();
+    assert_eq!(sandbox.pipe(page, &["ctx-shrink"]).ok(), "你好，世界\n");
+    assert_eq!(sandbox.pipe("$ make\n\0\0\0ok\n", &["ctx-shrink"]).ok(), "$ make\nok\n");
+    sandbox.pipe(crate::common::noise(1, 5000), &["ctx-shrink"]).fails(2, &["binary"]);
 }

@@ -1,14 +1,16 @@
 //! `ctx-shrink`.
 
+use std::any::Any;
 use std::ffi::OsString;
-use std::io::{self, PipeWriter, Read, Write};
+use std::io::{self, PipeWriter, Write};
 use std::os::fd::OwnedFd;
 use std::path::Path;
 use std::thread::{self, JoinHandle};
 
-use base::{At, Error, MaxBytes, Reader, Result, Source};
+use base::{At, Error, MaxBytes, Result, Source};
 use clap::ValueHint;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use document::{Decoder, Encoding, NameEncoding};
 use shrink::{Kind, Options, Report, Warning};
 use tokens::Counter;
 
@@ -16,6 +18,7 @@ use super::Tool;
 use super::inputs::{advise_packing, open_or_stdin};
 use crate::cli::encoding::EncodingFlag;
 use crate::cli::flags::OutputFlag;
+use crate::cli::pack::flags::{Secrets, parse_label};
 use crate::cli::units::parse_count;
 use crate::cli::{message, status};
 
@@ -28,14 +31,14 @@ Examples:
 
 Exit status:
   0  success
-  1  --budget leaves room for nothing
+  1  --budget leaves room for nothing, or --secrets fail found one
   2  trouble";
 
 /// Write a log, a table, a notebook or a page in fewer tokens
 ///
 /// Without a budget, only what tells a model nothing is removed, such as colours, scripts and
 /// images. With one, the output always fits, and keeps what matters most, such as the cause of a
-/// failed build. Every cut is marked in place.
+/// failed build. Every cut is marked in place, and secrets are redacted.
 #[derive(clap::Parser, Debug)]
 #[command(name = "ctx-shrink", version, after_help = MORE)]
 pub struct Shrink {
@@ -58,6 +61,18 @@ pub struct Shrink {
     #[command(flatten)]
     encoding: EncodingFlag,
 
+    /// Decode input that is not UTF-8 from this encoding, such as gbk, shift_jis or latin1
+    #[arg(long, value_name = "LABEL", value_parser = parse_label)]
+    input_encoding: Option<&'static Encoding>,
+
+    /// What to do with input that holds a secret
+    #[arg(long, value_enum, value_name = "ACTION", default_value = "redact")]
+    secrets: Secrets,
+
+    /// Leave secrets as they are
+    #[arg(long, conflicts_with = "secrets")]
+    no_secret_check: bool,
+
     /// Print on stderr the kind, and the bytes and tokens of the input and the output
     #[arg(long)]
     stats: bool,
@@ -72,6 +87,10 @@ fn kinds() -> impl TypedValueParser<Value = Kind> {
 }
 
 impl Tool for Shrink {
+    fn words_for(remedy: &dyn Any) -> Option<String> {
+        remedy.is::<NameEncoding>().then(|| "name its encoding with --input-encoding".into())
+    }
+
     fn run(self) -> Result<u8> {
         let mut source = open_or_stdin(self.file.as_deref()).map_err(advise_packing)?;
         let (name, mut output) = (source.name().to_owned(), self.output.open()?);
@@ -83,27 +102,45 @@ impl Tool for Shrink {
             budget: self.budget.map(|budget| base::Count::allowance(&counter, budget)),
             query: self.query.as_deref(),
         };
-        let mut write = |text: &[u8]| output.write(text);
-        let (report, tokens) = if self.stats {
-            let (mut read, mut written) =
-                (Tally::start(new_counter())?, Tally::start(new_counter())?);
-            let input = Tee { from: source.reader().text(), to: &mut read.pipe };
-            let mut write = |text: &[u8]| {
-                write(text)?;
-                written.pipe.write_all(text).at(TALLY)
-            };
-            let input = Reader::new(&name, input, None);
-            let report = shrink::shrink(&options, input, &mut write, &mut counter)?;
-            (report, Some([read.finish()?, written.finish()?]))
-        } else {
-            (shrink::shrink(&options, source.reader(), &mut write, &mut counter)?, None)
+        let start_tally = || self.stats.then(|| Tally::start(new_counter())).transpose();
+        let (mut read, mut written) = (start_tally()?, start_tally()?);
+        let input = shrink::Source {
+            reader: source.reader(),
+            decoder: Decoder { encoding: self.input_encoding },
+            secrets: match self.secrets {
+                _ if self.no_secret_check => shrink::Secrets::Keep,
+                Secrets::Redact => shrink::Secrets::Redact,
+                Secrets::Skip | Secrets::Fail => shrink::Secrets::Refuse,
+            },
+            copy: Some(Box::new(|text| Tally::add(&mut read, text))),
+        };
+        let mut write =
+            |text: &[u8]| output.write(text).and_then(|()| Tally::add(&mut written, text));
+        let report = match shrink::shrink(&options, input, &mut write, &mut counter) {
+            Err(error)
+                if error.kind() == base::Kind::No && matches!(self.secrets, Secrets::Skip) =>
+            {
+                output.write(format!("[SKIPPED: {}]\n", error.cause()).as_bytes())?;
+                message::warn(error.prefaced("skipped, as it "));
+                return output.finish().map(|()| status::SUCCESS);
+            }
+            report => report?,
         };
 
-        for warning in report.warnings.iter().filter(|it| **it != Warning::NothingFits) {
-            message::warn(Error::at(&name, warning));
+        if report.secrets.count > 0 {
+            message::warn(Error::at(&name, format_args!("redacted {}", report.secrets)));
         }
-        if let Some(tokens) = tokens {
-            print_stats(&report, tokens);
+        for warning in report.warnings.iter().filter(|it| **it != Warning::NothingFits) {
+            let error = Error::at(&name, warning);
+            let is_stray = matches!(warning, Warning::Stray(_));
+            message::warn(if is_stray {
+                error.suggest(NameEncoding).worded(Self::words_for)
+            } else {
+                error
+            });
+        }
+        if let Some((read, written)) = read.zip(written) {
+            print_stats(&report, [read.finish()?, written.finish()?]);
         }
         if report.warnings.contains(&Warning::NothingFits) {
             let error = Error::at(&name, Warning::NothingFits).advise("raise --budget");
@@ -144,20 +181,12 @@ impl Tally {
         Ok(Self { pipe, thread: thread::Builder::new().spawn(count).at(TALLY)? })
     }
 
+    fn add(tally: &mut Option<Self>, text: &[u8]) -> Result<()> {
+        tally.as_mut().map_or(Ok(()), |tally| tally.pipe.write_all(text).at(TALLY))
+    }
+
     fn finish(self) -> Result<u64> {
         drop(self.pipe);
         self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    }
-}
-
-struct Tee<'a> {
-    from: Reader<'a>,
-    to: &'a mut PipeWriter,
-}
-
-impl Read for Tee<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = Read::read(&mut self.from, buffer)?;
-        self.to.write_all(&buffer[..count]).map(|()| count)
     }
 }

@@ -1,10 +1,12 @@
-//! The input as valid UTF-8: its start held for a look, and the rest in blocks.
+//! The input as text: its start held for a look, and the rest in blocks.
 
 use std::io::Read;
+use std::path::Path;
 
-use base::{At, Error, Reader};
+use base::{At, Drain, Error, Reader};
+use document::{Decoder, NotText};
 
-use crate::stop::Stop;
+use crate::screen::{Screen, Secrets};
 
 /// An input up to this size is always held whole.
 const START: usize = 1 << 20;
@@ -12,33 +14,80 @@ const BLOCK: usize = 128 << 10;
 /// For the kinds that cannot stream.
 const MOST_MEBIBYTES: usize = 64;
 
+/// Some bytes, and how to read them.
+pub struct Source<'a> {
+    pub reader: Reader<'a>,
+    pub decoder: Decoder,
+    pub secrets: Secrets,
+    /// Gets all the text as it is decoded, for a caller that counts it.
+    pub copy: Option<Box<Drain<'a>>>,
+}
+
+impl<'a> From<Reader<'a>> for Source<'a> {
+    fn from(reader: Reader<'a>) -> Self {
+        Self { reader, decoder: Decoder::default(), secrets: Secrets::Redact, copy: None }
+    }
+}
+
+/// Why a kind did not finish.
+pub enum Stop {
+    Failed(Error),
+    NotOfKind(String),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
 pub struct Input<'a> {
-    reader: Reader<'a>,
-    /// Between reads, the first bytes of a character whose last have not come.
+    source: Source<'a>,
+    stream: document::Stream,
+    pub screen: Screen,
+    /// Whether the text passes through `screen` as it is read.
+    is_screened: bool,
     raw: Vec<u8>,
     text: String,
     /// How much of `text` has been handed out.
     taken: usize,
     has_ended: bool,
     pub bytes: u64,
-    pub invalid_bytes: u64,
     has_start: bool,
 }
 
 impl<'a> Input<'a> {
-    pub fn new(reader: Reader<'a>) -> Result<Self, Error> {
+    pub fn new(mut source: Source<'a>, path: Option<&Path>) -> Result<Self, Error> {
+        let (mut raw, name) = (Vec::new(), source.reader.name().to_owned());
+        source.reader.by_ref().take(START as u64).read_to_end(&mut raw).at(&name)?;
+        let stream = decoding(source.decoder, &raw).map_err(|reason| reason.at(&name))?;
         let mut input = Self {
-            reader,
-            raw: Vec::with_capacity(BLOCK),
+            screen: Screen::new(source.secrets, &name, path),
+            source,
+            stream,
+            is_screened: false,
             text: String::new(),
             taken: 0,
-            has_ended: false,
+            has_ended: raw.len() < START,
+            raw,
             bytes: 0,
-            invalid_bytes: 0,
             has_start: true,
         };
-        input.hold(START)?;
+        input.decode()?;
         Ok(input)
+    }
+
+    /// Redacts what is held, and all that follows.
+    pub fn redact(&mut self) -> Result<(), Error> {
+        if !std::mem::replace(&mut self.is_screened, true) {
+            let text = std::mem::take(&mut self.text);
+            self.screen.push(&text, self.has_ended, &mut self.text)?;
+        }
+        self.hold(START)
+    }
+
+    pub fn strays(&self) -> usize {
+        self.stream.replaced
     }
 
     /// The start of the input, until a read goes past it.
@@ -104,31 +153,35 @@ impl<'a> Input<'a> {
     }
 
     fn read_block(&mut self) -> Result<(), Error> {
-        let wanted = BLOCK - self.raw.len();
-        let read = self.reader.by_ref().take(wanted as u64).read_to_end(&mut self.raw);
-        let read = read.at(self.reader.name())?;
-        self.bytes += read as u64;
-        self.has_ended = read < wanted;
+        let reader = &mut self.source.reader;
+        let read = reader.by_ref().take(BLOCK as u64).read_to_end(&mut self.raw);
+        self.has_ended = read.at(reader.name())? < BLOCK;
+        self.decode()
+    }
 
-        let mut rest = &self.raw[..];
-        if let Ok(text) = simdutf8::basic::from_utf8(rest) {
-            self.text.push_str(text);
-            rest = &[];
+    fn decode(&mut self) -> Result<(), Error> {
+        let start = self.text.len();
+        self.stream.push(&self.raw, self.has_ended, &mut self.text);
+        self.raw.clear();
+        self.bytes += (self.text.len() - start) as u64;
+        if let Some(copy) = &mut self.source.copy {
+            copy(&self.text.as_bytes()[start..])?;
         }
-        for chunk in rest.utf8_chunks() {
-            self.text.push_str(chunk.valid());
-            rest = &rest[chunk.valid().len()..];
-            let invalid = chunk.invalid().len();
-            if invalid == rest.len() && !self.has_ended {
-                break;
-            }
-            // U+FFFD has three bytes, and could give the output more tokens than the input.
-            self.text.extend(std::iter::repeat_n('?', invalid));
-            self.invalid_bytes += invalid as u64;
-            rest = &rest[invalid..];
+        if self.is_screened {
+            let new = self.text.split_off(start);
+            self.screen.push(&new, self.has_ended, &mut self.text)?;
         }
-        let used = self.raw.len() - rest.len();
-        self.raw.drain(..used);
         Ok(())
     }
+}
+
+/// A log may hold a few NULs, or a run of them where its file was truncated, and is still text.
+fn decoding(decoder: Decoder, start: &[u8]) -> Result<document::Stream, NotText> {
+    decoder.stream(start).or_else(|reason| {
+        let runs = start.chunk_by(|a, b| (*a == 0) == (*b == 0)).filter(|run| run[0] == 0).count();
+        let rest: Vec<u8> = start.iter().copied().filter(|&byte| byte != 0).collect();
+        let controls = rest.iter().filter(|byte| matches!(byte, 1..7 | 0x10..0x1b)).count();
+        let is_text = !rest.is_empty() && runs + controls <= 2 + rest.len() / 500;
+        if is_text { decoder.stream(&rest).or(Err(reason)) } else { Err(reason) }
+    })
 }

@@ -1,17 +1,93 @@
-//! One call's budget and output, and the promises that hold for every kind.
+//! One call's options, output and report, and the promises that hold for every kind.
 
 use std::cell::{RefCell, RefMut};
+use std::fmt;
 use std::path::Path;
 
-use base::{Count, Drain, Result};
+use base::{Count, Drain, Result, text};
+use budget::Attempt;
+use format::marks;
+use secrets::Findings;
 
 use crate::input::Input;
+use crate::kind::Kind;
 use crate::query::Query;
-use crate::{Kind, Options, Report, Warning, marks};
 
-/// A first guess. Only the counter decides what fits.
-const USUAL_BYTES_PER_TOKEN: usize = 4;
 const WRITE_SIZE: usize = 64 << 10;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options<'a> {
+    /// `None` takes the kind from the name, else from the start of the content.
+    pub kind: Option<Kind>,
+    pub name: Option<&'a Path>,
+    /// The most tokens that the output may have, by the counter. `Count::allowance` is left to
+    /// the caller.
+    pub budget: Option<u64>,
+    /// A question. Under a budget, parts that hold its words are kept first.
+    pub query: Option<&'a str>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Report {
+    /// What the input was read as in the end: `Text` if it did not parse as its kind.
+    pub kind: Kind,
+    /// As UTF-8, without a byte order mark.
+    pub input_bytes: u64,
+    pub output_bytes: u64,
+    /// `None` for a long input without a budget, whose output is not held to be counted.
+    pub output_tokens: Option<u64>,
+    /// Whether the output differs from the input, stray bytes aside.
+    pub changed: bool,
+    /// Whether something went for the sake of the budget.
+    pub cut: bool,
+    pub warnings: Vec<Warning>,
+    /// What was redacted. For a page or a notebook, the lines are those of its converted text.
+    pub secrets: Findings,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Warning {
+    NotOfKind {
+        kind: Kind,
+        cause: String,
+    },
+    /// Records that did not parse, met when it was too late to start again as text.
+    BadRecords {
+        count: u64,
+        first_line: u64,
+    },
+    /// In a table that was too long to start again as text.
+    UnclosedQuote,
+    /// How many characters could not be decoded.
+    Stray(usize),
+    /// The output is a bare mark, or empty.
+    NothingFits,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::NotOfKind { kind, cause } => write!(f, "read as text, not as {kind}: {cause}"),
+            Self::BadRecords { count: 1, first_line } => {
+                write!(f, "line {first_line} does not parse, and was read as text")
+            }
+            Self::BadRecords { count, first_line } => {
+                write!(
+                    f,
+                    "{count} records, from line {first_line}, do not parse and were read as text"
+                )
+            }
+            Self::Stray(count) => {
+                let characters = text::counted(*count as u64, "character");
+                write!(f, "{characters} could not be decoded, and became U+FFFD")
+            }
+            Self::UnclosedQuote => {
+                f.write_str("a quote is never closed, so all after it counts as one row")
+            }
+            Self::NothingFits => f.write_str("the budget is too small for any part of the input"),
+        }
+    }
+}
 
 pub struct Job<'a> {
     /// In a cell, so that a text can be counted while it is made from the other fields.
@@ -52,9 +128,7 @@ impl<'a> Job<'a> {
 
     /// About how many bytes the budget holds.
     pub fn room(&self) -> usize {
-        // The cap keeps multiples of this from overflowing.
-        let tokens = self.budget.and_then(|it| usize::try_from(it).ok()).unwrap_or(usize::MAX);
-        tokens.min(usize::MAX >> 10) * USUAL_BYTES_PER_TOKEN
+        budget::bytes_in(self.budget.unwrap_or(u64::MAX))
     }
 
     pub fn counter(&self) -> RefMut<'_, &'a mut dyn Count> {
@@ -69,67 +143,22 @@ impl<'a> Job<'a> {
         self.budget.map_or(Ok(true), |budget| self.has_at_most(text, budget))
     }
 
-    /// Counts no more of a long text than it takes to tell.
     pub fn has_at_most(&self, text: &str, tokens: u64) -> Result<bool> {
-        // A word that is cut short can have a few more tokens than it has whole.
-        let clearly_over = tokens.saturating_add(64);
-        let mut length = usize::try_from(clearly_over).unwrap_or(usize::MAX).saturating_mul(6);
-        while length < text.len() / 2 {
-            if self.count(&text[..text.floor_char_boundary(length)])? > clearly_over {
-                return Ok(false);
-            }
-            length *= 2;
-        }
-        Ok(self.count(text)? <= tokens)
+        Ok(budget::count_up_to(text.as_bytes(), tokens, *self.counter())?.is_some())
     }
 
-    /// The fullest text that fits, of those that `render` makes for sizes up to `most`.
-    /// A larger size is to give a longer text, and the search starts at `guess`.
+    /// The fullest text that fits, of those that `render` makes for sizes up to `most`, and its
+    /// size. A larger size is to give a longer text, and the search starts at `guess`.
     pub fn fullest(
-        &self,
-        guess: usize,
-        most: usize,
-        render: impl FnMut(usize) -> String,
-    ) -> Result<Option<String>> {
-        Ok(self.fullest_and_size(guess, most, render)?.map(|(text, _)| text))
-    }
-
-    pub fn fullest_and_size(
         &self,
         guess: usize,
         most: usize,
         mut render: impl FnMut(usize) -> String,
     ) -> Result<Option<(String, usize)>> {
-        let budget = self.budget.unwrap_or(u64::MAX);
-        // The sizes that are still in question.
-        let (mut low, mut high) = (0, most);
-        let (mut size, mut best) = (guess.min(most), None);
-        for round in 0.. {
+        budget::fullest(self.budget.unwrap_or(u64::MAX), guess, most, |size| {
             let text = render(size);
-            let tokens = self.count(&text)?;
-            if tokens <= budget {
-                best = Some((text, size));
-                if size == high || budget - tokens <= budget / 200 {
-                    break;
-                }
-                low = size + 1;
-            } else if size == low {
-                break;
-            } else {
-                high = size - 1;
-            }
-            if best.is_some() && high - low < low / 200 {
-                break;
-            }
-            // Proportion usually hits in a step or two. Halving ends the search where it does not.
-            let scale = (0.998 * budget as f64 / tokens.max(1) as f64).min(8.0);
-            let next = match round {
-                0..3 => (size as f64 * scale) as usize,
-                _ => low.midpoint(high).min(low.saturating_mul(2).max(size / 2)),
-            };
-            size = next.clamp(low, high);
-        }
-        Ok(best)
+            Ok(Attempt { tokens: self.count(&text)?, made: (text, size), is_complete: false })
+        })
     }
 
     pub fn write(&mut self, text: &str) -> Result<()> {
@@ -138,9 +167,9 @@ impl<'a> Job<'a> {
     }
 
     /// Writes what `fullest` found, or else says that all the input's `lines` went.
-    pub fn write_cut(&mut self, text: Option<String>, lines: u64) -> Result<()> {
+    pub fn write_cut(&mut self, found: Option<(String, usize)>, lines: u64) -> Result<()> {
         self.is_cut = true;
-        if let Some(text) = text {
+        if let Some((text, _)) = found {
             self.unwritten = text;
             return Ok(());
         }
@@ -172,7 +201,7 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self, kind: Kind, input: &Input) -> Result<Report> {
+    pub fn finish(mut self, kind: Kind, input: Input) -> Result<Report> {
         let is_held = self.written == 0;
         let mut output_tokens = is_held.then(|| self.count(&self.unwritten)).transpose()?;
         // The budget holds even for a kind's fixed words, such as those for an empty page.
@@ -186,6 +215,7 @@ impl<'a> Job<'a> {
             let bound = if self.is_cut { self.budget } else { tokens.checked_sub(1) };
             if let Some(bound) = bound
                 && self.has_at_most(original, bound)?
+                && input.screen.allows(original)
             {
                 original.clone_into(&mut self.unwritten);
                 output_tokens = Some(self.count(original)?);
@@ -195,17 +225,16 @@ impl<'a> Job<'a> {
             self.is_copy = self.unwritten == original;
         }
         self.flush()?;
-        if input.invalid_bytes > 0 {
-            self.warnings.push(Warning::InvalidUtf8 { bytes: input.invalid_bytes });
-        }
+        self.warnings.extend(Some(input.strays()).filter(|&count| count > 0).map(Warning::Stray));
         Ok(Report {
             kind,
             input_bytes: input.bytes,
             output_bytes: self.written,
             output_tokens,
-            changed: !self.is_copy,
+            changed: !self.is_copy || input.screen.findings.count > 0,
             cut: self.is_cut,
             warnings: self.warnings,
+            secrets: input.screen.findings,
         })
     }
 }

@@ -6,7 +6,6 @@
 
 mod code;
 mod csv;
-mod detect;
 mod diff;
 mod excerpt;
 mod html;
@@ -15,47 +14,47 @@ mod job;
 mod json;
 mod kind;
 mod log;
-mod marks;
 mod notebook;
-mod options;
 mod query;
-mod report;
 mod sample;
-mod stop;
+mod screen;
 mod terminal;
 mod text;
 
-use base::{Count, Drain, Reader, Result};
-use input::Input;
+use base::{Count, Drain, Result};
+pub use input::Source;
+use input::{Input, Stop};
 use job::Job;
+pub use job::{Options, Report, Warning};
 pub use kind::Kind;
-pub use options::Options;
-pub use report::{Report, Warning};
-use stop::Stop;
+pub use screen::Secrets;
 
-/// Writes the shorter form of `input`, in UTF-8. A byte order mark is dropped, UTF-16 that has one
-/// is decoded, and each byte that is not valid becomes `?`. For bytes that are at hand, there is
-/// [`Reader::of_bytes`].
+/// Writes the shorter form of `source`, in UTF-8. A plain [`base::Reader`] will do as a source, and
+/// has its secrets redacted.
 ///
-/// It fails only if `input`, `output` or `counter` does.
-pub fn shrink(
+/// It fails if `source` is not text, or if reading, `output` or `counter` fails. A secret that is
+/// refused gives an error of the kind [`base::Kind::No`].
+pub fn shrink<'a>(
     options: &Options,
-    input: Reader,
+    source: impl Into<Source<'a>>,
     output: &mut Drain,
     counter: &mut dyn Count,
 ) -> Result<Report> {
-    let mut input = Input::new(input.text())?;
+    let mut input = Input::new(source.into(), options.name)?;
     let mut job = Job::new(options, counter, output);
-    // So an input that is not held whole is known to be over the budget.
-    while options.budget.is_some() && input.whole().is_none() && job.fits(input.held())? {
-        input.hold(2 * input.held().len())?;
-    }
-    job.streams = options.budget.is_none() && input.whole().is_none();
-
-    let mut kind = options.kind.unwrap_or_else(|| detect::kind(options.name, input.held()));
+    let mut kind = options.kind.unwrap_or_else(|| kind::detect(options.name, input.held()));
     loop {
+        // These kinds rewrite their text, and search what they have made of it.
+        if !matches!(kind, Kind::Log | Kind::Html | Kind::Notebook) {
+            input.redact()?;
+        }
+        // So an input that is not held whole is known to be over the budget.
+        while options.budget.is_some() && input.whole().is_none() && job.fits(input.held())? {
+            input.hold(2 * input.held().len())?;
+        }
+        job.streams = options.budget.is_none() && input.whole().is_none();
         match run(kind, &mut job, &mut input) {
-            Ok(()) => return job.finish(kind, &input),
+            Ok(()) => return job.finish(kind, input),
             Err(Stop::Failed(error)) => return Err(error),
             Err(Stop::NotOfKind(cause)) => job.warnings.push(Warning::NotOfKind { kind, cause }),
         }
@@ -65,7 +64,7 @@ pub fn shrink(
 }
 
 fn run(kind: Kind, job: &mut Job, input: &mut Input) -> Result<(), Stop> {
-    if input.held().trim_ascii().is_empty() {
+    if input.whole().is_some_and(|text| text.trim_ascii().is_empty()) {
         return text::shrink(job, input);
     }
     match kind {

@@ -1,31 +1,10 @@
 //! Jupyter notebooks: the cells, with their text output and errors, and a line for each image.
 
-use serde::Deserialize;
-use serde_json::{Map, Value};
-
 use crate::excerpt::{Excerpt, Numbering, by_score};
-use crate::input::Input;
+use crate::input::{Input, Stop};
 use crate::job::Job;
-use crate::stop::Stop;
+use crate::json::tree::{self, Node};
 use crate::{html, terminal};
-
-#[derive(Deserialize)]
-struct Notebook {
-    cells: Option<Vec<Cell>>,
-    /// Version 3 of the format has its cells in these.
-    worksheets: Option<Vec<Notebook>>,
-    #[serde(default)]
-    metadata: Value,
-}
-
-#[derive(Deserialize)]
-struct Cell {
-    cell_type: String,
-    #[serde(default, alias = "input")]
-    source: Value,
-    outputs: Option<Vec<Map<String, Value>>>,
-    attachments: Option<Map<String, Value>>,
-}
 
 /// What a part is worth beside the others. All of one rank is kept before any of the next.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,9 +15,10 @@ enum Part {
 }
 
 pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
-    let notebook: Notebook = serde_json::from_str(input.hold_whole()?)
-        .map_err(|error| Stop::NotOfKind(error.to_string()))?;
-    let parts = parts(notebook).ok_or_else(|| Stop::NotOfKind("it has no cells".to_owned()))?;
+    let notebook = Node::parse_python(input.hold_whole()?).map_err(Stop::NotOfKind)?;
+    let mut parts =
+        parts(&notebook).ok_or_else(|| Stop::NotOfKind("it has no cells".to_owned()))?;
+    input.screen.parts(parts.iter_mut().map(|part| &mut part.1))?;
     job.streams = false;
 
     let mut excerpt = Excerpt::new(job);
@@ -63,33 +43,44 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     Ok(())
 }
 
-fn parts(notebook: Notebook) -> Option<Vec<(Part, String)>> {
-    let in_sheets =
-        |sheets: Vec<Notebook>| sheets.into_iter().filter_map(|it| it.cells).flatten().collect();
-    let cells: Vec<Cell> = notebook.cells.or(notebook.worksheets.map(in_sheets))?;
-    let language = ["/kernelspec/language", "/language_info/name"]
+/// The items of the array that `node` has under `key`.
+fn list<'a>(node: &'a Node, key: &str) -> &'a [Node<'a>] {
+    node.get(key).filter(|it| it.first() == b'[').map_or(&[], |it| &it.children)
+}
+
+/// The text under the first of `keys` that `node` has. The format saves one as a string or as a
+/// list of its lines.
+fn text_of(node: &Node, keys: &[&str]) -> Option<String> {
+    let value = keys.iter().find_map(|key| node.get(key))?;
+    Some(value.string().unwrap_or_else(|| value.children.iter().filter_map(Node::string).collect()))
+}
+
+fn parts(notebook: &Node) -> Option<Vec<(Part, String)>> {
+    notebook.get("cells").or(notebook.get("worksheets")).filter(|it| it.first() == b'[')?;
+    // Version 3 of the format has its cells in worksheets.
+    let sheets = std::iter::once(notebook).chain(list(notebook, "worksheets"));
+    let language = [("kernelspec", "language"), ("language_info", "name")]
         .iter()
-        .find_map(|it| notebook.metadata.pointer(it)?.as_str());
+        .find_map(|(outer, inner)| notebook.get("metadata")?.get(outer)?.get(inner)?.string());
 
     let mut parts = Vec::new();
-    for (at, cell) in cells.iter().enumerate() {
-        let (source, outputs) = (joined(&cell.source), cell.outputs.as_deref().unwrap_or(&[]));
+    for (at, cell) in sheets.flat_map(|sheet| list(sheet, "cells")).enumerate() {
+        let kind = text_of(cell, &["cell_type"])?;
+        let source = text_of(cell, &["source", "input"]).unwrap_or_default();
+        let outputs = list(cell, "outputs");
         if source.trim().is_empty() && outputs.is_empty() {
             continue;
         }
-        let kind = language.filter(|_| cell.cell_type == "code").unwrap_or(&cell.cell_type);
+        let kind = language.as_ref().filter(|_| kind == "code").unwrap_or(&kind);
         let mut text =
             format!("[cell {}: {kind}]\n{}", at + 1, ended(without_embedded_data(&source)));
-        for bundle in
-            cell.attachments.iter().flat_map(|it| it.values()).filter_map(Value::as_object)
-        {
-            text += &shown(bundle);
-        }
+        let attachments = cell.get("attachments").into_iter().flat_map(Node::members);
+        text.extend(attachments.map(|[_, bundle]| shown(bundle)));
         parts.push((Part::Source, text));
 
         // A stream is saved in several outputs, and a progress line runs across them.
-        for run in outputs.chunk_by(|a, b| a.contains_key("name") && a.get("name") == b.get("name"))
-        {
+        let stream = |output: &Node| text_of(output, &["name"]);
+        for run in outputs.chunk_by(|a, b| stream(a).is_some() && stream(a) == stream(b)) {
             let (part, text) = output(run);
             if !text.trim().is_empty() {
                 let label = if part == Part::Error { "[error]" } else { "[output]" };
@@ -100,62 +91,49 @@ fn parts(notebook: Notebook) -> Option<Vec<(Part, String)>> {
     Some(parts)
 }
 
-fn output(run: &[Map<String, Value>]) -> (Part, String) {
+fn output(run: &[Node]) -> (Part, String) {
     let output = &run[0];
-    let field = |name| output.get(name).map(joined).unwrap_or_default();
-    if output.contains_key("ename") {
-        let frames = output.get("traceback").and_then(Value::as_array).into_iter().flatten();
-        let mut text =
-            terminal::shown(&frames.map(|frame| joined(frame) + "\n").collect::<String>());
-        if !text.contains(&field("ename"))
-            || !text.contains(field("evalue").lines().next().unwrap_or(""))
-        {
-            text += &format!("{}: {}\n", field("ename"), field("evalue"));
+    if let Some(name) = text_of(output, &["ename"]) {
+        let value = text_of(output, &["evalue"]).unwrap_or_default();
+        let frames = list(output, "traceback").iter().filter_map(Node::string);
+        let mut text = terminal::shown(&frames.map(|frame| frame + "\n").collect::<String>());
+        if !text.contains(&name) || !text.contains(value.lines().next().unwrap_or("")) {
+            text += &format!("{name}: {value}\n");
         }
         (Part::Error, text)
-    } else if output.contains_key("name") {
-        let text: String = run.iter().filter_map(|it| it.get("text")).map(joined).collect();
+    } else if output.get("name").is_some() {
+        let text: String = run.iter().filter_map(|it| text_of(it, &["text"])).collect();
         (Part::Output, terminal::shown(&text))
     } else {
-        (Part::Output, shown(output.get("data").and_then(Value::as_object).unwrap_or(output)))
+        (Part::Output, shown(output.get("data").unwrap_or(output)))
     }
 }
 
 /// One result, which is saved in several formats.
-fn shown(bundle: &Map<String, Value>) -> String {
-    let get = |names: &[&str]| names.iter().find_map(|name| bundle.get(*name)).map(joined);
-    let plain = get(&["text/plain", "text"]).unwrap_or_default();
+fn shown(bundle: &Node) -> String {
+    let plain = text_of(bundle, &["text/plain", "text"]).unwrap_or_default();
     // Such as `<Figure size 640x480 with 1 Axes>`, which stands in for the real result.
     let is_stand_in = plain.trim().is_empty()
         || plain.starts_with('<') && plain.trim_end().ends_with('>') && plain.lines().count() == 1;
     let text = if is_stand_in { String::new() } else { terminal::shown(&plain) };
 
-    if let Some(format) = bundle
-        .keys()
-        .find(|it| it.starts_with("image/") || ["png", "jpeg", "svg"].contains(&it.as_str()))
-    {
+    let formats = || bundle.members().iter().filter_map(|[key, _]| key.string());
+    let is_image =
+        |it: &String| it.starts_with("image/") || ["png", "jpeg", "svg"].contains(&&**it);
+    if let Some(format) = formats().find(is_image) {
         return format!("[{format}]\n{text}");
     }
     if !is_stand_in {
         return text;
     }
-    let rich = get(&["text/markdown", "text/latex"])
+    let rich = text_of(bundle, &["text/markdown", "text/latex"])
         .map(|text| without_embedded_data(&text))
-        .or_else(|| get(&["text/html", "html"]).map(|page| html::markdown(&page)))
-        .or_else(|| bundle.get("application/json").map(Value::to_string))
+        .or_else(|| text_of(bundle, &["text/html", "html"]).map(|page| html::markdown(&page)))
+        .or_else(|| bundle.get("application/json").map(|json| tree::minified(json.text)))
         .filter(|text| !text.trim().is_empty());
-    let named = || {
-        bundle.keys().find(|it| it.contains('/') && plain.is_empty()).map(|it| format!("[{it}]"))
-    };
+    let named =
+        || formats().find(|it| it.contains('/') && plain.is_empty()).map(|it| format!("[{it}]"));
     ended(rich.or_else(named).unwrap_or(plain))
-}
-
-/// The format saves a text as a string or as a list of its lines.
-fn joined(value: &Value) -> String {
-    match value {
-        Value::Array(lines) => lines.iter().filter_map(Value::as_str).collect(),
-        _ => value.as_str().unwrap_or("").to_owned(),
-    }
 }
 
 fn ended(mut text: String) -> String {
@@ -174,7 +152,7 @@ fn without_embedded_data(mut text: &str) -> String {
         let length =
             rest.bytes().take_while(|it| it.is_ascii_alphanumeric() || b"+/=".contains(it)).count();
         text = if length > 64 { &rest[length..] } else { rest };
-        out.extend((length > 64).then(|| crate::marks::count(length as u64, "byte")));
+        out.extend((length > 64).then(|| format::marks::count(length as u64, "byte")));
     }
     out + text
 }

@@ -2,11 +2,6 @@
 
 use aho_corasick::AhoCorasick;
 
-const COMMON: &str = "about after all and any are been but can could did does doing for from get \
-    had has have how into its not our please show should some tell than that the their them then \
-    there these they this was were what when where which who why will with would you your \
-    am an as at be by do if in is it me my no of on or so to up us we";
-
 /// A bit for each word of the question.
 pub type Words = u32;
 
@@ -20,9 +15,8 @@ pub struct Query {
 impl Query {
     pub fn new(question: &str) -> Self {
         let mut words: Vec<&str> = Vec::new();
-        for word in question.split(|it: char| !it.is_alphanumeric() && it != '_') {
-            let same = |other: &str| other.eq_ignore_ascii_case(word);
-            if word.len() > 1 && !COMMON.split(' ').any(same) && !words.iter().any(|it| same(it)) {
+        for word in syntax::words::keywords(question) {
+            if !words.iter().any(|it| it.eq_ignore_ascii_case(word)) {
                 words.push(word);
             }
             if words.len() == Words::BITS as usize {

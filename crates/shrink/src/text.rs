@@ -1,10 +1,9 @@
 //! Plain text: the start and the end, and the places that hold a question's words.
 
 use crate::excerpt::{Excerpt, Numbering, by_score};
-use crate::input::Input;
+use crate::input::{Input, Stop};
 use crate::job::Job;
 use crate::query::Words;
-use crate::stop::Stop;
 
 #[derive(Clone, Copy)]
 struct Facts {

@@ -1,11 +1,11 @@
 //! A table's delimiter and the place of its header, from its first rows.
 
-use super::rows::{Row, Rows};
+use super::rows::{Dialect, Row, Rows};
 
 const ROWS: usize = 100;
 
 pub struct Layout {
-    pub delimiter: u8,
+    pub dialect: Dialect,
     /// How many rows that are not empty come before the header, such as a title.
     pub titles: usize,
     width: usize,
@@ -23,17 +23,26 @@ struct Shape {
 }
 
 impl Layout {
-    /// The delimiter that gives the most rows of one width.
+    /// The dialect that gives the largest share of rows of one width.
     pub fn of(start: &str, is_partial: bool) -> Self {
-        let [comma, others @ ..] = [b',', b';', b'\t'].map(|it| Self::with(it, start, is_partial));
+        // Of two that are as good, the later wins.
+        let [comma, others @ ..] = [(b',', true), (b';', true), (b'\t', true), (b'\t', false)].map(
+            |(delimiter, has_quotes)| {
+                Self::with(Dialect { delimiter, has_quotes }, start, is_partial)
+            },
+        );
         // Decimal commas can make the rows regular too, but not the header.
-        let merit = |it: &Self| (it.width > 1, it.regular, it.width);
+        let merit = |it: &Self| (it.width > 1, it.regular * ROWS / it.rows.max(1), it.width);
         others.into_iter().fold(comma, |best, it| {
             if merit(&it) >= merit(&best) && it.width > 1 { it } else { best }
         })
     }
 
-    fn with(delimiter: u8, start: &str, is_partial: bool) -> Self {
+    pub fn of_sheet(text: &str) -> Self {
+        Self::with(Dialect { delimiter: b',', has_quotes: true }, text, false)
+    }
+
+    fn with(dialect: Dialect, start: &str, is_partial: bool) -> Self {
         let mut shapes: Vec<Shape> = Vec::new();
         let mut found = |row: &Row| {
             if !row.is_empty() && shapes.len() < ROWS {
@@ -45,7 +54,7 @@ impl Layout {
                 });
             }
         };
-        let mut rows = Rows::new(delimiter);
+        let mut rows = Rows::new(dialect);
         let enough = memchr::memchr_iter(b'\n', start.as_bytes()).nth(4 * ROWS);
         rows.feed(&start[..enough.unwrap_or(start.len())], &mut found);
         if !is_partial && enough.is_none() {
@@ -62,7 +71,7 @@ impl Layout {
         let titles = shapes.iter().take(20).position(is_header).unwrap_or(0);
         let has_names = shapes.get(titles).is_some_and(|it| it.has_names);
         let regular = shapes[titles..].iter().filter(|it| it.width == width).count();
-        Self { delimiter, titles, width, rows: shapes.len() - titles, regular, has_names }
+        Self { dialect, titles, width, rows: shapes.len() - titles, regular, has_names }
     }
 }
 

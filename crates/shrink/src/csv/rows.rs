@@ -1,9 +1,60 @@
 //! Rows of a table, each with its fields and with its text as it was written.
 
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
+use format::marks;
 
 /// A longer row is counted, and not held.
 const LONGEST_ROW: usize = 4 << 20;
+
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    pub delimiter: u8,
+    /// Whether `"` encloses a field. Between tabs it is mostly a character like any other.
+    pub has_quotes: bool,
+}
+
+impl Dialect {
+    /// A row in about `bytes`: its longest fields lose their ends, and then its last fields go.
+    pub fn shortened(self, row: &str, bytes: usize) -> String {
+        const SHORTEST: usize = 40;
+        let delimiter = char::from(self.delimiter);
+        let (mut is_quoted, mut is_in_quotes, mut is_first) = (false, false, true);
+        let fields: Vec<&str> = row
+            .split(|it| {
+                if std::mem::take(&mut is_first) {
+                    is_quoted = self.has_quotes && it == '"';
+                }
+                is_in_quotes ^= is_quoted && it == '"';
+                is_first = it == delimiter && !is_in_quotes;
+                is_first
+            })
+            .collect();
+        // The short fields leave their room to the long ones.
+        let lengths = fields.iter().map(|field| field.len() as u64 + 1).collect();
+        let longest = budget::fair_share(lengths, bytes as u64).max(SHORTEST as u64) as usize;
+        let mut out = String::new();
+        for (at, field) in fields.iter().enumerate() {
+            out.extend((at > 0).then_some(delimiter));
+            if out.len() > bytes && at > 0 {
+                return out + &marks::count((fields.len() - at) as u64, "field");
+            }
+            if field.len() <= longest {
+                out += field;
+                continue;
+            }
+            let quote = if self.has_quotes && field.starts_with('"') { "\"" } else { "" };
+            let start =
+                field[..field.floor_char_boundary(longest - SHORTEST / 2)].trim_end_matches('"');
+            let cut = field.len() - start.len() - quote.len();
+            out.extend([
+                if start.is_empty() { quote } else { start },
+                &marks::count(cut as u64, "byte"),
+                quote,
+            ]);
+        }
+        out
+    }
+}
 
 pub struct Rows {
     reader: Reader,
@@ -39,9 +90,9 @@ impl Row<'_> {
 }
 
 impl Rows {
-    pub fn new(delimiter: u8) -> Self {
+    pub fn new(Dialect { delimiter, has_quotes }: Dialect) -> Self {
         Self {
-            reader: ReaderBuilder::new().delimiter(delimiter).build(),
+            reader: ReaderBuilder::new().delimiter(delimiter).quoting(has_quotes).build(),
             text: String::new(),
             values: vec![0; 1024],
             ends: vec![0; 64],
@@ -71,7 +122,7 @@ impl Rows {
     }
 
     /// Returns the line of a quote that was never closed, if there is one.
-    pub fn finish(mut self, found: &mut dyn FnMut(&Row)) -> Option<u64> {
+    pub fn finish(&mut self, found: &mut dyn FnMut(&Row)) -> Option<u64> {
         let inner_lines = self.text.trim_ascii_start().matches('\n').count() as u64;
         let line = self.reader.line() - inner_lines;
         // Only within quotes does a line feed fail to end a row.

@@ -3,14 +3,14 @@
 
 mod parse;
 
+use document::Role;
 use hashbrown::HashMap;
 use parse::Section;
 
-use crate::input::Input;
+use crate::input::{Input, Stop};
 use crate::job::Job;
-use crate::marks;
 use crate::query::Words;
-use crate::stop::Stop;
+use format::marks;
 
 pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     if job.copy_if_it_fits(input)? {
@@ -18,9 +18,9 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     }
     let text = input.hold_lines()?;
     let sections = parse::sections(text).map_err(Stop::NotOfKind)?;
-    let reasons: Vec<_> =
-        sections.iter().map(|it| reason_to_cut(it, &text[it.bytes.clone()])).collect();
-    let groups = ranked_groups(job, text, &sections, &reasons);
+    let roles: Vec<_> = sections.iter().map(|it| role(it, &text[it.bytes.clone()])).collect();
+    let reason = |at: usize| reason_to_cut(&sections[at], roles[at]);
+    let groups = ranked_groups(job, text, &sections, &roles);
 
     let render = |bytes: usize, names_files: bool| {
         let (mut kept, mut used) = (vec![false; sections.len()], 0);
@@ -37,9 +37,9 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
             if run[0] {
                 out += &text[sections[range.start].bytes.start..sections[range.end - 1].bytes.end];
             } else if names_files {
-                out.extend(range.map(|at| mark(&sections[at..=at], reasons[at])));
+                out.extend(range.map(|at| mark(&sections[at..=at], reason(at))));
             } else {
-                out += &mark(&sections[range.clone()], reasons[range.start]);
+                out += &mark(&sections[range.clone()], reason(range.start));
             }
         }
         out
@@ -67,20 +67,21 @@ fn ranked_groups(
     job: &mut Job,
     text: &str,
     sections: &[Section],
-    reasons: &[Option<&str>],
+    roles: &[Option<Role>],
 ) -> Vec<Group> {
     let (mut groups, mut by_path): (Vec<Group>, HashMap<&str, usize>) = Default::default();
     for (at, section) in sections.iter().enumerate() {
         let next = groups.len();
-        let index = section.path.map_or(next, |path| *by_path.entry(path).or_insert(next));
+        let index =
+            section.path.as_deref().map_or(next, |path| *by_path.entry(path).or_insert(next));
         groups.resize_with(next.max(index + 1), Group::default);
         let group = &mut groups[index];
         group.sections.push(at);
         group.bytes += section.bytes.len();
         group.words |= job.query.see(&text[section.bytes.clone()]);
-        group.is_noise |= reasons[at].is_some();
-        group.is_secondary |=
-            section.path.is_some_and(is_test_or_doc) || section.added == 0 && section.removed > 50;
+        group.is_noise |= reason_to_cut(section, roles[at]).is_some();
+        group.is_secondary |= roles[at].is_some_and(|role| role > Role::Config)
+            || section.added == 0 && section.removed > 50;
     }
     groups.retain(|group| !group.is_noise);
     let cost = |group: &Group| group.bytes * if group.is_secondary { 4 } else { 1 };
@@ -89,44 +90,22 @@ fn ranked_groups(
     groups
 }
 
-fn is_test_or_doc(path: &str) -> bool {
-    let words = ["test", "tests", "spec", "docs", "md", "fixtures", "testdata", "examples"];
-    path.split(['/', '.', '_', '-']).any(|word| words.contains(&word))
+/// A generator signs the top of its file, so only a hunk that starts there is looked at.
+fn role(section: &Section, text: &str) -> Option<Role> {
+    let mut hunk = text.lines().skip_while(|line| !line.starts_with("@@ "));
+    let is_at_top = hunk.next().is_some_and(|line| line.contains(" +1,") || line.contains(" +1 "));
+    let top = hunk.filter(|line| !line.starts_with('-')).take(if is_at_top { 10 } else { 0 });
+    let top: String = top.flat_map(|line| [line.get(1..).unwrap_or(""), "\n"]).collect();
+    Some(Role::of(section.path.as_ref()?, top.as_bytes()))
 }
 
 /// Why a file tells a model nothing, if it does not.
-fn reason_to_cut(section: &Section, text: &str) -> Option<&'static str> {
-    const LOCKS: [&str; 8] = [
-        ".lock",
-        ".lockb",
-        ".lockfile",
-        "-lock.json",
-        "-lock.yaml",
-        ".lock.json",
-        "go.sum",
-        "shrinkwrap.json",
-    ];
-    const GENERATED: [&str; 10] = [
-        ".min.js", ".min.css", ".js.map", ".css.map", ".pb.go", ".pb.cc", ".pb.h", "_pb2.py",
-        ".g.dart", ".snap",
-    ];
-    let path = section.path?;
-    // A generator signs the top of its file, so look only at a hunk that starts there.
-    let hunk = text.lines().skip_while(|line| !line.starts_with("@@ "));
-    let is_at_top =
-        hunk.clone().next().is_some_and(|line| line.contains(" +1,") || line.contains(" +1 "));
-    let is_signed = |line: &str| line.contains("@generated") || line.contains("DO NOT EDIT");
-    if section.is_binary {
-        Some("binary")
-    } else if LOCKS.iter().any(|it| path.ends_with(it)) {
-        Some("lock file")
-    } else if GENERATED.iter().any(|it| path.ends_with(it))
-        || path.contains(".generated.")
-        || is_at_top && hunk.take(6).any(is_signed)
-    {
-        Some("generated")
-    } else {
-        None
+fn reason_to_cut(section: &Section, role: Option<Role>) -> Option<&'static str> {
+    match role? {
+        _ if section.is_binary => Some("binary"),
+        Role::Lock => Some("lock file"),
+        Role::Generated | Role::Minified => Some("generated"),
+        _ => None,
     }
 }
 

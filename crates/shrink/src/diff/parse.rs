@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use format::patch::{self, Hunk};
+
 #[derive(Default)]
-pub struct Section<'a> {
+pub struct Section {
     pub bytes: Range<usize>,
     pub first_line: u64,
     pub lines: u64,
     /// `None` for text such as a commit message.
-    pub path: Option<&'a str>,
+    pub path: Option<String>,
     pub added: u64,
     pub removed: u64,
     pub is_binary: bool,
@@ -17,31 +19,15 @@ pub struct Section<'a> {
     awaits_names: bool,
 }
 
-const HEADERS: [&str; 16] = [
-    "index ",
-    "old mode ",
-    "new mode ",
-    "new file ",
-    "deleted file ",
-    "similarity ",
-    "dissimilarity ",
-    "rename ",
-    "copy ",
-    "mode ",
-    "--- ",
-    "+++ ",
-    "Binary files ",
-    "GIT binary patch",
-    "====",
-    "\\",
-];
+const HEADERS: &str = "index |old mode |new mode |new file |deleted file |similarity |\
+    dissimilarity |rename |copy |mode |--- |+++ |Binary files |GIT binary patch|====|\\";
 
-pub fn sections(text: &str) -> Result<Vec<Section<'_>>, String> {
+pub fn sections(text: &str) -> Result<Vec<Section>, String> {
     let mut sections: Vec<Section> = Vec::new();
     let mut section = Section { first_line: 1, ..Section::default() };
     // The lines that the hunk still owes to the old file and to the new. They tell a removed line
     // `-- x` from the start of the next file.
-    let (mut old, mut new) = (0u64, 0u64);
+    let (mut old, mut new) = (0usize, 0usize);
     let mut is_combined = false;
     let mut lines = text.split_inclusive('\n').zip(1..).peekable();
     while let Some((whole, number)) = lines.next() {
@@ -76,8 +62,9 @@ pub fn sections(text: &str) -> Result<Vec<Section<'_>>, String> {
                 opened = Some(path);
             }
         } else if section.path.is_some() {
-            if let Some(counts) = hunk_counts(line) {
-                ((old, new), section.has_hunk, section.awaits_names) = (counts, true, false);
+            if let Some((hunk, _)) = Hunk::of_header(line.as_bytes()) {
+                (old, new) = (hunk.old.len(), hunk.new.len());
+                (section.has_hunk, section.awaits_names) = (true, false);
             } else if line.starts_with("Binary files ") && !section.has_hunk
                 || line == "GIT binary patch"
             {
@@ -87,7 +74,7 @@ pub fn sections(text: &str) -> Result<Vec<Section<'_>>, String> {
                 section.added += u64::from(!is_header && line.bytes().take(2).any(|it| it == b'+'));
                 section.removed +=
                     u64::from(!is_header && line.bytes().take(2).any(|it| it == b'-'));
-            } else if !(HEADERS.iter().any(|it| line.starts_with(it))
+            } else if !(HEADERS.split('|').any(|it| line.starts_with(it))
                 || section.is_binary && is_binary_data(line))
             {
                 opened = Some(None);
@@ -115,25 +102,17 @@ pub fn sections(text: &str) -> Result<Vec<Section<'_>>, String> {
     Ok(sections)
 }
 
-/// From `@@ -1,5 +1,7 @@`.
-fn hunk_counts(line: &str) -> Option<(u64, u64)> {
-    let (old, rest) = line.strip_prefix("@@ -")?.split_once(" +")?;
-    let count =
-        |range: &str| range.split_once(',').map_or(Some(1), |(_, count)| count.parse().ok());
-    Some((count(old)?, count(rest.split_once(" @@")?.0)?))
-}
-
 fn is_binary_data(line: &str) -> bool {
     !line.contains(' ') || line.starts_with("literal ") || line.starts_with("delta ")
 }
 
-fn last_name(names: &str) -> &str {
+fn last_name(names: &str) -> String {
     let space = names.rfind(" b/").or_else(|| names.rfind(" \"b/")).or_else(|| names.rfind(' '));
     path(space.map_or(names, |at| &names[at + 1..]))
 }
 
-/// Without a date after it, quotes around it, or the directory that Git puts before it.
-fn path(name: &str) -> &str {
-    let name = name.split('\t').next().unwrap_or(name).trim_end().trim_matches('"');
-    name.strip_prefix("b/").or_else(|| name.strip_prefix("a/")).unwrap_or(name)
+/// Without the directory that Git puts before it.
+fn path(name: &str) -> String {
+    let name = base::text::escaped(&patch::unquoted(name.as_bytes()));
+    name.strip_prefix("b/").or_else(|| name.strip_prefix("a/")).unwrap_or(&name).to_owned()
 }

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use base::Result;
 
-use super::held::{Excerpt, Note, Piece, sort_key};
+use super::{Excerpt, Note, Piece, sort_key};
 use crate::job::Job;
-use crate::marks;
+use format::marks;
 
 /// About the bytes of a mark or a note.
 const MARK: usize = 22;
@@ -59,7 +59,7 @@ impl<T: Copy> Excerpt<T> {
         let text = job.fullest(job.room(), most, |bytes| {
             self.render(&self.choose(units, bytes), numbering)
         })?;
-        job.write_cut(text.filter(|text| *text != self.render(&[], numbering)), self.lines)
+        job.write_cut(text.filter(|(text, _)| *text != self.render(&[], numbering)), self.lines)
     }
 
     fn choose(&self, units: &[Unit], bytes: usize) -> Vec<bool> {

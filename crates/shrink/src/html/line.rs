@@ -7,6 +7,12 @@ struct Span {
     start: Option<usize>,
 }
 
+impl Span {
+    fn is_link(&self) -> bool {
+        self.after.starts_with("](")
+    }
+}
+
 #[derive(Default)]
 pub struct Line {
     text: String,
@@ -15,6 +21,8 @@ pub struct Line {
     /// Whether it has a letter or a digit outside any link.
     has_own_words: bool,
     has_link: bool,
+    /// The last index or exponent, if it is written without its parentheses.
+    bare_script: Option<std::ops::Range<usize>>,
 }
 
 impl Line {
@@ -23,8 +31,12 @@ impl Line {
             text.split(|it: char| it.is_ascii_whitespace() || it == '\u{a0}').enumerate()
         {
             self.has_space |= at > 0;
-            if !word.is_empty() {
-                self.word(word);
+            // Soft hyphens and spaces of no width would split a word for a model alone.
+            for part in word
+                .split(['\u{ad}', '\u{200b}', '\u{2060}', '\u{feff}'])
+                .filter(|it| !it.is_empty())
+            {
+                self.word(part);
             }
         }
     }
@@ -42,7 +54,14 @@ impl Line {
                 span.start = Some(self.text.len());
                 self.text += span.before;
             }
-            is_link |= span.before == "[";
+            is_link |= span.is_link();
+        }
+        if let Some(script) = self.bare_script.take()
+            && script.end == self.text.len()
+            && word.starts_with(char::is_alphanumeric)
+        {
+            self.text.insert(script.start, '(');
+            self.text.push(')');
         }
         self.has_link |= is_link;
         self.has_own_words = self.has_own_words || !is_link && word.contains(char::is_alphanumeric);
@@ -62,9 +81,20 @@ impl Line {
     pub fn end_span(&mut self) {
         let Some(Span { before, after, start: Some(start) }) = self.spans.pop() else { return };
         let inner = &self.text[start + before.len()..];
+        let is_term = || {
+            let bare = inner.trim_start_matches(['-', '−']);
+            bare.chars().all(char::is_alphanumeric) || bare.chars().nth(1).is_none()
+        };
+        self.bare_script = None;
         match before {
+            // One number or name needs no parentheses, nor does the link to a footnote.
+            "^(" | "_(" | "/(" | "(" if is_term() || before == "^(" && inner.starts_with('[') => {
+                let at = start + before.len() - 1;
+                self.text.remove(at);
+                self.bare_script = Some(at..self.text.len());
+            }
             // The sign that many sites put beside a heading, to link to it.
-            "" | "[" if ["¶", "§", "#", "🔗", "\u{200b}"].contains(&inner) => {
+            "" | "[" if after != "]" && ["¶", "§", "#", "🔗"].contains(&inner) => {
                 self.text.truncate(start)
             }
             "`" if inner.contains('`') => {
@@ -82,11 +112,12 @@ impl Line {
             if span.start.take().is_some() {
                 self.text += &span.after;
                 // An address is given once, however many blocks its link holds.
-                if span.before == "[" {
+                if span.is_link() {
                     (span.before, span.after) = ("", String::new());
                 }
             }
         }
+        self.bare_script = None;
         let is_links =
             std::mem::take(&mut self.has_link) & !std::mem::take(&mut self.has_own_words);
         (std::mem::take(&mut self.text), is_links)

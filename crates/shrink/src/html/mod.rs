@@ -1,20 +1,21 @@
 //! Web pages as Markdown. Under a budget the navigation goes first, and the headings last.
 //!
-//! The Markdown is written straight from html5ever's tokens. With no tree, time and stack stay
+//! The Markdown is written straight from html5gum's tokens. With no tree, time and stack stay
 //! bounded however deep a page nests.
 
 mod elements;
 mod line;
 mod page;
+mod style;
+mod table;
 mod writer;
 
 use writer::{Block, Role};
 
 use crate::excerpt::{Excerpt, Numbering, Unit};
-use crate::input::Input;
+use crate::input::{Input, Stop};
 use crate::job::Job;
 use crate::query::Words;
-use crate::stop::Stop;
 
 /// A table, a list or a piece of code with more lines can be cut within.
 const LONGEST_WHOLE: usize = 12;
@@ -23,25 +24,17 @@ const LINKS: f32 = 1e9;
 const NAVIGATION: f32 = 2e9;
 
 pub fn markdown(html: &str) -> String {
-    page::blocks(html)
-        .0
-        .iter()
-        .map(|block| block.text.as_str())
-        .collect::<String>()
-        .trim_end()
-        .to_owned()
-        + "\n"
+    let Ok(blocks) = page::blocks(html) else { return html.to_owned() };
+    blocks.iter().map(|block| &*block.text).collect::<String>().trim_end().to_owned() + "\n"
 }
 
 pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
-    let (mut blocks, has_tags) = page::blocks(input.hold_whole()?);
-    if !has_tags {
-        return Err(Stop::NotOfKind("it has no tags".to_owned()));
-    }
+    let mut blocks = page::blocks(input.hold_whole()?).map_err(Stop::NotOfKind)?;
     match blocks.last_mut() {
         Some(last) => last.text.truncate(last.text.trim_end().len() + 1),
         None => return Ok(job.write("[a page with no text]\n")?),
     }
+    input.screen.parts(blocks.iter_mut().map(|block| &mut block.text))?;
     job.streams = false;
 
     let mut excerpt = Excerpt::new(job);

@@ -1,6 +1,7 @@
 //! Markdown, block by block.
 
 use super::line::Line;
+use super::table::{MOST_REPEATED, Table};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -20,13 +21,11 @@ pub struct Block {
     is_main: bool,
 }
 
-#[derive(Default)]
-struct Table {
-    rows: Vec<Vec<String>>,
-    row: Vec<String>,
-    is_in_cell: bool,
-    /// It holds headings, code or tables, so it only lays out a page and is written as paragraphs.
-    is_layout: bool,
+impl Block {
+    /// A line about the page, which is kept as its headings are.
+    pub fn note(text: String) -> Self {
+        Self { text: text + "\n", role: Role::Heading(1), is_navigation: false, is_main: true }
+    }
 }
 
 /// Lists and quotations that nest deeper are indented no further.
@@ -42,6 +41,10 @@ pub struct Writer {
     /// Its language and its text.
     code: Option<(String, String)>,
     tables: Vec<Table>,
+    /// The bytes that cells have added by spanning rows and columns.
+    repeated: usize,
+    /// What closes the spans that are open in `code`.
+    code_spans: Vec<String>,
     /// What the open list items and quotations put before the next line.
     prefixes: Vec<String>,
 }
@@ -73,11 +76,18 @@ impl Writer {
     }
 
     pub fn start_span(&mut self, before: &'static str, after: String) {
-        self.line.start_span(before, after);
+        if self.code.is_none() {
+            return self.line.start_span(before, after);
+        }
+        self.text(before);
+        self.code_spans.push(after);
     }
 
     pub fn end_span(&mut self) {
-        self.line.end_span();
+        match self.code_spans.pop() {
+            Some(after) => self.text(&after),
+            None => self.line.end_span(),
+        }
     }
 
     pub fn end_block(&mut self) {
@@ -187,34 +197,48 @@ impl Writer {
     /// Writes the rows so far, and has the rest of the table written as paragraphs.
     fn give_up_table(&mut self) {
         let Some(table) = self.data_table().filter(|table| table.is_in_cell) else { return };
-        let Table { rows, row, .. } =
-            std::mem::replace(table, Table { is_layout: true, ..Table::default() });
+        let Table { rows, row, .. } = std::mem::take(table);
+        table.is_layout = true;
         self.add_table(rows);
         row.iter().for_each(|cell| self.add(cell, Role::Text));
         self.end_block();
     }
 
-    pub fn start_cell(&mut self) {
+    pub fn has_headers(&mut self) -> bool {
+        self.data_table().is_some_and(|table| table.has_headers)
+    }
+
+    pub fn start_cell(&mut self, is_header: bool) {
         self.end_block();
         if let Some(table) = self.data_table() {
             table.is_in_cell = true;
+            table.has_headers |= is_header;
         }
     }
 
-    pub fn end_cell(&mut self, columns: usize) {
+    /// Gives the open cell a text for the case that it has none.
+    pub fn label_cell(&mut self, label: &str) {
+        if let Some(table) = self.data_table().filter(|it| it.is_in_cell && it.label.is_empty()) {
+            table.label = label.split_whitespace().collect::<Vec<_>>().join(" ");
+        }
+    }
+
+    pub fn end_cell(&mut self, columns: usize, rows: usize) {
         let Some(table) = self.tables.last_mut().filter(|table| !table.is_layout) else {
             return self.end_block();
         };
         table.is_in_cell = false;
-        table.row.push(self.line.take().0.replace('\n', " "));
-        table.row.extend(std::iter::repeat_n(String::new(), columns - 1));
+        table.add_cell(self.line.take().0.replace('\n', "<br>"), columns, rows, &mut self.repeated);
     }
 
     pub fn end_row(&mut self) {
-        if let Some(table) = self.data_table() {
-            let row = std::mem::take(&mut table.row);
-            table.rows.extend(row.iter().any(|cell| !cell.is_empty()).then_some(row));
+        if let Some(table) = self.tables.last_mut().filter(|table| !table.is_layout) {
+            table.end_row(&mut self.repeated);
         }
+    }
+
+    pub fn end_row_group(&mut self) {
+        self.data_table().into_iter().for_each(Table::end_row_group);
     }
 
     pub fn end_table(&mut self) {
@@ -227,7 +251,10 @@ impl Writer {
     fn add_table(&mut self, mut rows: Vec<Vec<String>>) {
         let width = rows.iter().map(Vec::len).max().unwrap_or(0);
         if width < 2 {
-            return rows.iter().flatten().for_each(|cell| self.add(cell, Role::Text));
+            return rows
+                .iter()
+                .flatten()
+                .for_each(|cell| self.add(&cell.replace("<br>", "\n"), Role::Text));
         }
         rows[0].resize(width, String::new());
         rows.insert(1, vec!["-".to_owned(); width]);
@@ -238,7 +265,10 @@ impl Writer {
         self.add(&rows.iter().map(line).collect::<String>(), Role::Table);
     }
 
-    pub fn finish(mut self) -> Vec<Block> {
+    pub fn finish(mut self) -> Result<Vec<Block>, String> {
+        if self.repeated > MOST_REPEATED {
+            return Err(format!("its merged cells would add over {} MiB", MOST_REPEATED >> 20));
+        }
         self.end_block();
         // Where a page says which part is its content, the rest is not, but for the title.
         if self.blocks.iter().any(|block| block.is_main) {
@@ -248,6 +278,6 @@ impl Writer {
                 block.is_navigation = true;
             }
         }
-        self.blocks
+        Ok(self.blocks)
     }
 }

@@ -5,9 +5,9 @@ use hashbrown::HashMap;
 
 use super::fields::{Fields, MOST_KEYS};
 use super::tree::Node;
-use crate::marks::{self, Gaps};
 use crate::query::Query;
 use crate::sample::{Ranking, Sample};
+use format::marks::{self, Gaps};
 
 #[derive(Clone, Copy)]
 pub struct Limits {

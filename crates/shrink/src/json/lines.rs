@@ -7,12 +7,11 @@ use super::fields::Fields;
 use super::tree::{self, Node};
 use super::{cheapest, could_fit};
 use crate::Warning;
-use crate::input::Input;
+use crate::input::{Input, Stop};
 use crate::job::Job;
-use crate::marks::Gaps;
 use crate::query::Query;
 use crate::sample::{self, Sample, Value};
-use crate::stop::Stop;
+use format::marks::Gaps;
 
 /// An input that is longer is written as several arrays.
 const BATCH: usize = 8 << 20;

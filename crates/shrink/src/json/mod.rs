@@ -3,7 +3,7 @@
 mod abridge;
 mod fields;
 pub mod lines;
-mod tree;
+pub mod tree;
 
 use std::ffi::OsStr;
 
@@ -12,10 +12,9 @@ use base::Error;
 use toon::{Document, Framing, Indentation, ParseOptions};
 use tree::Node;
 
-use crate::input::Input;
+use crate::input::{Input, Stop};
 use crate::job::Job;
 use crate::query::Query;
-use crate::stop::Stop;
 
 pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     let text = input.hold_whole()?;
@@ -34,10 +33,10 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     let (most, mut abridged) = (text.len().min(4 * job.room()), None);
     for limits in STAGES {
         let mut render = |limits| abridger.text(&root, limits) + "\n";
-        if let Some((text, size)) = job.fullest_and_size(4, most, |size| render(limits(size)))? {
+        if let Some((text, size)) = job.fullest(4, most, |size| render(limits(size)))? {
             // What is too little for one more item goes to the strings.
             let longer = |bytes| render(limits(size).with_longer_strings(bytes));
-            abridged = job.fullest(64, 4 * most, longer)?.or(Some(text));
+            abridged = job.fullest(64, 4 * most, longer)?.or(Some((text, size)));
             break;
         }
     }

@@ -1,6 +1,6 @@
 //! A JSON text as a tree of slices, so that numbers and strings stay as they were written.
 
-use serde::de::IgnoredAny;
+use serde::de::{Deserializer, IgnoredAny, Visitor};
 
 /// The walks over a tree recurse.
 const DEEPEST: usize = 200;
@@ -14,6 +14,18 @@ pub struct Node<'a> {
 impl<'a> Node<'a> {
     pub fn parse(text: &'a str) -> Result<Self, String> {
         check(text)?;
+        Self::of_valid(text)
+    }
+
+    /// Also takes `NaN` and `Infinity`, as Python writes them.
+    pub fn parse_python(text: &'a str) -> Result<Self, String> {
+        // Within a string, these changes keep it a string.
+        let strict = || text.replace("NaN", "1e0").replace("Infinity", "10000000");
+        check(text).or_else(|_| check(&strict()))?;
+        Self::of_valid(text)
+    }
+
+    fn of_valid(text: &'a str) -> Result<Self, String> {
         read(text, &mut 0, 0).ok_or_else(|| format!("it has more than {DEEPEST} levels"))
     }
 
@@ -23,7 +35,36 @@ impl<'a> Node<'a> {
     }
 
     pub fn members(&self) -> &[[Self; 2]] {
-        self.children.as_chunks().0
+        if self.first() == b'{' { self.children.as_chunks().0 } else { &[] }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        let is_it = |name: &Self| match name.text.contains('\\') {
+            true => name.string().is_some_and(|name| name == key),
+            false => name.text.get(1..name.text.len() - 1) == Some(key),
+        };
+        self.members().iter().rfind(|[name, _]| is_it(name)).map(|[_, value]| value)
+    }
+
+    /// The value of a string. Half a surrogate pair becomes U+FFFD.
+    pub fn string(&self) -> Option<String> {
+        serde_json::Deserializer::from_str(self.text).deserialize_bytes(Lossy).ok()
+    }
+}
+
+struct Lossy;
+
+impl Visitor<'_> for Lossy {
+    type Value = String;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        // A surrogate comes as three invalid bytes, of which the first is 0xed.
+        let mark = |invalid: &[u8]| if invalid == [0xed] { "\u{fffd}" } else { "" };
+        Ok(bytes.utf8_chunks().flat_map(|chunk| [chunk.valid(), mark(chunk.invalid())]).collect())
     }
 }
 

@@ -15,38 +15,32 @@ use facts::Log;
 use signs::{Level, Signs};
 
 use crate::excerpt::{Numbering, by_score};
-use crate::input::Input;
+use crate::input::{Input, Stop};
 use crate::job::Job;
 use crate::query::Query;
-use crate::stop::Stop;
-use crate::terminal::Terminal;
+use crate::terminal::{Show, Terminal};
 
 pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
-    let mut terminal = Terminal::new(return_ends_line(input.held()));
     if job.budget.is_none() {
-        let (mut out, mut ends_line) = (String::new(), true);
-        while let Some(block) = input.next_block()? {
-            ends_line = block.ends_with('\n');
-            terminal.feed(block, &mut |row| row.append_to(&mut out));
+        let (mut out, mut rows) = (String::new(), Rows::new(input));
+        while rows.next_block(input, &mut |row| row.append_to(&mut out))? {
             job.write(&out)?;
             out.clear();
         }
-        terminal.finish(&mut |row| row.append_to(&mut out));
         // A stream is not counted, so it must not gain even this token.
-        if job.streams && !ends_line && out.ends_with('\n') {
+        if job.streams && !rows.ends_line && out.ends_with('\n') {
             out.pop();
         }
         return Ok(job.write(&out)?);
     }
 
-    let mut log = Log::new(job);
-    while let Some(block) = input.next_block()? {
-        terminal.feed(block, &mut |row| log.add(row, &mut job.query));
+    let (mut log, mut rows) = (Log::new(job), Rows::new(input));
+    while rows.next_block(input, &mut |row| log.add(row, &mut job.query))? {
         if log.excerpt.is_full() {
             log.excerpt.thin(&scores(&log, &job.query));
         }
     }
-    log.excerpt.lines = terminal.finish(&mut |row| log.add(row, &mut job.query));
+    log.excerpt.lines = rows.terminal.lines();
     if !log.excerpt.write_if_it_fits(job)? {
         if log.is_a_servers() {
             server::note_counts(&mut log);
@@ -54,6 +48,37 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
         log.excerpt.write_best(job, &by_score(&scores(&log, &job.query)), Numbering::Input)?;
     }
     Ok(())
+}
+
+/// The rows of the input as a terminal shows them, with their secrets redacted.
+struct Rows {
+    terminal: Terminal,
+    ends_line: bool,
+    unscreened: String,
+    screened: String,
+}
+
+impl Rows {
+    fn new(input: &Input) -> Self {
+        let terminal = Terminal::new(return_ends_line(input.held()));
+        Self { terminal, ends_line: true, unscreened: String::new(), screened: String::new() }
+    }
+
+    /// Shows some more rows, and says whether others may follow.
+    fn next_block(&mut self, input: &mut Input, show: &mut Show) -> base::Result<bool> {
+        let block = input.next_block()?.map(str::to_owned);
+        let mut add = |row: &_| input.screen.add_row(row, &mut self.unscreened);
+        match &block {
+            Some(block) => {
+                self.ends_line = block.ends_with('\n');
+                self.terminal.feed(block, &mut add);
+            }
+            None => self.terminal.finish(&mut add),
+        }
+        input.screen.show_rows(&self.unscreened, block.is_none(), &mut self.screened, show)?;
+        self.unscreened.clear();
+        Ok(block.is_some())
+    }
 }
 
 /// Whether a line is of a sort that logs have and other texts seldom do.

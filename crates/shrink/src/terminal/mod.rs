@@ -2,18 +2,48 @@
 
 mod ci;
 mod fold;
-mod row;
 
 use std::collections::VecDeque;
 
-use anstyle_parse::state::{Action, State, state_change};
+use anstyle_parse::{Params, Parser, Perform};
 use fold::Fold;
-pub use row::{Row, Show};
 
 /// How far up the cursor can go to redraw.
 const ROWS: usize = 48;
 /// A longer row is handed on in parts.
-const LONGEST_ROW: usize = 64 << 10;
+pub const LONGEST_ROW: usize = 64 << 10;
+
+#[derive(Default)]
+pub struct Row {
+    /// Handed on with its line feed, unless more of the row follows.
+    pub text: String,
+    /// The line of the input that wrote it.
+    pub line: u64,
+    /// How many equal rows follow, and are not handed on.
+    pub repeats: u64,
+    pub is_red: bool,
+    /// Whether a CI service says that a step starts here.
+    pub starts_step: bool,
+    /// Whether it held a marker of a CI service, and so is no blank line when it is empty.
+    pub had_marker: bool,
+}
+
+pub type Show<'a> = dyn FnMut(&Row) + 'a;
+
+impl Row {
+    pub fn append_to(&self, out: &mut String) {
+        *out += &self.text;
+        if self.repeats > 0 {
+            *out += &format::marks::repeats(self.repeats);
+            out.push('\n');
+        }
+    }
+
+    fn erase(&mut self) {
+        self.text.clear();
+        self.is_red = false;
+    }
+}
 
 pub struct Terminal {
     rows: VecDeque<Row>,
@@ -22,10 +52,13 @@ pub struct Terminal {
     has_returned: bool,
     return_ends_line: bool,
     is_red: bool,
-    state: State,
-    /// The numbers of the control sequence being read. More than these are not needed.
-    numbers: [u16; 8],
-    number: usize,
+    /// Jenkins hides its notes so.
+    is_concealed: bool,
+    parser: Box<Parser>,
+    is_in_sequence: bool,
+    /// The last line feed and what follows it, until the start of that line can be judged.
+    unread: String,
+    has_started: bool,
     line: u64,
     fold: Fold,
 }
@@ -47,42 +80,62 @@ impl Terminal {
             has_returned: false,
             return_ends_line,
             is_red: false,
-            state: State::Ground,
-            numbers: [0; 8],
-            number: 0,
+            is_concealed: false,
+            parser: Box::default(),
+            is_in_sequence: false,
+            unread: String::new(),
+            has_started: false,
             line: 1,
             fold: Fold::default(),
         }
     }
 
     pub fn feed(&mut self, text: &str, show: &mut Show) {
+        let mut unread = std::mem::take(&mut self.unread) + text;
+        let last = memchr::memrchr(b'\n', unread.as_bytes()).unwrap_or(0);
+        let end = if unread.len() - last < LONGEST_ROW { last } else { unread.len() };
+        self.read(&unread[..end], show);
+        unread.drain(..end);
+        self.unread = unread;
+    }
+
+    fn read(&mut self, text: &str, show: &mut Show) {
+        let text = &*ci::with_escapes(text);
         let (bytes, mut at) = (text.as_bytes(), 0);
+        if !self.has_started && !text.is_empty() {
+            (self.has_started, at) = (true, ci::gitlab_prefix(bytes).map_or(0, |it| it.0));
+        }
         while at < bytes.len() {
-            if self.state != State::Ground {
+            if self.is_in_sequence {
                 at += self.read_sequence(&bytes[at..]);
                 continue;
             }
             let end = at + printable_length(&bytes[at..]);
-            if end > at {
+            if end > at && !self.is_concealed {
                 self.print(&text[at..end], show);
             }
+            at = end + 1;
             match bytes.get(end) {
-                Some(b'\n') => self.new_line(show),
+                Some(b'\n') => {
+                    let (prefix, continues) = ci::gitlab_prefix(&bytes[at..]).unwrap_or_default();
+                    at += prefix;
+                    if continues { self.line += 1 } else { self.new_line(show) }
+                }
                 Some(b'\r') if self.return_ends_line => self.new_line(show),
                 Some(b'\r') => self.carriage_return(),
                 Some(b'\t') => self.print("\t", show),
                 Some(0x08) if !self.has_returned => _ = self.rows[self.cursor].text.pop(),
-                Some(0x1b) => (self.state, self.numbers, self.number) = (State::Escape, [0; 8], 0),
+                Some(0x1b) => (self.is_in_sequence, at) = (true, end),
                 _ => {}
             }
-            at = end + 1;
         }
     }
 
-    /// Returns how many lines the input had.
-    pub fn finish(mut self, show: &mut Show) -> u64 {
-        let last_written =
-            self.rows.iter().filter(|row| !row.text.is_empty()).map(|row| row.line).max();
+    pub fn finish(&mut self, show: &mut Show) {
+        let unread = std::mem::take(&mut self.unread);
+        self.read(&unread, show);
+        let last_written = self.rows.iter().filter(|row| !row.text.is_empty()).map(|row| row.line);
+        self.line = last_written.fold(self.line - 1, u64::max);
         while self.rows.back().is_some_and(|row| row.text.is_empty()) {
             self.rows.pop_back();
         }
@@ -90,7 +143,11 @@ impl Terminal {
             self.fold.row(row, show);
         }
         self.fold.finish(show);
-        (self.line - 1).max(last_written.unwrap_or(0))
+    }
+
+    /// How many lines the input had, once it is finished.
+    pub fn lines(&self) -> u64 {
+        self.line
     }
 
     fn print(&mut self, text: &str, show: &mut Show) {
@@ -117,7 +174,7 @@ impl Terminal {
 
     fn new_line(&mut self, show: &mut Show) {
         self.line += 1;
-        self.has_returned = true;
+        (self.has_returned, self.is_concealed) = (true, false);
         self.cursor += 1;
         if self.cursor < self.rows.len() {
             return;
@@ -137,39 +194,32 @@ impl Terminal {
 
     /// Returns how many bytes belong to the sequence. A line feed ends one that was left open.
     fn read_sequence(&mut self, bytes: &[u8]) -> usize {
+        const CANCEL: u8 = 0x18;
+        let mut sequence = Sequence::default();
         for (at, &byte) in bytes.iter().enumerate() {
-            if !byte.is_ascii() && self.state == State::OscString {
-                continue;
-            }
-            if !byte.is_ascii() || byte == b'\n' {
-                self.state = State::Ground;
-                return at;
-            }
-            let (state, action) = state_change(self.state, byte);
-            match action {
-                Action::Param if byte.is_ascii_digit() => {
-                    let number = &mut self.numbers[self.number];
-                    *number = number.saturating_mul(10).saturating_add(u16::from(byte - b'0'));
+            // Only a title or a link may hold other characters than ASCII.
+            if byte.is_ascii() || !bytes.starts_with(b"\x1b]") {
+                let is_cut = byte == b'\n' || !byte.is_ascii();
+                self.parser.advance(&mut sequence, if is_cut { CANCEL } else { byte });
+                if is_cut || sequence.is_past_end {
+                    self.is_in_sequence = false;
+                    return at;
                 }
-                Action::Param => self.number = (self.number + 1).min(self.numbers.len() - 1),
-                Action::CsiDispatch => self.obey(byte),
-                _ => {}
             }
-            if state != State::Anywhere {
-                self.state = state;
-            }
-            if state == State::Ground {
+            if sequence.has_ended {
+                self.is_in_sequence = false;
+                self.obey(sequence.command, &sequence.numbers[..sequence.count.max(1)]);
                 return at + 1;
             }
         }
         bytes.len()
     }
 
-    fn obey(&mut self, command: u8) {
-        let (first, steps) = (self.numbers[0], usize::from(self.numbers[0].max(1)));
+    fn obey(&mut self, command: u8, numbers: &[u16]) {
+        let (first, steps) = (numbers[0], usize::from(numbers[0].max(1)));
         let row = &mut self.rows[self.cursor];
         match command {
-            b'm' => self.set_colour(),
+            b'm' => self.set_colour(numbers),
             b'K' if self.has_returned || first != 0 => row.erase(),
             b'J' if first == 0 => {
                 if self.has_returned {
@@ -189,20 +239,50 @@ impl Terminal {
         }
     }
 
-    fn set_colour(&mut self) {
-        for at in 0..=self.number {
-            match self.numbers[at] {
+    fn set_colour(&mut self, numbers: &[u16]) {
+        for (at, number) in numbers.iter().enumerate() {
+            match number {
+                0 => (self.is_red, self.is_concealed) = (false, false),
+                8 | 28 => self.is_concealed = *number == 8,
                 31 | 41 | 91 | 101 => self.is_red = true,
                 // The numbers that follow give a colour, and are no commands.
-                38 => {
-                    return self.is_red =
-                        matches!(self.numbers[at + 1..], [5, 1 | 9 | 160 | 196, ..]);
-                }
-                48 => return,
-                0 | 30..=37 | 39 | 49 | 90..=97 => self.is_red = false,
+                38 => return self.is_red = matches!(numbers[at + 1..], [5, 1 | 9 | 160 | 196, ..]),
+                48 | 58 => return,
+                30..=37 | 39 | 49 | 90..=97 => self.is_red = false,
                 _ => {}
             }
         }
+    }
+}
+
+/// What the parser has found of one control sequence.
+#[derive(Default)]
+struct Sequence {
+    has_ended: bool,
+    /// The sequence was invalid, and the last byte is text again.
+    is_past_end: bool,
+    command: u8,
+    numbers: [u16; 8],
+    count: usize,
+}
+
+impl Perform for Sequence {
+    fn print(&mut self, _: char) {
+        self.is_past_end = true;
+    }
+
+    fn csi_dispatch(&mut self, numbers: &Params, _: &[u8], _: bool, command: u8) {
+        (self.has_ended, self.command) = (true, command);
+        let places = self.numbers.iter_mut().zip(numbers.iter().flatten());
+        self.count = places.map(|(place, number)| *place = *number).count();
+    }
+
+    fn esc_dispatch(&mut self, _: &[u8], _: bool, _: u8) {
+        self.has_ended = true;
+    }
+
+    fn osc_dispatch(&mut self, _: &[&[u8]], ends_in_bell: bool) {
+        self.has_ended = ends_in_bell;
     }
 }
 

@@ -90,3 +90,45 @@ fn an_open_quote_is_named() {
         "read as text, not as csv: a quote in line 5 is never closed"
     );
 }
+
+#[test]
+fn a_quote_between_tabs_is_a_character() {
+    for odd in [7, 400] {
+        let row =
+            |at| format!("{at}\t{}\t1", if at == odd || at == 700 { "\"5 inch" } else { "pipe" });
+        let output = shrunk(Kind::Csv, 150, &format!("id\tname\tn\n{}", lines(900, row)));
+        assert_eq!(rows(&output), 900, "{output}");
+    }
+    // A spreadsheet quotes a cell of several lines.
+    let saved = lines(900, |at| format!("{at}\t{}\t1", if at % 9 == 3 { "\"a\nb\"" } else { "c" }));
+    assert_eq!(rows(&shrunk(Kind::Csv, 150, &format!("id\tname\tn\n{saved}"))), 900);
+}
+
+#[test]
+fn long_rows_are_cut_within_and_keep_their_other_fields() {
+    let row = |at| format!("{at},\"{}\",state{at}", "a \"\"b\"\", é ".repeat(3000));
+    let output = shrunk(Kind::Csv, 2000, &format!("id,body,state\n{}", lines(2, row)));
+    assert_has(
+        &output,
+        &["id,body,state\n0,\"a ", " bytes cut]\",state0\n1,\"a ", " bytes cut]\",state1\n"],
+    );
+    assert!(tokens(&output) > 1800);
+    let wide = lines(9, |at| (0..3000).map(|column| format!("{at}x{column},")).collect());
+    assert_has(&shrunk(Kind::Csv, 500, &wide), &["0x0,0x1,", " fields cut]\n1x0,1x1,"]);
+}
+
+#[test]
+fn each_sheet_of_a_workbook_is_sampled() {
+    let book = format!(
+        "[sheet 1: A]\n{}[sheet 2: B]\nk,v\n1,2\n[sheet 3: C]\n{}",
+        table(1000),
+        table(800)
+    );
+    let (output, report) =
+        run(Options { budget: Some(600), ..Options::default() }, book.as_bytes());
+    assert_has(
+        &output,
+        &[" of 1000 rows cut]", "[sheet 2: B]\nk,v\n1,2\n[sheet 3: C]\nid,", " of 800 rows cut]"],
+    );
+    assert_eq!((report.kind, output.matches("refunded").count()), (Kind::Csv, 2));
+}

@@ -31,7 +31,7 @@ fn headings_links_and_emphasis() {
 
 #[test]
 fn embedded_data_goes() {
-    let html = "<img alt=Plot src='data:image/png;base64,AAAA'><svg><title>t</title><path/><text>x</text></svg> <a href='javascript:f()'>go</a>";
+    let html = "<img alt=Plot src='data:image/png;base64,AAAA'><svg><title>t</title><path/></svg> <a href='javascript:f()'>go</a>";
     assert_eq!(markdown(html), "![Plot]() go\n");
 }
 
@@ -101,4 +101,85 @@ fn a_page_with_no_text_is_held_to_the_budget_too() {
     for budget in 0..5 {
         assert!(run(options(Kind::Html, budget), page.as_bytes()).1.cut);
     }
+}
+
+#[test]
+fn merged_cells_keep_their_columns() {
+    let html = "<table><thead><tr><th rowspan=9>Plan<th colspan=2>Price<tr><th>EU<th>US</thead>\
+        <tr><td rowspan=2>Pro<td>5<td rowspan=0>6<tr><td>7<tr><td>Max<td>8</table>";
+    assert_eq!(
+        markdown(html),
+        "|Plan|Price|Price|\n|-|-|-|\n|Plan|EU|US|\n|Pro|5|6|\n|Pro|7|6|\n|Max|8|6|\n"
+    );
+    let long = format!("<table><tr><td rowspan=2>{}<td>a<tr><td>b</table>", "word ".repeat(30));
+    assert_has(&markdown(&long), &["|(as above)|b|"]);
+}
+
+#[test]
+fn a_table_with_headers_stays_one_whatever_its_cells_hold() {
+    let html = "<table><tr><th><h3>Pro</h3><th>Max<tr><td><pre>a\nb</pre><td>10<br>200\
+        <tr><td><table><tr><td>c<td>d</table><td><i aria-label=Yes></i></table>";
+    assert_eq!(markdown(html), "|Pro|Max|\n|-|-|\n|`a<br>b`|10<br>200|\n|c d|Yes|\n");
+}
+
+#[test]
+fn exponents_indexes_and_fractions_keep_their_meaning() {
+    for (html, expected) in [
+        ("<math><msup>\n<mn>10</mn>\n<mn>4</mn></msup></math> m", "10^4 m"),
+        (
+            "<math><mn>1</mn><mfrac><mrow><mi>a</mi><mo>+</mo><mn>1</mn></mrow><mn>2</mn></mfrac>",
+            "1((a+1)/2)",
+        ),
+        (
+            "<math><msqrt><mn>2</mn></msqrt><msubsup><mi>x</mi><mn>1</mn><mn>2</mn></msubsup>",
+            "√(2)x_1^2",
+        ),
+        (
+            "2<sup>n+1</sup>, 10<sup>-3</sup>, 10<sup>4</sup>5, 101<sub>2</sub>",
+            "2^(n+1), 10^-3, 10^(4)5, 101_2",
+        ),
+        (
+            "<math><msup><mn>10</mn><mn>4</mn></msup></math><span class=katex-html>104</span>",
+            "10^4",
+        ),
+        ("<script type=math/tex>a<b</script>", "$a<b$"),
+        ("<span style='text-decoration: line-through'>9</span>7", "~~9~~7"),
+        ("a</br>b<svg><text>1</text><text>2</text></svg>", "a\nb 1 2"),
+    ] {
+        assert_eq!(markdown(html).trim_end(), expected);
+    }
+}
+
+#[test]
+fn fields_show_their_state() {
+    let html = "<input type=checkbox checked>a<input type=radio>b<input value=42><input type=hidden value=no>\
+        <input type=password value=no><select><option>S<option selected>L</select><textarea>c\nd</textarea>\
+        <progress value=7 max=9>no</progress>";
+    assert_eq!(markdown(html), "[x] a [ ] b [42] [••••] [L] [c\nd] [7 of 9]\n");
+}
+
+#[test]
+fn items_have_the_numbers_that_a_browser_shows() {
+    let html = "<ol type=a><li>x<li value=27>y</ol><ol type=I start=14 reversed><li>x<li>y</ol>";
+    assert_eq!(markdown(html), "a. x\naa. y\n\nXIV. x\nXIII. y\n");
+}
+
+#[test]
+fn what_a_browser_hides_is_cut_and_counted() {
+    let html = "<style>/* a */ .off, #gone { display: none } .tab{display:none} .tab.on{display:block}\
+        @media print { .screen { display: none } }</style>\
+        <p>a <b hidden>no</b><b style='DISPLAY: none !important'>no</b><b class=off>no</b><b id=gone>no</b>\
+        <i style=font-size:0px>no</i><i class='tab on'>b</i> <i class=screen>c</i> <i aria-hidden=true>d</i>\
+        <dialog>no</dialog><noscript>no</noscript><div role=tabpanel hidden>e</div>";
+    assert_eq!(markdown(html), "a b c d\n\ne\n\n[7 unseen words cut]\n");
+    let unrevealed = markdown(&format!("<title>A</title><div hidden>{}", "word ".repeat(60)));
+    assert_has(&unrevealed, &["word word", "would not show"]);
+}
+
+#[test]
+fn huge_tags_and_spans_are_read_or_refused() {
+    let attributes: String = (0..100_000).map(|at| format!(" a{at}=1")).collect();
+    assert_eq!(markdown(&format!("<p{attributes}>x")), "x\n");
+    let spans = "<table><tr><td colspan=1000 rowspan=0>a".to_owned() + &"<tr><td>b".repeat(5000);
+    assert_has(&refusal(Kind::Html, 50, &spans), &["merged cells"]);
 }

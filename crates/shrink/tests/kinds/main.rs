@@ -38,26 +38,30 @@ impl Count for ByWords {
 
 /// Checks what is promised of every call.
 fn run(options: Options, input: &[u8]) -> (String, Report) {
+    run_if_text(options, input).unwrap()
+}
+
+fn run_if_text(options: Options, input: &[u8]) -> base::Result<(String, Report)> {
     let (reader, mut output) = (Reader::of_bytes("input".as_ref(), input), Vec::new());
     let mut drain = |more: &[u8]| {
         output.extend(more);
         Ok(())
     };
-    let report = ctxpipe_shrink::shrink(&options, reader, &mut drain, &mut ByWords).unwrap();
+    let report = ctxpipe_shrink::shrink(&options, reader, &mut drain, &mut ByWords)?;
     let output = String::from_utf8(output).unwrap();
     let count = tokens(&output);
     assert!(options.budget.is_none_or(|budget| count <= budget), "{count} tokens for {options:?}");
     assert!(
-        count <= tokens(&String::from_utf8_lossy(input)),
+        count <= tokens(&String::from_utf8_lossy(input)) || report.secrets.count > 0,
         "more tokens than the input: {output}"
     );
     assert_eq!(
         (report.input_bytes, report.output_bytes),
-        (input.len() as u64, output.len() as u64)
+        (String::from_utf8_lossy(input).len() as u64, output.len() as u64)
     );
     assert!(report.output_tokens.is_none_or(|it| it == count));
     assert!(options.budget.is_some() || !report.cut);
-    (output, report)
+    Ok((output, report))
 }
 
 fn options(kind: Kind, budget: impl Into<Option<u64>>) -> Options<'static> {

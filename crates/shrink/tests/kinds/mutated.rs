@@ -94,7 +94,9 @@ fn the_promises_hold_for_damaged_input() {
             name: random.bool().then_some("a.py".as_ref()),
         };
         let check = || {
-            let (output, report) = run(options, &input);
+            let Ok((output, report)) = run_if_text(options, &input) else {
+                return assert!(input.contains(&0) || str::from_utf8(&input).is_err());
+            };
             if report.kind == Kind::Json && report.cut && report.warnings.is_empty() {
                 serde_json::from_str::<serde::de::IgnoredAny>(&output).unwrap();
             }

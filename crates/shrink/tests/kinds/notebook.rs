@@ -55,3 +55,13 @@ fn version_3_is_read() {
 fn other_json_is_text() {
     assert_has(&refusal(Kind::Notebook, None, "{\"a\": 1}"), &["no cells"]);
 }
+
+#[test]
+fn values_stay_as_python_wrote_them() {
+    let input = r#"{"metadata": {"loss": NaN, "best": -Infinity}, "cells": [{"cell_type": "code",
+        "source": "a\ud83d b \ud83d\ude00 NaN", "outputs": [{"data": {"application/json":
+        {"z": 123456789012345678901234567890, "a": NaN, "m": 1.10}}}]}]}"#;
+    let expected = "[cell 1: code]\na\u{fffd} b 😀 NaN\n[output]\n\
+        {\"z\":123456789012345678901234567890,\"a\":NaN,\"m\":1.10}\n";
+    assert_eq!(run(Options::default(), input.as_bytes()).0, expected);
+}

@@ -65,3 +65,24 @@ fn a_long_log_streams_and_loses_nothing() {
         run(options(Kind::Log, None), plain.replace('é', "\x1b[32mé\x1b[m").as_bytes());
     assert!(output == plain && report.output_tokens.is_none());
 }
+
+#[test]
+fn gitlab_lines_lose_their_times_and_are_joined() {
+    let log =
+        ["00O section_start:17:a\r", "00O+\x1b[0KBuild", "01E one ", "01E+line", "01O ", "01O end"];
+    let log: String =
+        log.iter().map(|line| format!("2026-01-21T09:47:05.094219Z {line}\n")).collect();
+    // Long enough to cross the blocks in which it is read.
+    assert!(shown(&log.repeat(3000)) == "Build\none line\n\nend\n".repeat(3000));
+    let servers = "2026-01-21T09:47:05.094219Z INFO started\n";
+    assert_eq!(shown(servers), servers);
+}
+
+#[test]
+fn written_out_colours_and_hidden_notes_go() {
+    assert_eq!(
+        shown("^[[36;1mmake^[[0m^[[K: grep '^[[:alpha:]]' '^[[m]'\n"),
+        "make: grep '^[[:alpha:]]' '^[[m]'\n"
+    );
+    assert_eq!(shown("Started by \x1b[8mha:////4Mbq+AAAA==\x1b[0madmin\n"), "Started by admin\n");
+}

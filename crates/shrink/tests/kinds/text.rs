@@ -61,8 +61,8 @@ fn invalid_bytes_are_replaced_and_characters_across_blocks_are_not() {
     let valid = "€".repeat(500_000);
     let (output, report) =
         run(options(Kind::Text, None), &[valid.as_bytes(), b"\xff-\xe2\x82"].concat());
-    assert!(output == valid + "?-??");
-    assert_eq!(report.warnings, [Warning::InvalidUtf8 { bytes: 3 }]);
+    assert!(output == valid + "\u{fffd}-\u{fffd}");
+    assert_eq!(report.warnings, [Warning::Stray(2)]);
 }
 
 #[test]
