@@ -220,7 +220,7 @@ fn where_the_project_lies_changes_no_role() {
 }
 
 #[test]
-fn secrets_and_binaries_are_held_back() {
+fn binaries_are_skipped_and_files_with_secrets_are_not() {
     let sandbox = Sandbox::new();
     sandbox.write("a.rs", "needle\n");
     sandbox.write("needle.bin", "needle\0");
@@ -228,9 +228,9 @@ fn secrets_and_binaries_are_held_back() {
     assert_eq!(skipped, "a.rs\n");
     sandbox.sh("rm needle.bin; echo 'NEEDLE_PASSWORD=hunter2hunter2' >.env").ok();
     let ask = |flags: &str| sandbox.sh(&format!("ctx-rank --query needle {flags}"));
-    assert_eq!(ask("--hidden").says(0, &[".env: skipped", "secrets"]), "a.rs\n");
-    assert_eq!(ask("--hidden -q").ok(), "a.rs\n");
-    assert_eq!(ask(".env -q").says(0, &["since you named it"]), ".env\n");
+    assert_eq!(sorted(&ask("--hidden").ok()), [".env", "a.rs"]);
+    assert_eq!(ask("--hidden --secrets skip").says(0, &[".env: skipped"]), "a.rs\n");
+    assert_eq!(ask(".env").ok(), ".env\n");
     assert_eq!(sorted(&ask("--hidden --no-secret-check").ok()), [".env", "a.rs"]);
     ask("--hidden --secrets fail").fails(1, &[".env"]);
     let redacted = sandbox.sh("ctx-rank --query hunter2hunter2 --hidden --secrets redact -q");

@@ -35,8 +35,8 @@ Exit status:
 /// Print the files that matter to a question, best first
 ///
 /// The question may be a sentence, a whole issue, a traceback, a log or a diff. It takes no model,
-/// index or network, and the same inputs give the same bytes. Files are found, named and held back
-/// as by ctx-pack.
+/// index or network, and the same inputs give the same bytes. Files are found and named as by
+/// ctx-pack.
 #[derive(clap::Parser, Debug)]
 #[command(name = "ctx-rank", version, after_help = MORE)]
 #[command(group = ArgGroup::new("question").args(["query", "query_file"]).required(true))]
@@ -77,15 +77,15 @@ pub struct Rank {
     #[arg(long, value_name = "LABEL", value_parser = parse_label)]
     input_encoding: Option<&'static encoding_rs::Encoding>,
 
-    /// What to do with a file that holds a secret
-    #[arg(long, value_enum, value_name = "ACTION", default_value = "skip")]
-    secrets: Secrets,
+    /// Treat secrets as ctx-pack does [default: rank every file as it is, since no content is printed]
+    #[arg(long, value_enum, value_name = "ACTION")]
+    secrets: Option<Secrets>,
 
-    /// Rank .env files and files with private keys or tokens too
+    /// Look for no secrets, which is the default
     #[arg(long, conflicts_with = "secrets")]
     no_secret_check: bool,
 
-    /// Print no warnings, except of a secret in a file that you name
+    /// Print no warnings
     #[arg(short, long)]
     quiet: bool,
 
@@ -212,7 +212,7 @@ impl Rank {
             limit: self.limit.max_bytes,
             outputs: own.chain(streams).filter_map(|file| Identity::of(&file.ok()?)).collect(),
             input_encoding: self.input_encoding,
-            screen: if self.no_secret_check { Screen::Off } else { self.secrets.into() },
+            screen: self.secrets.map_or(Screen::Off, Into::into),
             ..Options::default()
         }
     }
@@ -237,9 +237,6 @@ fn tell(notices: Vec<Notice>, quiet: bool) {
             }
             Event::Source(sources::Notice::Empty) => of_files
                 .push(Error::new("no file was found").advise("see --hidden and --no-ignore")),
-            Event::SecretSent(reason) => {
-                message::warn(at(&format!("{reason}; it is ranked, since you named it")));
-            }
             _ => others.push(notice),
         }
     }
