@@ -157,7 +157,7 @@ fn another_encoding_is_reported_until_it_is_named() {
     sandbox.write("a.c", b"/* gr\xf6\xdfe */\n");
     sandbox.write("../question", b"gr\xf6\xdfe");
     let run = sandbox.sh("ctx-rank --query-file ../question");
-    assert_eq!(run.stderr.matches("line 1 is not UTF-8; name its encoding").count(), 2);
+    assert_eq!(run.stderr.matches("; name its encoding with --input-encoding").count(), 2);
     let named = sandbox.sh("ctx-rank --query-file ../question --input-encoding latin1");
     assert_eq!(named.line(), "a.c");
 }
@@ -169,6 +169,13 @@ fn a_question_that_is_saved_in_the_project_is_not_its_own_answer() {
     for source in ["issue.md", "- <issue.md"] {
         assert!(!sandbox.sh(&format!("ctx-rank --query-file {source}")).ok().contains("issue.md"));
     }
+}
+
+#[test]
+fn a_named_file_is_not_overwritten_by_the_answer() {
+    let sandbox = project();
+    sandbox.sh("ctx-rank --query cache src/cache.rs -o src/cache.rs").fails(2, &["src/cache.rs"]);
+    assert!(sandbox.sh("cat src/cache.rs").ok().contains("evict_oldest"));
 }
 
 #[test]

@@ -38,10 +38,11 @@ Exit status:
 /// index or network, and the same inputs give the same bytes. Files are found and named as by
 /// ctx-pack.
 #[derive(clap::Parser, Debug)]
-#[command(name = "ctx-rank", version, after_help = MORE)]
+#[command(name = "ctx-rank", version, after_help = MORE, args_override_self = true)]
 #[command(group = ArgGroup::new("question").args(["query", "query_file"]).required(true))]
 pub struct Rank {
-    /// A directory, a file, or any other source of ctx-pack [default: .]
+    /// A directory, a file, or any other source of ctx-pack; @FILE reads arguments from FILE, one
+    /// a line [default: .]
     #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
     paths: Vec<OsString>,
 
@@ -164,7 +165,7 @@ impl Rank {
     }
 
     fn query(&self) -> Result<Query> {
-        let (place, bytes) = match &self.query_file {
+        let (place, mut bytes) = match &self.query_file {
             Some(path) => {
                 let mut source = Source::open(path, watcher())?;
                 let bytes = source.reader().text().whole(MaxBytes(MAX_QUERY_BYTES as u64));
@@ -177,20 +178,16 @@ impl Rank {
             }
             None => ("--query".into(), self.query.as_deref().unwrap_or_default().as_bytes().into()),
         };
-        let question = match (str::from_utf8(&bytes), self.input_encoding) {
-            (Err(_), Some(encoding)) => encoding.decode(&bytes).0,
-            (Err(fault), None) => {
-                let line = text::line_and_column(&bytes, fault.valid_up_to()).0;
-                let warning = Error::at(&place, format_args!("line {line} is not UTF-8"));
-                if !self.quiet {
-                    message::warn(warning.advise("name its encoding with --input-encoding"));
-                }
-                // One byte for one keeps the question within its limit.
-                let valid: Vec<&str> = bytes.utf8_chunks().map(|chunk| chunk.valid()).collect();
-                valid.join(" ").into()
-            }
-            (Ok(question), _) => question.into(),
-        };
+        // A log may hold NULs, and is a question all the same.
+        bytes.iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
+        let decoder = document::Decoder { encoding: self.input_encoding };
+        let decoded = decoder.decode(&bytes).map_err(|why| why.at(&place))?;
+        if decoded.replaced > 0 && !self.quiet {
+            let warning = Error::at(&place, "some of it is not UTF-8");
+            message::warn(warning.advise("name its encoding with --input-encoding"));
+        }
+        // One byte for one keeps the question within its limit.
+        let question = decoded.text.replace(char::REPLACEMENT_CHARACTER, " ");
         if question.trim().is_empty() {
             return Err(Error::at(place, "the question is empty"));
         }
@@ -201,6 +198,7 @@ impl Rank {
         // A question that is saved in the project would be its own best answer.
         let own = [&self.output.output, &self.query_file].into_iter().flatten();
         let own = own.filter(|path| *path != "-").map(std::fs::metadata);
+        let output = self.output.output.as_ref().map(std::fs::metadata);
         let reads_stdin = self.query_file.as_ref().is_some_and(|path| path == "-");
         let streams = reads_stdin.then_some(0).into_iter().chain([1]);
         let streams = streams.map(|number| fd::duplicate(number).and_then(|it| it.metadata()));
@@ -211,6 +209,7 @@ impl Rank {
             keep_going: self.keep_going,
             limit: self.limit.max_bytes,
             outputs: own.chain(streams).filter_map(|file| Identity::of(&file.ok()?)).collect(),
+            overwritten: output.and_then(|file| Identity::of(&file.ok()?)).into_iter().collect(),
             input_encoding: self.input_encoding,
             screen: self.secrets.map_or(Screen::Off, Into::into),
             ..Options::default()
@@ -225,7 +224,6 @@ const FEW: usize = 10;
 fn tell(notices: Vec<Notice>, quiet: bool) {
     let (mut of_files, mut others, mut binaries) = (Vec::new(), Vec::new(), 0);
     for notice in notices {
-        let at = |cause: &str| Error::at(OsStr::from_bytes(&notice.name), cause);
         match &notice.event {
             Event::Skipped(reason) if reason == BINARY => binaries += 1,
             Event::Skipped(_) => of_files.push(Error::new(notice.to_string())),
