@@ -70,6 +70,9 @@ fn exclusions_add_up_and_spare_a_reply() {
     assert_eq!(packed(&sandbox, "ctx-pack ."), "a.txt docs/c.txt ");
     assert_eq!(packed(&sandbox, "ctx-pack . --exclude a.txt"), "docs/c.txt ");
     assert_eq!(packed(&sandbox, "cd docs; ctx-pack ."), "c.txt ");
+    assert_eq!(packed(&sandbox, "cd docs; ctx-pack .."), "../a.txt ../docs/c.txt ");
+    assert!(!sandbox.sh("cd docs/private; ctx-pack .").text().contains("words"));
+    assert!(!sandbox.sh("ctx-tokens .").ok().contains("private"));
     assert_eq!(sandbox.sh("cd docs; ctx-rank --query words").ok(), "c.txt\n");
     sandbox.sh("ctx-pack --no-config docs b.md | ctx-unpack --into out").ok();
     assert_eq!(sandbox.read("out/docs/private/d.txt"), b"some words\n");

@@ -5,7 +5,6 @@
 mod count;
 mod error;
 pub mod input;
-mod limit;
 pub mod output;
 pub mod parallel;
 pub mod sibling;
@@ -15,8 +14,7 @@ mod watcher;
 
 pub use count::Count;
 pub use error::{At, Error, Kind, Result};
-pub use input::{Held, Identity, Reader, Source};
-pub use limit::{MaxBytes, RaiseLimit};
+pub use input::{Held, Identity, MaxBytes, RaiseLimit, Reader, Source};
 pub use output::Output;
 pub use watcher::{Event, Watch, Watcher};
 

@@ -13,9 +13,9 @@ use base::system::{dirs, fd};
 use base::{At, Error, Held, Result, Source, Watcher};
 use nix::libc;
 
-use crate::layout::{LAST, SOURCE_DIGITS, VERSION_DIGITS, lock_own};
+use crate::Digest;
+use crate::layout::{self, LAST, SOURCE_DIGITS, VERSION_DIGITS, lock_own};
 use crate::line::{Parser, Style};
-use crate::{Digest, prune};
 
 pub const DEFAULT_ROOT: &str = ".ctx/cache";
 const SIDECAR: &str = ".sha256";
@@ -112,10 +112,10 @@ impl Cache {
             Created::unique(&dir, created::PREFIX, |link| symlink(&label, link))
                 .and_then(|(link, ())| link.keep_as(&dir.join(LAST)))
                 .at(&dir)?;
-            prune::versions(&dir);
+            layout::prune_source(&dir);
         }
         drop(lock);
-        prune::now_and_then(&self.root);
+        layout::prune_all(&self.root);
         Ok(version.copy)
     }
 
@@ -152,7 +152,8 @@ impl Cache {
     /// Unless the user has named a directory with other things in it, which git must go on seeing.
     fn ignore_in_git(&self) -> Result<()> {
         let path = self.root.join(".gitignore");
-        if fs::metadata(&path).is_ok_and(|found| found.len() > 0) || !prune::is_all_ours(&self.root)
+        if fs::metadata(&path).is_ok_and(|found| found.len() > 0)
+            || !layout::is_all_ours(&self.root)
         {
             return Ok(());
         }

@@ -7,7 +7,6 @@ pub mod check;
 mod digest;
 mod layout;
 pub mod line;
-mod prune;
 pub mod snapshot;
 pub mod sums;
 

@@ -10,7 +10,7 @@ use crate::encoding::{BYTES_PER_ESTIMATED_TOKEN, Encoding};
 
 /// A core's share of the work at a time.
 pub(crate) const PART: usize = 128 * 1024;
-/// Each core starts with an empty cache, so one more pays only when it gets this much to count.
+/// Each core starts with an empty cache, so another core is worth starting only for this much text.
 const BYTES_PER_CORE: usize = 512 * 1024;
 
 pub struct BuiltIn {

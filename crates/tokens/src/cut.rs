@@ -42,17 +42,23 @@ impl End {
     }
 }
 
-/// How many bytes to look at first for `most` tokens. Looking only at a window keeps the time
+/// How many bytes to look at first for `budget` tokens. Looking only at a window keeps the time
 /// linear when one huge word is cut up.
-pub(crate) fn first_window(most: u64) -> u64 {
-    most.saturating_mul(6).saturating_add(2 * LONGEST_TOKEN)
+pub(crate) fn first_window(budget: u64) -> u64 {
+    budget.saturating_mul(6).saturating_add(2 * LONGEST_TOKEN)
 }
 
 /// A counter that also knows where its tokens lie.
 pub trait Cut: Count {
-    /// How many bytes from `end` of `text` have at most `most` tokens. `None` if that depends on
-    /// more text, unless `is_all` says that there is none.
-    fn fit(&mut self, end: End, text: &[u8], most: u64, is_all: bool) -> Result<Option<usize>>;
+    /// How many bytes from `end` of `text` have at most `budget` tokens. `None` if that depends on
+    /// more text, unless `is_complete` says that there is none.
+    fn fit(
+        &mut self,
+        end: End,
+        text: &[u8],
+        budget: u64,
+        is_complete: bool,
+    ) -> Result<Option<usize>>;
 
     /// The count of `start` and the rest of `source`. `limit` is for what must be held at once.
     fn count_source(&mut self, start: &[u8], source: &mut Source, limit: MaxBytes) -> Result<u64>;
@@ -74,16 +80,16 @@ pub struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
-    /// The start of `source` within `most` tokens. It reads little more than that.
-    pub fn head(&mut self, source: &mut Source, most: u64) -> Result<Vec<u8>> {
-        let (mut pending, size) = self.read_head(source, most)?;
+    /// The start of `source` within `budget` tokens. It reads little more than that.
+    pub fn head(&mut self, source: &mut Source, budget: u64) -> Result<Vec<u8>> {
+        let (mut pending, size) = self.read_head(source, budget)?;
         pending.text.truncate(size);
         Ok(pending.text)
     }
 
-    /// The end of `source` within `most` tokens.
-    pub fn tail(&mut self, source: &mut Source, most: u64) -> Result<Vec<u8>> {
-        Ok(self.read_tail(Pending::default(), source, most)?.1)
+    /// The end of `source` within `budget` tokens.
+    pub fn tail(&mut self, source: &mut Source, budget: u64) -> Result<Vec<u8>> {
+        Ok(self.read_tail(Pending::default(), source, budget)?.1)
     }
 
     /// The head, and the tail of what follows it.
@@ -95,11 +101,13 @@ impl Cutter<'_> {
     }
 
     /// What has been read, and how much of it is the head.
-    fn read_head(&mut self, source: &mut Source, most: u64) -> Result<(Pending, usize)> {
-        let (most, mut pending) = (self.counter.allowance(most), Pending::default());
+    fn read_head(&mut self, source: &mut Source, budget: u64) -> Result<(Pending, usize)> {
+        let (budget, mut pending) = (self.counter.allowance(budget), Pending::default());
         loop {
-            pending.read_more(source, most, self.limit)?;
-            if let Some(size) = self.counter.fit(End::Head, &pending.text, most, pending.is_all)? {
+            pending.read_more(source, budget, self.limit)?;
+            if let Some(size) =
+                self.counter.fit(End::Head, &pending.text, budget, pending.is_complete)?
+            {
                 return Ok((pending, size));
             }
         }
@@ -108,19 +116,19 @@ impl Cutter<'_> {
     /// How many bytes come before the tail, and the tail.
     fn read_tail(
         &mut self,
-        Pending { mut text, is_all }: Pending,
+        Pending { mut text, is_complete }: Pending,
         source: &mut Source,
-        most: u64,
+        budget: u64,
     ) -> Result<(u64, Vec<u8>)> {
-        let (most, name) = (self.counter.allowance(most), source.name().to_owned());
-        let mut enough = most.saturating_add(2).saturating_mul(2 * LONGEST_TOKEN);
+        let (budget, name) = (self.counter.allowance(budget), source.name().to_owned());
+        let mut enough = budget.saturating_add(2).saturating_mul(2 * LONGEST_TOKEN);
         let mut dropped = 0;
         let add = |block: &[u8]| {
             text.extend_from_slice(block);
             if text.len() as u64 / 2 > enough {
-                // Some tokenizers give white space no tokens, so no number of bytes is sure to do.
+                // White space may have no tokens, so the tail may start any number of bytes back.
                 let kept = End::Tail.take(&text, enough);
-                match self.counter.fit(End::Tail, kept, most, false)? {
+                match self.counter.fit(End::Tail, kept, budget, false)? {
                     Some(size) if size <= kept.len() / 2 => {
                         dropped += text.drain(..text.len() - kept.len()).len();
                     }
@@ -129,10 +137,10 @@ impl Cutter<'_> {
             }
             self.limit.check(&name, text.len() as u64)
         };
-        if !is_all {
+        if !is_complete {
             source.for_each_block(add)?;
         }
-        let start = text.len() - self.counter.fit(End::Tail, &text, most, true)?.unwrap_or(0);
+        let start = text.len() - self.counter.fit(End::Tail, &text, budget, true)?.unwrap_or(0);
         Ok(((dropped + start) as u64, text.split_off(start)))
     }
 }
@@ -141,22 +149,22 @@ impl Cutter<'_> {
 #[derive(Default)]
 pub(crate) struct Pending {
     pub text: Vec<u8>,
-    pub is_all: bool,
+    pub is_complete: bool,
 }
 
 impl Pending {
-    /// Reads at least once, and on until there may be more than `most` tokens.
-    pub fn read_more(&mut self, source: &mut Source, most: u64, limit: MaxBytes) -> Result<()> {
+    /// Reads at least once, and on until there may be more than `budget` tokens.
+    pub fn read_more(&mut self, source: &mut Source, budget: u64, limit: MaxBytes) -> Result<()> {
         // Each try at a cut looks at all that is here, so large text grows by a share of itself.
         let least =
-            most.max(self.text.len() as u64 + self.text.len() as u64 / (1 << 16) * (1 << 14));
+            budget.max(self.text.len() as u64 + self.text.len() as u64 / (1 << 16) * (1 << 14));
         let mut block = vec![0; 1 << 16];
         loop {
             limit.check(source.name(), self.text.len() as u64)?;
             let count = source.read(&mut block)?;
             self.text.extend_from_slice(&block[..count]);
-            self.is_all = count == 0;
-            if self.is_all || self.text.len() as u64 > least {
+            self.is_complete = count == 0;
+            if self.is_complete || self.text.len() as u64 > least {
                 return Ok(());
             }
         }

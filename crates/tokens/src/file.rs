@@ -151,22 +151,28 @@ impl Count for FileCounter {
 }
 
 impl Cut for FileCounter {
-    fn fit(&mut self, end: End, text: &[u8], most: u64, is_all: bool) -> Result<Option<usize>> {
-        let mut reach = first_window(most);
+    fn fit(
+        &mut self,
+        end: End,
+        text: &[u8],
+        budget: u64,
+        is_complete: bool,
+    ) -> Result<Option<usize>> {
+        let mut reach = first_window(budget);
         loop {
             let is_short = text.len() as u64 <= reach;
-            if is_short && !is_all {
+            if is_short && !is_complete {
                 return Ok(None);
             }
             let window = end.take(text, reach);
             let sizes = self.sizes(end, window)?;
             let tokens = sizes.len() as u64;
-            if is_short && tokens <= most {
+            if is_short && tokens <= budget {
                 return Ok(Some(text.len()));
             }
-            if is_short || tokens > most.saturating_add(UNSURE_TOKENS) {
-                let fits = |cut: &[u8]| Ok(self.count_one(cut)? <= most);
-                return end.back_off(window, &sizes[..=most as usize], fits).map(Some);
+            if is_short || tokens > budget.saturating_add(UNSURE_TOKENS) {
+                let fits = |cut: &[u8]| Ok(self.count_one(cut)? <= budget);
+                return end.back_off(window, &sizes[..=budget as usize], fits).map(Some);
             }
             reach = reach.saturating_mul(2);
         }

@@ -14,23 +14,31 @@ use crate::stream;
 const PART_SIZES: [usize; 3] = [8192, 384, 1];
 
 impl Cut for BuiltIn {
-    fn fit(&mut self, end: End, text: &[u8], most: u64, is_all: bool) -> Result<Option<usize>> {
+    fn fit(
+        &mut self,
+        end: End,
+        text: &[u8],
+        budget: u64,
+        is_complete: bool,
+    ) -> Result<Option<usize>> {
         let Some(core) = self.cores.first_mut() else {
-            let size = most.saturating_mul(BYTES_PER_ESTIMATED_TOKEN);
-            return Ok((is_all || text.len() as u64 > size).then(|| end.take(text, size).len()));
+            let size = budget.saturating_mul(BYTES_PER_ESTIMATED_TOKEN);
+            return Ok(
+                (is_complete || text.len() as u64 > size).then(|| end.take(text, size).len())
+            );
         };
-        let mut reach = first_window(most);
+        let mut reach = first_window(budget);
         loop {
             let is_short = text.len() as u64 <= reach;
             let window = match end {
-                _ if is_all || !is_short => end.take(text, reach),
+                _ if is_complete || !is_short => end.take(text, reach),
                 // The farthest word may go on.
                 End::Head => &text[..words::last_boundary(text, 1)],
                 End::Tail => &text[words::next_boundary(text, 1)..],
             };
-            match cut_within(core, end, window, most.saturating_mul(UNIT)) {
+            match cut_within(core, end, window, budget.saturating_mul(UNIT)) {
                 Some(size) => return Ok(Some(size)),
-                None if is_short => return Ok(is_all.then_some(text.len())),
+                None if is_short => return Ok(is_complete.then_some(text.len())),
                 None => reach = reach.saturating_mul(2),
             }
         }

@@ -39,12 +39,13 @@ impl Splitter<'_> {
         // Where the next piece starts, and how many of its bytes the last one had too.
         let (mut offset, mut line, mut repeated) = (0, 1, 0);
         let mut pending = Pending::default();
-        while !pending.is_all {
+        while !pending.is_complete {
             each(None)?;
             pending.read_more(source, self.most, self.limit)?;
             let mut rest = &pending.text[..];
             while rest.len() > repeated
-                && let Some(size) = self.counter.fit(End::Head, rest, self.most, pending.is_all)?
+                && let Some(size) =
+                    self.counter.fit(End::Head, rest, self.most, pending.is_complete)?
             {
                 let refuse = |at: usize, cause: &str| {
                     Error::at(source.name(), format_args!("at byte {}: {cause}", offset + at))
@@ -74,7 +75,8 @@ impl Splitter<'_> {
         each(None)
     }
 
-    /// A size above `repeated` and its count, where `size` bytes fit: all of `text`, or else up to
+    /// The size and count of the next piece, given that `size` bytes fit. It is longer than
+    /// `repeated`, and is all of `text`, or else goes up to
     /// the last paragraph's end, or else a line's.
     fn best_cut(
         &mut self,

@@ -50,7 +50,7 @@ pub fn count(
 /// A source as blocks of whole words.
 struct Blocks<'a> {
     source: &'a mut Source,
-    /// Only a single word is ever held to it.
+    /// It applies to one word, since no more is ever held whole.
     limit: MaxBytes,
     /// The word at the end of what has been read, which may go on.
     unfinished: Vec<u8>,

@@ -146,7 +146,7 @@ impl Counter {
     }
 }
 
-/// Of a piece whose tokens have these lengths.
+/// The weight of a piece whose tokens have these lengths.
 fn weigh(estimate: Option<&Weights>, piece: &str, lengths: &[u8]) -> u64 {
     estimate.map_or(lengths.len() as u64 * UNIT, |weights| estimate::weigh(weights, piece, lengths))
 }

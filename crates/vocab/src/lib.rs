@@ -13,7 +13,6 @@
 
 mod counter;
 mod estimate;
-mod features;
 mod groups;
 mod layout;
 mod memo;
@@ -26,7 +25,7 @@ pub mod words;
 pub use counter::{Counter, Token};
 pub use estimate::UNIT;
 #[doc(hidden)]
-pub use features::features_of;
+pub use estimate::features_of;
 #[doc(hidden)]
 pub use groups::FEATURES;
 pub use layout::LONGEST_TOKEN;

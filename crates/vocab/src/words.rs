@@ -4,7 +4,7 @@
 //! here always lie between two matches, whatever else is around, so the weights of the "words"
 //! between them add up. That lets counts be cached, streamed, spread over cores and budgeted.
 
-/// Whether the place before `text[at]` is one. It is not at either end.
+/// Whether there is a boundary before `text[at]`. `at` must be inside the text, and not 0.
 #[inline(always)]
 fn is_boundary(text: &[u8], at: usize) -> bool {
     let (before, after) = (text[at - 1], text[at]);
@@ -13,14 +13,14 @@ fn is_boundary(text: &[u8], at: usize) -> bool {
         after.is_ascii() && !after.is_ascii_alphanumeric() && after != b'\''
     } else if after == b' ' {
         // No match has a space after anything but white space.
-        before != b' ' && is_solid(bstr::decode_last_utf8(&text[..at]).0)
+        before != b' ' && is_non_space(bstr::decode_last_utf8(&text[..at]).0)
     } else {
         // After a line break a match goes on only with white space, or in o200k with a slash.
-        before == b'\n' && after != b'/' && is_solid(bstr::decode_utf8(&text[at..]).0)
+        before == b'\n' && after != b'/' && is_non_space(bstr::decode_utf8(&text[at..]).0)
     }
 }
 
-fn is_solid(c: Option<char>) -> bool {
+fn is_non_space(c: Option<char>) -> bool {
     c.is_some_and(|c| !c.is_whitespace())
 }
 

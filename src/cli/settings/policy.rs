@@ -31,7 +31,6 @@ const FOR_PROJECTS: &[&str] = &[
     "outline",
     "pretty",
     "private",
-    "rank",
     "secrets",
     "shrink",
     "spec",
@@ -168,7 +167,7 @@ fn anchored(pattern: &str, dir: &Path) -> String {
     }
     let mut anchored = not.to_owned();
     for c in dir.to_string_lossy().trim_end_matches('/').chars() {
-        anchored.extend(r"\*?[]{}".contains(c).then_some('\\').into_iter().chain([c]));
+        anchored.extend(r"\*?[]{},".contains(c).then_some('\\').into_iter().chain([c]));
     }
     format!("{anchored}/{}", glob.trim_start_matches("./").trim_start_matches('/'))
 }

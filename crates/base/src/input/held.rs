@@ -52,7 +52,7 @@ impl Held {
         Self { limit, ..Self::from(Vec::new()) }
     }
 
-    /// Has large content wait in `dir`, and not in memory.
+    /// Keeps large content in a file in `dir`, instead of in memory.
     pub fn spilling_into(self, dir: &Path) -> Self {
         Self { dir: Some(dir.to_owned()), ..self }
     }
@@ -131,7 +131,7 @@ impl Held {
         self.file.as_ref().map(|backing| &backing.file)
     }
 
-    /// Fills `buffer` from `offset`, which must lie that far before the end.
+    /// Fills `buffer` from `offset`, where at least that many bytes must be left.
     pub fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
         match &self.file {
             Some(Backing { name, file, .. }) => return file.read_exact_at(buffer, offset).at(name),

@@ -6,5 +6,5 @@ mod reader;
 mod source;
 
 pub use held::Held;
-pub use reader::Reader;
+pub use reader::{MaxBytes, RaiseLimit, Reader};
 pub use source::{Identity, Source};

@@ -1,14 +1,41 @@
-//! A named stream, of bytes as they are or of text without its byte order mark.
+//! A named stream, of bytes as they are or of text without its byte order mark, and the limit
+//! on reading it whole.
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::{At, BLOCK, MaxBytes, Result};
+use crate::{At, BLOCK, Error, Kind, Result};
 
 /// Spare capacity behind what is read whole, so that padding it does not move it.
 const SLACK: usize = 256;
+
+/// The limit on what is held whole.
+#[derive(Clone, Copy, Debug)]
+pub struct MaxBytes(pub u64);
+
+/// The remedy for input that is past a [`MaxBytes`].
+pub struct RaiseLimit;
+
+impl MaxBytes {
+    /// The most that a file can hold.
+    pub const UNLIMITED: Self = Self(i64::MAX as u64);
+
+    pub fn check(self, place: impl AsRef<OsStr>, size: u64) -> Result<()> {
+        if size <= self.0 {
+            return Ok(());
+        }
+        let error = Error::at(place, format_args!("larger than the limit of {} bytes", self.0));
+        Err(error.of_kind(Kind::TooLarge).suggest(RaiseLimit))
+    }
+}
+
+impl Default for MaxBytes {
+    fn default() -> Self {
+        Self(1 << 30)
+    }
+}
 
 pub struct Reader<'a> {
     name: OsString,

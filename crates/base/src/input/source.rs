@@ -27,7 +27,7 @@ impl Identity {
     }
 }
 
-/// A file, FIFO, socket or inherited descriptor, or bytes that are at hand, such as a variable's.
+/// A file, FIFO, socket or inherited descriptor, or bytes in memory, such as a variable's.
 /// It may have no size, and may not seek.
 #[derive(Debug)]
 pub struct Source {
@@ -101,7 +101,7 @@ impl Source {
         Ok((Self::unnamed(name, pipe.into())?.watched(watcher), child))
     }
 
-    /// Has `watcher` told how much is read.
+    /// Reports progress to `watcher`.
     pub fn watched(self, watcher: &Watcher) -> Self {
         Self { watcher: watcher.clone(), ..self }
     }
@@ -111,7 +111,7 @@ impl Source {
         &self.name
     }
 
-    /// `None` for bytes that are at hand.
+    /// `None` if the bytes are in memory.
     pub fn file(&self) -> Option<&File> {
         if let Body::File(file, _) = &self.body { Some(file) } else { None }
     }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
@@ -189,4 +189,32 @@ impl Drop for Created {
 /// The directory that holds `path`.
 pub fn parent_of(path: &Path) -> PathBuf {
     path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned()
+}
+
+/// A file that is written out of sight, and then replaces another in one step.
+/// On Linux it has no name until then, so not even `kill -9` leaves it behind.
+#[derive(Debug)]
+pub struct Draft(Option<Created>);
+
+impl Draft {
+    /// The file is open for reading and writing.
+    pub fn new_in(dir: &Path, mode: u32) -> io::Result<(Self, File)> {
+        if let Some(file) = platform::unlinked_file_in(dir, mode) {
+            return Ok((Self(None), file));
+        }
+        let open = |path: &Path| {
+            File::options().read(true).write(true).create_new(true).mode(mode).open(path)
+        };
+        Created::unique(dir, PREFIX, open).map(|(named, file)| (Self(Some(named)), file))
+    }
+
+    /// Puts `file`, which came with this draft, at `path`.
+    pub fn keep_as(self, file: &File, path: &Path) -> io::Result<()> {
+        let named = match self.0 {
+            Some(named) => named,
+            // A link cannot replace a file; only a rename can.
+            None => Created::unique(&parent_of(path), PREFIX, |it| platform::link(file, it))?.0,
+        };
+        named.keep_as(path)
+    }
 }

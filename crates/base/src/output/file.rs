@@ -10,8 +10,7 @@ use nix::errno::Errno;
 use nix::sys::stat::futimens;
 use nix::sys::time::TimeSpec;
 
-use super::created::parent_of;
-use super::draft::Draft;
+use super::created::{Draft, parent_of};
 use crate::system::{disk, fd};
 use crate::{At, BLOCK, Event, Result, Watcher};
 

@@ -1,13 +1,48 @@
-//! A man page from a tool's definition.
+//! `--generate`: each program makes its man page and completions, as `cargo install` places none.
 
+use std::ffi::OsStr;
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 
-use clap::Command;
+use clap::{Arg, Command};
+use clap_complete::Generator;
+use clap_complete::shells::{Bash, Fish, Zsh};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
-/// Each `Heading:` paragraph that follows the options in `--help` becomes a section.
-pub fn page(command: &Command) -> io::Result<String> {
+const KINDS: [&str; 5] = ["man", "overview", "complete-bash", "complete-zsh", "complete-fish"];
+
+pub fn flag() -> Arg {
+    (Arg::new("generate").long("generate").value_name("KIND").value_parser(KINDS))
+        .help("Print the man page, the page ctxpipe(7), or a shell's completions")
+        .help_heading(None)
+        .exclusive(true)
+}
+
+/// The text that `arguments` ask for, if any. It is parsed apart from what the tool requires.
+pub fn asked_for(arguments: &[&OsStr], command: &Command) -> Result<Option<String>, clap::Error> {
+    if !arguments.get(1).is_some_and(|first| first.as_bytes().starts_with(b"--generate")) {
+        return Ok(None);
+    }
+    let matches = Command::new("").arg(flag()).try_get_matches_from(arguments)?;
+    Ok(Some(match matches.get_one::<String>("generate").map(String::as_str) {
+        Some("man") => man_page(command)?,
+        Some("complete-bash") => completions(command, Bash),
+        Some("complete-zsh") => completions(command, Zsh),
+        Some("complete-fish") => completions(command, Fish),
+        _ => include_str!("../../man/ctxpipe.7").into(),
+    }))
+}
+
+fn completions(command: &Command, shell: impl Generator) -> String {
+    let mut script: Vec<u8> = Vec::new();
+    clap_complete::generate(shell, &mut command.clone(), command.get_name(), &mut script);
+    // For bash, clap_complete spells a name with a hyphen in two ways, so no subcommand would match.
+    String::from_utf8_lossy(&script).replace("ctx__subcmd__store", "ctx__store")
+}
+
+/// In the page, each `Heading:` paragraph that follows the options in `--help` becomes a section.
+fn man_page(command: &Command) -> io::Result<String> {
     let man = Man::new(command.clone()).title(command.get_name().to_uppercase());
     let man = man.date("2026-12-25").manual("ctxpipe manual");
     let mut page = Vec::new();
