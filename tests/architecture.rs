@@ -56,16 +56,16 @@ fn each_feature_builds_only_what_it_needs() {
             .collect::<BTreeSet<String>>()
     };
     for (feature, ours) in [
-        ("toon", &["base", "toon"][..]),
-        ("launch", &["base", "hash", "launch"]),
-        ("launcher", &["base", "hash", "launch", "operand"]),
+        ("toon", "base toon"),
+        ("launch", "base format hash launch secrets"),
+        ("launcher", "base document format hash launch operand secrets settings sources"),
     ] {
         let built = built(feature);
         let found: Vec<&str> = built.iter().filter_map(|it| it.strip_prefix("ctxpipe-")).collect();
-        assert_eq!(found, ours, "{feature}");
+        assert_eq!(found.join(" "), ours, "{feature}");
         assert!(!built.contains("cc"), "{feature} needs a C compiler");
         assert_eq!(built.contains("clap"), feature == "launcher");
-        assert!(built.len() < 80, "{feature}: {built:?}");
+        assert!(built.len() - found.len() < 75, "{feature}: {built:?}");
     }
 }
 
