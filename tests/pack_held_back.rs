@@ -14,7 +14,7 @@ fn a_stripped_key_is_dropped_from_every_kind_of_json() {
     let lines = "{\"a\":1,\"password\":\"hunter2\"}\r\n\r\n{\"a\":2,\"password\":\"hunter2\"}\r\n";
     let commented = "\u{feff}// hunter2\n{\"a\":1, /* x */ \"password\":\"hunter2\",}";
     for (name, json, expected) in [
-        ("only.json", r#"{"password":"hunter2"}"#, "{}\n"),
+        ("only.json", r#"{"password":"hunter2"}"#, "[REWRITTEN]\n{}\n"),
         ("escaped.JSON", r#"{"a":1,"p\u0061ssword":"hunter2"}"#, object),
         ("book.ipynb", r#"{"a":1,"password":"hunter2"}"#, object),
         ("c.json", commented, object),
@@ -40,7 +40,8 @@ fn a_stripped_key_is_dropped_from_every_kind_of_json() {
         sandbox.pipe(utf16, &["ctx-pack", "--toon", "--strip-key=password", "--format=plain"]);
     assert_eq!(run.ok(), format!("=== stdin ===\n{object}"));
     // Without a key to drop, these are not JSON sources.
-    assert_eq!(sandbox.sh("ctx-pack --toon l.jsonl | ctx-pack --extract l.jsonl").ok(), lines);
+    let kept = "ctx-pack --toon --no-secret-check l.jsonl | ctx-pack --extract l.jsonl";
+    assert_eq!(sandbox.sh(kept).ok(), lines);
 }
 
 #[test]
@@ -52,7 +53,6 @@ fn json_that_cannot_be_stripped_is_skipped() {
     };
     for (name, json) in [
         ("cut.json", &br#"{"password":"hunter2","#[..]),
-        ("latin.json", b"{\"password\":\"hunter2\xe9\"}"),
         ("loose.json5", b"{password: 'hunter2'}"),
         ("cut", br#"[{"password":"hunter2"}"#),
         ("mixed", br#"[1, {"password": hunter2}]"#),
@@ -63,7 +63,34 @@ fn json_that_cannot_be_stripped_is_skipped() {
         );
     }
     assert_eq!(pack("log", b"[info] up\n").ok(), "=== log ===\n[info] up\n");
-    pack("old.bak", br#"{"password": 1}"#).says(0, &["old.bak: \"password\" goes in"]);
+}
+
+#[test]
+fn a_stripped_key_is_redacted_where_it_cannot_be_dropped() {
+    let sandbox = Sandbox::new();
+    let pack = |name: &str, text: &str| {
+        sandbox.write(name, text);
+        sandbox.sh(&format!("ctx-pack {name} --toon --strip-key pin --format plain"))
+    };
+    for (name, around, value) in [
+        ("c.json.bak", r#"{"pin": §, "spin": 2}"#, r#"{"a": ["}", 1]}"#),
+        ("c.json.orig", r#"{"p\u0069n": §, "b": 2}"#, r#""x\"y""#),
+        ("c.yml", "a:\n  pin: §\n  b: 2", "two words"),
+        ("d.yml", "- pin: §\n  b: 2", "|\n    x\n    y"),
+        ("e.yml", "pin:\n§\nb: 2", "- x\n- y"),
+        ("c.ini", "[db]\npin = §\nb = 2", "x \\\ny"),
+        ("ini", "[db]\npin = §", "x"),
+        ("c.xml", "<a><pin>§</pin></a>", "x <b>y</b>"),
+        ("c.py", "a['pin'] = §\nif pin == 2: spin()", "'x'"),
+    ] {
+        let mark = format!("[REDACTED: value]{}", "\n".repeat(value.matches('\n').count()));
+        let run = pack(name, &format!("{}\n", around.replace('§', value)));
+        let expected = format!("=== {name} ===\n{}\n", around.replace('§', &mark));
+        assert_eq!(run.says(0, &["redacted 1 secret"]), expected);
+    }
+    for (name, text) in [("t.csv", "user,pin\nada,1\n"), ("t.toml", "a = 1\n[pin]\nb = 2\n")] {
+        assert!(pack(name, text).says(0, &["\"pin\""]).starts_with(&format!("=== {name} SKIPPED")));
+    }
 }
 
 #[test]
@@ -104,16 +131,23 @@ fn secrets_are_redacted_or_refused_in_every_source() {
         "--diff clean d/f",
         "--diff d/f clean",
     ] {
-        let pack = sandbox.sh(&format!("ctx-pack --secrets redact {source}"));
+        let pack = sandbox.sh(&format!("ctx-pack {source}"));
         let pack = pack.says(0, &["redacted 1 secret"]);
         assert!(pack.contains("before\n") && !pack.contains("ghp_"), "{source}");
         assert!(pack.contains("use [REDACTED: ") && pack.contains("] here\n"), "{source}");
+        let skipped = sandbox.sh(&format!("ctx-pack --secrets skip {source}"));
+        assert!(!skipped.says(0, &["skipped"]).contains("here"), "{source}");
+        assert!(
+            sandbox.sh(&format!("ctx-pack --no-secret-check {source}")).ok().contains(&token("aa"))
+        );
         sandbox
             .sh(&format!("ctx-pack -kq --secrets fail clean {source} -o out --depfile out.d"))
             .fails(1, &["GitHub token", "line 2", "nothing is written"]);
         assert!(!sandbox.path("out").exists() && !sandbox.path("out.d").exists());
     }
-    sandbox.sh("ctx-pack -q d/f").says(0, &["it goes in"]);
+    let several = sandbox.sh("ctx-pack d wide clean").stderr;
+    assert!(several.ends_with("redacted 2 secrets: d/f (line 2), wide (line 2)\n"), "{several}");
+    assert_eq!(several.lines().count(), 1);
     assert_eq!(sandbox.sh("ctx-pack --secrets fail clean").ok(), sandbox.sh("ctx-pack clean").ok());
     sandbox.sh("ctx-pack --secrets fail --no-secret-check d").fails(2, &["cannot be used"]);
 }
@@ -125,9 +159,9 @@ fn both_sides_of_a_diff_are_checked_whole() {
     sandbox.write(".env.example", "KEY=\n");
     for sides in [".env .env.example", ".env.example .env"] {
         let diff = |flags: &str| sandbox.sh(&format!("ctx-pack --diff {sides} {flags}"));
-        diff("").says(0, &[".env: may hold secrets"]);
+        diff("--secrets skip").says(0, &[".env: skipped: may hold secrets"]);
         diff("--secrets fail").fails(1, &[".env: may hold secrets"]);
-        assert!(!diff("--secrets redact").says(0, &["redacted"]).contains("hunter2"));
+        assert!(!diff("").says(0, &["redacted"]).contains("hunter2"));
     }
     let copy = "{ cat .env; echo B=hunter3; } | ctx-pack -q --diff - .env --secrets redact";
     let copy = sandbox.sh(copy).ok();
@@ -142,7 +176,7 @@ fn both_sides_of_a_diff_are_checked_whole() {
 fn neither_a_link_nor_an_escape_hides_a_secret() {
     let sandbox = Sandbox::new();
     sandbox.write(".env", "KEY=hunter2\n");
-    let pack = sandbox.sh("mkdir d; ln -s ../.env d/notes; ctx-pack d --follow");
+    let pack = sandbox.sh("mkdir d; ln -s ../.env d/notes; ctx-pack d --follow --secrets skip");
     assert!(pack.says(0, &[".env"]).starts_with("<!-- SECTION: d/notes SKIPPED"));
     sandbox.write("e.json", format!(r#"{{"a":"{}"}}"#, token("aa").replace('_', r"\u005f")));
     sandbox.sh("ctx-pack --toon e.json --secrets fail").fails(1, &["GitHub token"]);

@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use regex::{Captures, Regex};
 
 use crate::common::{Sandbox, noise};
 
@@ -38,15 +39,20 @@ type Case = (String, String, String);
 
 /// `secret` in the place of the `§` in `around`.
 fn case(around: &str, secret: &str, kind: &str) -> Case {
-    let mark = format!("[REDACTED: {kind}]");
-    ("file".into(), around.replace('§', secret), around.replace('§', &mark))
+    file("file", &around.replace('§', &format!("«{secret}»")), kind)
 }
 
 /// `text` with each secret between `«` and `»`.
 fn file(name: &str, text: &str, kind: &str) -> Case {
     let parts = text.split(['«', '»']).enumerate();
-    let mark = format!("[REDACTED: {kind}]");
-    let redacted = parts.map(|(index, part)| if index % 2 == 0 { part } else { &mark }).collect();
+    let mark = |secret: &str| {
+        let breaks = secret
+            .split_inclusive('\n')
+            .map(|line| &line[line.trim_end_matches(['\r', '\n']).len()..]);
+        format!("[REDACTED: {kind}]{}", breaks.collect::<String>())
+    };
+    let redacted =
+        parts.map(|(index, it)| if index % 2 == 0 { it.into() } else { mark(it) }).collect();
     (name.into(), text.replace(['«', '»'], ""), redacted)
 }
 
@@ -54,7 +60,7 @@ fn file(name: &str, text: &str, kind: &str) -> Case {
 fn packed(cases: &[Case], options: &str) -> Vec<serde_json::Value> {
     let sandbox = Sandbox::new();
     for (index, (name, text, _)) in cases.iter().enumerate() {
-        sandbox.write(format!("{index:03}/{name}"), text);
+        sandbox.write(format!("{index:04}/{name}"), text);
     }
     let run = sandbox.sh(&format!("ctx-pack . --hidden --format json {options}"));
     let sections: Vec<_> = run.text().lines().map(|it| serde_json::from_str(it).unwrap()).collect();
@@ -63,11 +69,133 @@ fn packed(cases: &[Case], options: &str) -> Vec<serde_json::Value> {
 }
 
 fn assert_caught(cases: &[Case]) {
-    for (section, (_, text, _)) in packed(cases, "").iter().zip(cases) {
+    for (section, (_, text, _)) in packed(cases, "--secrets skip").iter().zip(cases) {
         assert!(section["skipped"].as_str().is_some_and(|it| it.contains("secret")), "{text}");
     }
-    for (section, (_, text, redacted)) in packed(cases, "--secrets redact").iter().zip(cases) {
+    for (section, (_, text, redacted)) in packed(cases, "").iter().zip(cases) {
         assert_eq!(section["text"], **redacted, "{text}");
+    }
+}
+
+/// The lines of a file of cases, with their gaps filled. Each is written twice, with other values.
+fn filled(lines: &str) -> Vec<String> {
+    let (mut rng, gap) = (fastrand::Rng::with_seed(3), Regex::new("<([a-zA-Z])([0-9]+)>").unwrap());
+    let (small, digits) = ("abcdefghijklmnopqrstuvwxyz", "0123456789");
+    let letters = format!("{small}{}", small.to_uppercase());
+    let mut fill = |gap: &Captures| -> String {
+        let alphabet = match &gap[1] {
+            "a" => letters.clone(),
+            "m" => format!("{letters}{digits}"),
+            "u" => format!("{letters}{digits}-_"),
+            "b" => format!("{letters}{digits}+/"),
+            "p" => format!("{letters}{digits}!*^~"),
+            "l" => format!("{small}{digits}"),
+            "C" => format!("{}234567", small.to_uppercase()),
+            "h" => format!("{digits}abcdef"),
+            "H" => format!("{digits}ABCDEF"),
+            _ => digits.into(),
+        };
+        let mut draw = |_| char::from(*rng.choice(alphabet.as_bytes()).unwrap());
+        (0..gap[2].parse().unwrap()).map(&mut draw).collect()
+    };
+    let cases = lines.lines().filter(|line| !line.is_empty() && !line.starts_with("## "));
+    let cases =
+        cases.flat_map(|line| ["\n", "\r\n"].map(|end| format!("{line}⏎").replace('⏎', end)));
+    cases.map(|line| gap.replace_all(&line, &mut fill).replace('␛', "\x1b")).collect()
+}
+
+/// Exactly what stands between `«` and `»` is replaced, by a mark of any kind.
+fn assert_marked(texts: &[String]) -> String {
+    let cases: Vec<Case> = texts.iter().map(|text| file("file", text, "kind")).collect();
+    let (mark, mut whole) = (Regex::new(r"\[REDACTED: [^\]]+\]").unwrap(), String::new());
+    for (section, (_, text, redacted)) in packed(&cases, "").iter().zip(&cases) {
+        let sent = section["text"].as_str().unwrap();
+        assert_eq!(mark.replace_all(sent, "§"), mark.replace_all(redacted, "§"), "{text}");
+        whole += &format!("{sent}---\n");
+    }
+    whole
+}
+
+#[test]
+fn a_secret_is_known_by_its_place() {
+    let redacted = assert_marked(&filled(include_str!("secrets/places.txt")));
+    // Or else a pack could not be packed, shrunk or launched.
+    assert_eq!(secrets::find(None, redacted.as_bytes()), None);
+}
+
+#[test]
+fn what_only_looks_like_a_secret_is_left_alone() {
+    assert_marked(&filled(include_str!("secrets/harmless.txt")));
+}
+
+#[test]
+fn a_vendors_token_is_known_anywhere() {
+    let lines = filled(include_str!("secrets/vendors.txt"));
+    let tokens = lines.iter().flat_map(|line| line.split_whitespace());
+    assert_marked(&tokens.clone().map(|token| format!("use «{token}» now")).collect::<Vec<_>>());
+    tokens.for_each(|token| assert!(secrets::find_token(token.as_bytes()).is_some(), "{token}"));
+    let others = format!("password = \"{}\" {}", random(20), url("app:k7Qz2mVx", "corp.io"));
+    assert_eq!(secrets::find_token(others.as_bytes()), None);
+}
+
+#[test]
+fn a_key_in_several_strings_leaves_valid_json() {
+    let lines: Vec<String> = pem("\n").lines().map(|line| format!("{line}\n")).collect();
+    let json = serde_json::to_string_pretty(&lines).unwrap();
+    let sent = &packed(&[file("a.ipynb", &json, "")], "")[0]["text"];
+    let strings: Vec<String> = serde_json::from_str(sent.as_str().unwrap()).unwrap();
+    assert_eq!((strings.len(), &*strings.concat()), (lines.len(), "[REDACTED: private key]\n"));
+}
+
+#[test]
+fn a_stream_is_redacted_as_a_whole_text_is() {
+    let cases = filled(include_str!("secrets/places.txt")).join("---\n").replace(['«', '»'], "");
+    let long = [marker("BEGIN"), wrapped(noise(7, 60_000), "\n"), marker("END")].join("\n");
+    // The first window ends inside the long key, and the second among the cases.
+    let blank = |length: usize| ".\n".repeat(length / 2);
+    let text = [blank(500 << 10), long, blank(680 << 10), cases.clone(), cases].join("\n");
+    let whole = secrets::redact(None, text.as_bytes()).unwrap();
+    let (mut redactor, mut out) = (secrets::Redactor::new(None), Vec::new());
+    text.as_bytes().chunks(4099).for_each(|block| redactor.feed(block, &mut out));
+    assert!(out.len() > 900 << 10, "it is all held");
+    assert_eq!(redactor.finish(&mut out), whole.findings);
+    assert!(out == whole.text);
+}
+
+#[test]
+fn a_live_stream_holds_back_only_a_key_under_way() {
+    let (mut redactor, mut out) = (secrets::Redactor::new(None), Vec::new());
+    let text = format!("a {}\n{}\nb\n", github(), pem("\n"));
+    for line in text.split_inclusive('\n') {
+        redactor.feed(line.as_bytes(), &mut out);
+        redactor.flush(&mut out);
+    }
+    let out = String::from_utf8(out).unwrap();
+    assert!(out.starts_with("a [REDACTED: GitHub token]\n") && out.ends_with("\n\nb\n"), "{out}");
+    assert_eq!(out.lines().count(), text.lines().count());
+    assert!(pem("\n").lines().skip(1).all(|line| !out.contains(line)), "{out}");
+}
+
+#[test]
+fn no_mutation_panics_or_moves_a_line() {
+    let cases =
+        filled(concat!(include_str!("secrets/places.txt"), include_str!("secrets/harmless.txt")));
+    let (mut rng, keys) = (fastrand::Rng::with_seed(4), ["password".to_string()]);
+    let line_ends = |text: &[u8]| text.iter().filter(|&&byte| byte == b'\n').count();
+    for _ in 0..20_000 {
+        let mut text = Vec::new();
+        for _ in 0..rng.usize(1..4) {
+            let case = rng.choice(&cases).unwrap().replace(['«', '»'], "").into_bytes();
+            let start = if rng.bool() { 0 } else { rng.usize(..case.len()) };
+            text.extend(&case[start..rng.usize(start..=case.len())]);
+            text.extend(rng.choice(b"\"'\\\n =:<>[({&\x1b\xff").filter(|_| rng.bool()));
+        }
+        let path =
+            rng.choice(["a", "a", "a", ".env", ".npmrc", ".netrc"]).map(std::path::Path::new);
+        let stripped = secrets::redact_keys(&text, &keys).ok().flatten();
+        for redacted in secrets::redact(path, &text).into_iter().chain(stripped) {
+            assert_eq!(line_ends(&redacted.text), line_ends(&text), "{}", text.escape_ascii());
+        }
     }
 }
 
@@ -145,7 +273,6 @@ fn a_private_key_is_caught_in_each_encoding() {
         key("§\n", &pem("\n").replacen("-----\n", cipher, 1)),
         key("key: |\n  §\nnext: 1\n", &pem("\n  ")),
         key(r#"{"key": "§\n", "id": 1}"#, &pem(r"\n")),
-        key("key = \"§\";", &pem("\\n\" +\n  \"")),
         key("KEY=§ run", &pem(" ")),
         key("<key>§</key>", &pem("&#10;")),
         key("-§\n", &pem("\n-")),
@@ -179,6 +306,8 @@ fn a_credential_file_keeps_only_its_names() {
         file(".docker/config.json", r#"{"auths": {"a.io": {"auth": "«x\"y»"}}}"#, "value"),
         file(".docker/config.json", "«{\"broken\": x»\n", "credential file"),
         file("config/master.key", "«0f0f»\n", "credential file"),
+        file("prod.tfstate", r#"{"version": 4, "a": ["«x»"]}"#, "value"),
+        file("terraform.tfstate.1700000000.backup", r#"{"a": "«x»"}"#, "value"),
         file(".pgpass", "«db:5432:app:me:x»\n", "credential file"),
         file(".npmrc", "fund=false\n//a.io/:_authToken=«4f1c9e»\n", "password or token"),
         file(".yarnrc.yml", "npmAuthToken: \"«4f1c9e==»\"\n", "password or token"),
@@ -218,7 +347,7 @@ fn what_is_no_secret_goes_in_unchanged() {
     ];
     let all = texts.iter().map(|text| ("file", text.as_str())).chain(named);
     let cases: Vec<Case> = all.map(|(name, text)| file(name, text, "")).collect();
-    for options in ["", "--secrets redact"] {
+    for options in ["", "--secrets fail"] {
         for (section, (_, text, _)) in packed(&cases, options).iter().zip(&cases) {
             assert_eq!(section["text"], **text);
         }
@@ -260,7 +389,7 @@ fn no_jumble_of_clues_hides_a_token() {
     let cases: Vec<Case> = names
         .map(|name| file(name, &format!("{} {} {}", jumble(), github(), jumble()), ""))
         .collect();
-    for section in packed(&cases, "--secrets redact") {
+    for section in packed(&cases, "") {
         let text = section["text"].as_str().unwrap();
         assert!(text.contains("[REDACTED: ") && !text.contains(&random(36)[..12]), "{text}");
     }

@@ -10,6 +10,7 @@ use toon::{Document, Framing, Indentation, MARKER, ParseOptions};
 use crate::item::Item;
 use crate::notice::Event;
 use crate::options::Options;
+use crate::prepare::redact_keys;
 use crate::section::{Body, Section};
 
 /// These count as JSON when there are keys to drop.
@@ -58,12 +59,7 @@ impl<'a> Converter<'a> {
     /// Gives whether the text was rewritten.
     pub fn convert(&self, item: &mut Item, counter: &mut dyn Count) -> bool {
         let Some(text) = item.text() else { return false };
-        let Some(kind) = self.kind(item, text) else {
-            if let Some(key) = self.key_in(text) {
-                item.tell(Event::KeyKept(key.into()));
-            }
-            return false;
-        };
+        let Some(kind) = self.kind(item, text) else { return redact_keys(item, self.strip_keys) };
         match self.encoded(&item.section, kind, counter) {
             Ok(mut encoded) => {
                 let is_toon = encoded.starts_with(Mark::Toon.first_line().as_bytes());
@@ -78,7 +74,9 @@ impl<'a> Converter<'a> {
                 }
                 return true;
             }
-            Err(_) if kind == Json::Perhaps && self.key_in(text).is_none() => {}
+            Err(_) if kind == Json::Perhaps && self.key_in(text).is_none() => {
+                return redact_keys(item, self.strip_keys);
+            }
             Err(error) if self.strips() && !text.trim_ascii().is_empty() => {
                 // The error may quote the text, so it stays out of the marker.
                 item.leave_out("keys cannot be dropped from this JSON");

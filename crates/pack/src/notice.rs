@@ -37,8 +37,6 @@ pub enum Event {
     NotConverted(Error),
     /// It is skipped, as it cannot be read as JSON and may have a key that is to be dropped.
     NotStripped(Error),
-    /// It is no JSON source, and has this key that is dropped from those.
-    KeyKept(String),
     /// There was room only for a part of it.
     Shortened {
         budget: u64,
@@ -102,7 +100,6 @@ impl fmt::Display for Notice {
             Event::Redacted(findings) => format!("redacted {findings}"),
             Event::NotConverted(error) => return write!(f, "{error}; it goes in as it is"),
             Event::NotStripped(error) => return write!(f, "{error}; it is skipped"),
-            Event::KeyKept(key) => format!("\"{key}\" goes in"),
             Event::DefaultBudget(count) => {
                 let thousands = crate::options::QUESTION_BUDGET / 1000;
                 write!(f, "a question gets {thousands}k tokens by default")?;

@@ -5,8 +5,8 @@ use std::ops::Range;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use super::secret::{Kind, Secret, is_base64, padded, run};
-use super::{keys, scan};
+use crate::keys;
+use crate::secret::{Kind, Secret, is_base64, padded, run};
 
 /// A run of twice this length holds a whole block, wherever it starts.
 const BLOCK: usize = 16;
@@ -14,15 +14,18 @@ const SHORTEST: usize = 2 * BLOCK;
 /// Encoders wrap at 60, 64 or 76 columns.
 const NARROWEST_WRAP: usize = 60;
 
-/// The runs of base64 that are a private key, or text with a secret in it.
-pub fn secrets(content: &[u8]) -> Vec<Secret> {
-    nested(content, 2)
-}
-
-/// `depth` allows for a kubeconfig, whose key is base64, inside a value that is base64.
-fn nested(content: &[u8], depth: u8) -> Vec<Secret> {
-    let (mut found, mut at) = (Vec::new(), 0);
-    while let Some(line) = next_run(content, at) {
+/// Adds the runs of base64 in `span` that are a private key, or text in which `inside` finds a secret.
+/// Gives how far it has read.
+pub fn read(
+    content: &[u8],
+    span: Range<usize>,
+    inside: impl Fn(&[u8]) -> Option<Kind>,
+    found: &mut Vec<Secret>,
+) -> usize {
+    let mut at = span.start;
+    while at + SHORTEST <= span.end
+        && let Some(line) = next_run(&content[..span.end], at)
+    {
         at = line.end;
         if line.len() < SHORTEST {
             continue;
@@ -45,16 +48,18 @@ fn nested(content: &[u8], depth: u8) -> Vec<Secret> {
                 let (digits, end) = unwrapped(content, start..line.end);
                 at = padded(content, end);
                 found.extend(
-                    kind_inside(digits, depth).map(|kind| Secret { kind, span: start..at }),
+                    decoded(digits)
+                        .and_then(|text| inside(&text))
+                        .map(|kind| Secret { kind, span: start..at }),
                 );
                 break;
             }
         }
     }
-    found
+    at
 }
 
-/// The hot loop: tests a block at a time, with no branch inside it.
+/// Tests a block at a time, with no branch inside it.
 fn next_run(content: &[u8], from: usize) -> Option<Range<usize>> {
     let (blocks, _) = content[from..].as_chunks::<BLOCK>();
     let is_full = |block: &[u8; BLOCK]| block.iter().fold(true, |all, &byte| all & is_base64(byte));
@@ -82,12 +87,10 @@ fn unwrapped(content: &[u8], mut line: Range<usize>) -> (Vec<u8>, usize) {
     (digits, line.end)
 }
 
-fn kind_inside(mut digits: Vec<u8>, depth: u8) -> Option<Kind> {
+fn decoded(mut digits: Vec<u8>) -> Option<Vec<u8>> {
     // Zeros complete the last group, so that a run that was cut short is read too.
     digits.resize(digits.len().next_multiple_of(4), b'A');
-    let text = STANDARD_NO_PAD.decode(digits).ok()?;
-    let plain = scan::secrets(&text).pop();
-    plain.or_else(|| (depth > 1).then(|| nested(&text, depth - 1).pop())?).map(|secret| secret.kind)
+    STANDARD_NO_PAD.decode(digits).ok()
 }
 
 /// Whether so many digits hold as many bytes as a key in DER says that it has.

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use super::placeholder;
-use super::secret::{Kind, Secret, is_url_safe, run};
+use crate::secret::{Kind, Secret, is_one_of, is_url_safe, line_before, list, run, window};
+use crate::values;
 
 #[derive(Clone, Copy)]
 pub enum Shape {
@@ -34,8 +34,7 @@ const KNOWN: &[(Kind, Shape, &str)] = &[
         CREDENTIALS,
         Shape::Json,
         ".docker/config.json .dockercfg application_default_credentials.json .credentials.json \
-         credentials.tfrc.json .codex/auth.json .gemini/oauth_creds.json .composer/auth.json \
-         terraform.tfstate",
+         credentials.tfrc.json .codex/auth.json .gemini/oauth_creds.json .composer/auth.json",
     ),
     (
         CREDENTIALS,
@@ -56,8 +55,13 @@ pub fn known(path: &Path) -> Option<(Kind, Shape)> {
     if name.ends_with(b".env") || name.starts_with(b".env.") {
         return Some((ENV, Shape::Settings));
     }
+    if name.ends_with(b".tfstate") || whole.ends_with(b".backup") && name.contains_str(".tfstate.")
+    {
+        return Some((CREDENTIALS, Shape::Json));
+    }
     // Asked of every file in a tree, so nearly all are turned away by one search.
-    let mut likely = KNOWN.iter().filter(|(_, _, paths)| paths.as_bytes().contains_str(name));
+    let finder = memchr::memmem::Finder::new(name);
+    let mut likely = KNOWN.iter().filter(|(_, _, paths)| finder.find(paths.as_bytes()).is_some());
     let is_this = |known: &str| match known.split_once('/') {
         Some((dir, file)) => file.as_bytes() == name && is_in(path, dir),
         None => known.as_bytes() == name,
@@ -92,12 +96,49 @@ pub fn logins(content: &[u8]) -> impl Iterator<Item = Secret> {
         let value = value.unwrap_or(&text[from..]);
         let is_secret = ends.iter().any(|end| name.ends_with_str(end))
             && !matches!(value, b"true" | b"false")
-            && !placeholder::is_password(value)
-            && !placeholder::is_token(value);
+            && !values::is_placeholder(value)
+            && !values::is_made_up(value);
         let start = line.start + from;
         is_secret
             .then_some(Secret { kind: "a password or token", span: start..start + value.len() })
     })
+}
+
+/// The values of a Kubernetes secret, given its `kind`, which may stand before or after them.
+pub fn kubernetes(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
+    const REACH: usize = 16 << 10;
+    if !text[..start].ends_with(b"kin") || text.get(end).is_some_and(u8::is_ascii_alphabetic) {
+        return end;
+    }
+    let edges = ["\n---", "kind:", "\"kind\"", "apiVersion"];
+    let before = &text[start.saturating_sub(REACH)..start - 3];
+    let before = edges.iter().rev().fold(before, |it, edge| &it[it.rfind(edge).unwrap_or(0)..]);
+    let after = window(text, end, REACH);
+    let after =
+        edges[..3].iter().rev().fold(after, |it, edge| &it[..it.find(edge).unwrap_or(it.len())]);
+    let from = start - 3 - before.len();
+    let (object, mut block) = (&text[from..end + after.len()], None);
+    for line in lines(object).filter(|line| !line.is_empty()) {
+        let (entry, indent) = (&object[line.clone()], line_before(object, line.start, 200).len());
+        block = block.filter(|&outer| indent > outer);
+        let Some((name, value)) = entry.split_once_str(":") else { continue };
+        let bare = value.trim_with(|it| " \"',".contains(it));
+        if block.is_none() {
+            block = is_one_of(name.trim_with(|it| it == '"'), list!("data stringdata"))
+                .then_some(indent);
+        } else if bare.len() >= 8
+            && !bare.contains(&b' ')
+            && !(bare.starts_with(b"//") && !value.starts_with(b" "))
+            && !values::is_placeholder(bare)
+        {
+            let start = from + line.end - value.trim_start_with(|it| " \"'".contains(it)).len();
+            found.push(Secret {
+                kind: "a value of a Kubernetes secret",
+                span: start..start + bare.len(),
+            });
+        }
+    }
+    end
 }
 
 impl Shape {
@@ -106,7 +147,9 @@ impl Shape {
         let (kind, spans) = match self {
             Self::Settings => ("a value", settings(content)),
             Self::Netrc => ("a value", netrc(content)),
-            Self::Json if serde_json::from_slice::<serde::de::IgnoredAny>(content).is_ok() => {
+            Self::Json
+                if serde_json::from_slice::<&serde_json::value::RawValue>(content).is_ok() =>
+            {
                 ("a value", json(content))
             }
             _ => (CREDENTIALS, vec![trimmed(content, 0..content.len())]),
@@ -168,7 +211,7 @@ fn value_start(line: &[u8]) -> usize {
 }
 
 /// Where a value that opens a quote at `start` closes it, which may be on a later line or never.
-fn after_quotes(content: &[u8], start: usize) -> Option<usize> {
+pub fn after_quotes(content: &[u8], start: usize) -> Option<usize> {
     let rest = &content[start..];
     let quotes = [r#"""""#, "'''", "\"", "'", "`"].map(str::as_bytes);
     let quote = quotes.into_iter().find(|quote| rest.starts_with(quote))?;

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::placeholder;
-use super::secret::{Kind, Secret, is_base64, is_url_safe, padded, run, window};
+use crate::secret::{Kind, Secret, is_base64, is_url_safe, padded, run, window};
+use crate::values;
 
 pub const KIND: Kind = "a private key";
 
@@ -57,7 +57,7 @@ fn first_line(content: &[u8], body: usize) -> Option<Range<usize>> {
     full.or_else(short).filter(|line| {
         // Examples cut a key off within its first line, which holds only its type and size.
         let is_cut = line.len() <= 65 && content[line.end..].starts_with(b"...");
-        !is_cut && !placeholder::is_token(window(&content[line.clone()], 0, 64))
+        !is_cut && !values::is_made_up(window(&content[line.clone()], 0, 64))
     })
 }
 
@@ -70,7 +70,7 @@ fn next_line(content: &[u8], from: usize, reach: usize, shortest: usize) -> Opti
             break;
         }
         let word = &rest[..run(rest, is_base64)];
-        if word.len() >= shortest && placeholder::has_both_cases(word) && !is_name(word) {
+        if word.len() >= shortest && values::has_both_cases(word) && !is_name(word) {
             return Some(at..padded(content, at + word.len()));
         }
         at += word.len().max(1);
@@ -132,7 +132,7 @@ pub fn jwk(content: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) ->
         for at in content[open..close].find_iter(name).map(|at| open + at + name.len()) {
             let from = at + run(&content[at..close], |byte| b": \t\r\n\"".contains(&byte));
             let value = &content[from..from + run(&content[from..close], is_url_safe)];
-            if value.len() >= 22 && !placeholder::is_token(value) {
+            if value.len() >= 22 && !values::is_made_up(value) {
                 found.push(Secret { kind: KIND, span: from..from + value.len() });
             }
         }

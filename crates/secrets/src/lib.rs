@@ -3,14 +3,17 @@
 //! This crate is internal. Only what the `ctxpipe` crate exports is promised.
 
 mod encoded;
+mod fields;
 mod files;
 mod keys;
-mod placeholder;
+mod logins;
+mod names;
+mod plain;
 mod redact;
 mod scan;
 mod secret;
-mod tokens;
-mod urls;
+mod values;
+mod vendors;
 
 use std::path::Path;
 
@@ -26,9 +29,33 @@ pub fn by_name(path: &Path) -> Option<&'static str> {
 /// credential file, all of whose values go.
 ///
 /// Line N of the result stands for line N of `text`, and ends as that does. A secret of several
-/// lines has its mark on the first, and leaves the others empty.
+/// lines has its mark on the first, and leaves the others empty, but for their quotes.
 pub fn redact(path: Option<&Path>, text: &[u8]) -> Option<Redacted> {
     redact::replace(text, &Scope::of(path).secrets(text))
+}
+
+/// As [`redact`], for the values of these keys and nothing else. The error is a key that stands
+/// where its values cannot be told from the rest, such as a column of a table.
+pub fn redact_keys<'a>(text: &[u8], keys: &'a [String]) -> Result<Option<Redacted>, &'a str> {
+    let (plain, mut found) = (plain::Plain::of(text), Vec::new());
+    for key in keys {
+        found.extend(fields::values(text, key).ok_or(key.as_str())?);
+        if let Some(plain) = &plain {
+            let mut values = fields::values(&plain.text, key).ok_or(key.as_str())?;
+            values.iter_mut().for_each(|it| it.span = plain.original(&it.span));
+            found.extend(values);
+        }
+    }
+    Ok(redact::replace(text, &scan::in_order(found)))
+}
+
+/// Whether JSON has no secret but in the strings of these keys, so that dropping them leaves none.
+pub fn goes_with_keys(json: &[u8], keys: &[String]) -> bool {
+    let is_dropped = |key: String| keys.contains(&key);
+    Scope::of(None)
+        .secrets(json)
+        .iter()
+        .all(|it| fields::key_of(json, &it.span).is_some_and(is_dropped))
 }
 
 /// The first secret in `text`. It does not count the values of a credential file: see [`by_name`].

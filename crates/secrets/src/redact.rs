@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::scan::Scope;
-use crate::secret::{Kind, Secret};
+use crate::secret::{Kind, Secret, run};
 
 /// How every mark starts. It ends at the next `]`.
 pub const MARK: &str = "[REDACTED: ";
@@ -79,6 +79,19 @@ pub fn replace(text: &[u8], secrets: &[Secret]) -> Option<Redacted> {
     Some(Redacted { text: out, findings: marker.findings })
 }
 
+/// The line end at `at` in a secret. Where each line is a string of its own, as in a notebook, the
+/// quotes around the break come with it, so that JSON and code stay valid.
+fn line_break(secret: &[u8], at: usize) -> &[u8] {
+    let before = secret[..at].iter().rev().take(8).take_while(|it| b"\r ,+\\".contains(it)).count();
+    let after = run(&secret[at + 1..], |byte| b" \t+".contains(&byte));
+    match (&secret[..at - before], secret.get(at + 1 + after)) {
+        ([.., close @ (b'"' | b'\'')], Some(open)) if close == open => {
+            &secret[at - before - 1..at + after + 2]
+        }
+        _ => &secret[at - usize::from(secret[..at].ends_with(b"\r"))..=at],
+    }
+}
+
 #[derive(Default)]
 struct Marker {
     findings: Findings,
@@ -108,7 +121,8 @@ impl Marker {
             let noun = kind.strip_prefix("a ").or(kind.strip_prefix("an ")).unwrap_or(kind);
             [MARK, noun, "]"].iter().for_each(|piece| out(piece.as_bytes()));
             for at in memchr::memchr_iter(b'\n', &text[start..span.end]).map(|at| start + at) {
-                self.copy(if text[start..at].ends_with(b"\r") { b"\r\n" } else { b"\n" }, out);
+                let kept = line_break(&text[start..span.end], at - start);
+                self.copy(kept, out);
             }
             done = span.end;
         }

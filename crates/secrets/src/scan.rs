@@ -1,109 +1,272 @@
-//! The search for the fixed text that each form of secret starts with.
+//! The passes over a text. Each finds clues quickly, and leaves them to a reader.
+//!
+//! A reader looks only so far from its clue, or else says where the search goes on. That keeps the
+//! time linear.
 
+use std::ops::Range;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-
-use super::files::{self, Shape};
-use super::secret::Secret;
-use super::tokens::{self, Form};
-use super::{encoded, keys, urls};
+use crate::files::{self, Shape};
+use crate::plain::Plain;
+use crate::secret::{Secret, window};
+use crate::{encoded, keys, logins, names, vendors};
 
 /// Adds the secrets at a clue, given where that starts and ends. Returns where to search on.
 type Reader = fn(&[u8], usize, usize, &mut Vec<Secret>) -> usize;
 
-#[derive(Clone, Copy)]
-enum Clue {
-    Token(&'static Form),
-    Other(Reader),
-}
-
-const OTHERS: &[(&str, Reader)] = &[
+/// What stands at or near a secret, separated by `|`. A clue in small letters is found in any case.
+/// Those of private keys come first.
+const PLACES: [(&str, Reader); 11] = [
     ("BEGIN", keys::pem),
     ("Private-Lines:", keys::putty),
     ("\"kty\"", keys::jwk),
-    ("://", urls::password),
-    (r":\/\/", urls::password),
-    ("AKIA", tokens::aws_pair),
-    ("ASIA", tokens::aws_pair),
-    ("_access_key", tokens::aws_secret),
-    ("_ACCESS_KEY", tokens::aws_secret),
-    ("AccessKey", tokens::aws_secret),
+    (
+        "pass|pwd|_pw|psk|secret|token|key|auth|cred|cookie|bearer|sig=|ture=|onid|sessid|salt|gin(|gin=|\
+         getConnection(|fied by",
+        names::read,
+    ),
+    ("://", logins::url),
+    (" -p|'-p| -u| -a| -w| -k| -b|--user|--proxy-user|--body", logins::flag),
+    ("curl ", logins::curl),
+    ("htpasswd -", logins::htpasswd),
+    ("@tcp(|thin:|sqlplus ", logins::database),
+    ("-stdin|chpasswd|sudo -S", logins::piped),
+    ("d: Secret|d\": \"Secret\"", files::kubernetes),
 ];
-
-/// The vector search compares as many bytes as its shortest text has, up to four. Two passes are
-/// faster than one in which a few short texts make it stop often. It takes 64 texts at most.
-static PASSES: LazyLock<[(AhoCorasick, Vec<Clue>); 2]> = LazyLock::new(|| {
-    [true, false].map(|is_short| {
-        let (texts, clues): (Vec<_>, _) =
-            clues().filter(|(text, _)| (text.len() < 4) == is_short).unzip();
-        debug_assert!(texts.len() <= 64);
-        let searcher = AhoCorasick::builder()
-            .match_kind(MatchKind::LeftmostLongest)
-            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-            .build(texts);
-        (searcher.expect("a few short texts fit"), clues)
-    })
-});
-
-fn clues() -> impl Iterator<Item = (&'static str, Clue)> {
-    let tokens = tokens::FORMS
-        .iter()
-        .flat_map(|form| form.prefixes.split(' ').map(move |prefix| (prefix, Clue::Token(form))));
-    tokens.chain(OTHERS.iter().map(|&(text, reader)| (text, Clue::Other(reader))))
-}
-
-/// The secrets that stand in `content` as plain text, in no order.
-pub fn secrets(content: &[u8]) -> Vec<Secret> {
-    let mut found = Vec::new();
-    for (searcher, clues) in &*PASSES {
-        let mut at = 0;
-        while let Some(hit) = searcher.find(&content[at..]) {
-            let (start, end) = (at + hit.start(), at + hit.end());
-            at = match clues[hit.pattern().as_usize()] {
-                Clue::Token(form) => form.read(content, start, end, &mut found),
-                Clue::Other(reader) => reader(content, start, end, &mut found),
-            };
-        }
-    }
-    found
-}
+const OF_KEYS: usize = 3;
 
 /// What is searched for in a text.
 #[derive(Clone, Copy)]
 pub struct Scope {
+    /// Only vendors' tokens and private keys, whose search needs no setting up.
     pub only_tokens: bool,
     /// That of a credential file.
     pub shape: Option<Shape>,
     pub has_logins: bool,
+    /// How many levels of base64 are opened. A kubeconfig in a Kubernetes secret takes two.
+    pub depth: u8,
 }
 
 impl Scope {
-    pub const TOKENS: Self = Self { only_tokens: true, shape: None, has_logins: false };
+    pub const TOKENS: Self = Self { only_tokens: true, shape: None, has_logins: false, depth: 2 };
 
     pub fn of(path: Option<&Path>) -> Self {
         let shape = path.and_then(files::known).map(|(_, shape)| shape);
-        Self { only_tokens: false, shape, has_logins: path.is_some_and(files::may_hold_logins) }
+        let has_logins = path.is_some_and(files::may_hold_logins);
+        Self { only_tokens: false, shape, has_logins, ..Self::TOKENS }
     }
 
-    /// In their order. Secrets that overlap are one, of the first one's kind.
     pub fn secrets(self, text: &[u8]) -> Vec<Secret> {
-        let mut found = secrets(text);
-        found.extend(encoded::secrets(text));
-        found.retain(|it| !self.only_tokens || it.kind != "a password in a URL");
+        let mut found = Vec::new();
+        if let Some(plain) = Plain::of(text) {
+            self.in_plain(&plain.text, &mut found);
+            // A colour code may be all that separates a token from the word before it.
+            let mut done = 0;
+            for at in plain.joints() {
+                if at >= done {
+                    done = vendors::at_joint(&plain.text, at, &mut found);
+                }
+            }
+            found.iter_mut().for_each(|it| it.span = plain.original(&it.span));
+        } else {
+            self.in_plain(text, &mut found);
+        }
+        found.retain(|it| !self.only_tokens || it.kind != vendors::JWT);
         if self.has_logins {
-            found.extend(files::logins(text));
+            found.splice(..0, files::logins(text));
         }
         found.extend(self.shape.into_iter().flat_map(|shape| shape.values(text)));
-        found.sort_by_key(|secret| secret.span.start);
-        found.dedup_by(|next, last| {
-            let overlaps = next.span.start < last.span.end;
-            if overlaps {
-                last.span.end = last.span.end.max(next.span.end);
+        in_order(found)
+    }
+
+    fn in_plain(self, text: &[u8], found: &mut Vec<Secret>) {
+        let inside = |text: &[u8]| {
+            let mut found = Vec::new();
+            Self { depth: self.depth - 1, ..self }.in_plain(text, &mut found);
+            found.first().map(|secret| secret.kind)
+        };
+        let mut decoded = 0;
+        long_runs(text, |span| {
+            vendors::read(text, span.clone(), found);
+            if self.depth > 0 {
+                decoded = encoded::read(text, span.start.max(decoded)..span.end, inside, found);
             }
-            overlaps
         });
-        found
+        let mut done = [0; PLACES.len()];
+        clues(text, |place, clue| {
+            if clue.start >= done[place] && (place < OF_KEYS || !self.only_tokens) {
+                done[place] = PLACES[place].1(text, clue.start, clue.end, found);
+            }
+        });
+    }
+}
+
+/// Secrets that overlap become one, of the first one's kind.
+pub fn in_order(mut found: Vec<Secret>) -> Vec<Secret> {
+    found.sort_by_key(|secret| secret.span.start);
+    found.dedup_by(|next, last| {
+        let overlaps = next.span.start < last.span.end;
+        if overlaps {
+            last.span.end = last.span.end.max(next.span.end);
+        }
+        overlaps
+    });
+    found
+}
+
+/// Letters, digits, `+-./:=_~`, and a few more. Without branches, so that a loop over it is vectorised.
+fn is_in_token(byte: u8) -> bool {
+    let within = |low: u8, high: u8| byte.wrapping_sub(low) <= high - low;
+    within(b'-', b':') | within(b'=', b'Z') | within(b'_', b'~') | (byte == b'+')
+}
+
+/// Calls `each` with every run of such characters that is long enough to be a token.
+///
+/// This hot loop makes a bit of each byte, 64 at a time, and finds the runs by shifting.
+fn long_runs(text: &[u8], mut each: impl FnMut(Range<usize>)) {
+    const _: () = assert!(vendors::SHORTEST == 1 + 1 + 2 + 4 + 8 + 4);
+    let (blocks, rest) = text.as_chunks::<64>();
+    let mut last = [0; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    let (mut before, mut start) = (0, None);
+    for (index, block) in blocks.iter().chain([&last]).enumerate() {
+        let flags = block.map(|byte| u8::from(is_in_token(byte)));
+        let bits = flags.as_chunks::<8>().0.iter().rev().fold(0, |bits: u64, eight| {
+            bits << 8 | u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56
+        });
+        // A bit stays set if the 19 before it are set too.
+        let both = u128::from(bits) << 64 | u128::from(std::mem::replace(&mut before, bits));
+        let long = ([1, 2, 4, 8, 4].iter().fold(both, |all, by| all & all << by) >> 64) as u64;
+        let mut edges = long ^ (long << 1 | u64::from(start.is_some()));
+        while edges != 0 {
+            let at = index * 64 + edges.trailing_zeros() as usize;
+            edges &= edges - 1;
+            match start.take() {
+                Some(start) => each(start..at),
+                None => start = Some(at + 1 - vendors::SHORTEST),
+            }
+        }
+    }
+}
+
+/// A clue is found by four bytes at an even place: two pairs, each cut to five bits a byte. A clue
+/// may start at an odd place, so it has two forms. Each form has a bit, which it sets in `first` and
+/// `second` for its pairs.
+struct Filter {
+    first: [u64; 1024],
+    second: [u64; 1024],
+    /// Form N has the bit N % 64.
+    forms: [Form; 128],
+}
+
+#[derive(Clone, Copy)]
+struct Form {
+    place: u8,
+    /// The clue, in its place's list.
+    from: u8,
+    length: u8,
+    /// How far the clue starts after the byte before the four.
+    shift: u8,
+}
+
+#[allow(long_running_const_eval, reason = "it takes the compiler a second")]
+static FILTER: Filter = {
+    /// Sets `bit` for each pair that `list[at..at + 2]` may be, when only `start..end` is known.
+    const fn set(
+        table: &mut [u64; 1024],
+        bit: u64,
+        list: &[u8],
+        at: isize,
+        start: isize,
+        end: isize,
+    ) {
+        let mut pair = 0;
+        while pair < 1024 {
+            let low = at < start || list[at as usize] as usize % 32 == pair % 32;
+            if low && (at + 1 >= end || list[(at + 1) as usize] as usize % 32 == pair / 32) {
+                table[pair] |= bit;
+            }
+            pair += 1;
+        }
+    }
+    let none = Form { place: 0, from: 0, length: 0, shift: 0 };
+    let mut filter = Filter { first: [0; 1024], second: [0; 1024], forms: [none; 128] };
+    let (mut place, mut count) = (0, 0);
+    while place < PLACES.len() {
+        let (list, mut from) = (PLACES[place].0.as_bytes(), 0);
+        while from < list.len() {
+            let mut to = from;
+            while to < list.len() && list[to] != b'|' {
+                to += 1;
+            }
+            let (start, end, length) = (from as isize, to as isize, (to - from) as u8);
+            let other = if length > 3 { 0 } else { 2 };
+            let mut shift = 1;
+            loop {
+                let (bit, at) = (1 << (count % 64), start + 1 - shift as isize);
+                set(&mut filter.first, bit, list, at, start, end);
+                set(&mut filter.second, bit, list, at + 2, start, end);
+                filter.forms[count] = Form { place: place as u8, from: from as u8, length, shift };
+                count += 1;
+                if shift == other {
+                    break;
+                }
+                shift = other;
+            }
+            from = to + 1;
+        }
+        place += 1;
+    }
+    filter
+};
+
+/// Calls `each` with the number of each clue's place, and where the clue stands.
+///
+/// This hot loop tests eight bytes with no branch between them.
+#[inline(never)]
+fn clues(text: &[u8], mut each: impl FnMut(usize, Range<usize>)) {
+    const LOW: u64 = 0x001f_001f_001f_001f;
+    let (words, rest) = text.as_chunks::<8>();
+    let mut last = [[0; 8]; 2];
+    last[0][..rest.len()].copy_from_slice(rest);
+    let mut before = 0;
+    for (offset, words) in [(0, words), (words.len(), &last)] {
+        for (index, word) in words.iter().enumerate() {
+            let word = u64::from_le_bytes(*word);
+            let pairs = word & LOW | word >> 3 & LOW << 5;
+            let hits = [0, 16, 32, 48].map(|by| {
+                let pair = (pairs >> by) as usize % 1024;
+                std::mem::replace(&mut before, FILTER.first[pair]) & FILTER.second[pair]
+            });
+            if hits[0] | hits[1] | hits[2] | hits[3] != 0 {
+                std::hint::cold_path();
+                verify(text, (offset + index) * 8, hits, &mut each);
+            }
+        }
+    }
+}
+
+/// `hits[0]` has the bits of the four bytes around `at`, and each other those two bytes further on.
+#[inline(never)]
+fn verify(text: &[u8], at: usize, hits: [u64; 4], each: &mut impl FnMut(usize, Range<usize>)) {
+    for (step, mut bits) in hits.into_iter().enumerate() {
+        while bits != 0 {
+            let bit = bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            for form in [FILTER.forms[bit], FILTER.forms[bit + 64]] {
+                let start = (at + 2 * step + usize::from(form.shift)).wrapping_sub(3);
+                let place = usize::from(form.place);
+                let clue = &PLACES[place].0.as_bytes()[form.from.into()..][..form.length.into()];
+                let here = window(text, start, clue.len());
+                let is_same =
+                    |(clue, here): (&u8, &u8)| *clue == *here || *clue == here.to_ascii_lowercase();
+                if !clue.is_empty()
+                    && here.len() == clue.len()
+                    && clue.iter().zip(here).all(is_same)
+                {
+                    each(place, start..start + clue.len());
+                }
+            }
+        }
     }
 }

@@ -32,7 +32,65 @@ pub fn is_base64(byte: u8) -> bool {
 }
 
 pub fn is_url_safe(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
+    is_alphanumeric(byte) || matches!(byte, b'_' | b'-')
+}
+
+/// One load, where the standard library's makes three comparisons.
+pub fn is_alphanumeric(byte: u8) -> bool {
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric();
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
+}
+
+/// Words in small letters, separated by spaces, with a filter that turns most others away at once.
+pub struct Words(&'static str, [u64; 32]);
+
+impl Words {
+    pub const fn new(list: &'static str) -> Self {
+        let (bytes, mut filter, mut start, mut at) = (list.as_bytes(), [0; 32], 0, 0);
+        while at <= bytes.len() {
+            if at == bytes.len() || bytes[at] == b' ' {
+                let bit = Self::bit(bytes.split_at(at).0.split_at(start).1);
+                filter[bit / 64] |= 1 << (bit % 64);
+                start = at + 1;
+            }
+            at += 1;
+        }
+        Self(list, filter)
+    }
+
+    const fn bit(word: &[u8]) -> usize {
+        let letters = [word[0], word[word.len() / 2], word[word.len() - 1], word.len() as u8];
+        ((u32::from_le_bytes(letters) | 0x20_2020).wrapping_mul(0x9e37_79b1) >> 21) as usize
+    }
+}
+
+/// [`Words`], made by the compiler.
+macro_rules! list {
+    ($words:expr) => {
+        &const { $crate::secret::Words::new($words) }
+    };
+}
+pub(crate) use list;
+
+/// In either case.
+pub fn is_one_of(word: &[u8], list: &Words) -> bool {
+    let is_set = |bit: usize| list.1[bit / 64] >> (bit % 64) & 1 == 1;
+    !word.is_empty()
+        && is_set(Words::bit(word))
+        && list.0.as_bytes().split(|&it| it == b' ').any(|it| it.eq_ignore_ascii_case(word))
+}
+
+/// At most `reach` bytes of the line before `at`.
+pub fn line_before(text: &[u8], at: usize, reach: usize) -> &[u8] {
+    let before = &text[at.saturating_sub(reach)..at];
+    &before[memchr::memrchr(b'\n', before).map_or(0, |end| end + 1)..]
 }
 
 impl Secret {

@@ -80,7 +80,6 @@ fn line(mut notice: Notice) -> String {
         }
         Event::Huge { .. } => format!("{notice}; --ask, --budget or --exclude makes it smaller"),
         Event::NotStripped(_) => format!("{notice}, since --strip-key cannot be applied"),
-        Event::KeyKept(_) => format!("{notice}, since --strip-key only applies to JSON sources"),
         Event::Source(Source::UnmatchedInclude(_, why)) => {
             format!("--include {notice}: {}", explain(*why))
         }
@@ -117,7 +116,6 @@ fn summary(event: &Event) -> Option<&'static str> {
         Event::BadlyEncoded(_) => "with bytes replaced by U+FFFD",
         Event::NotConverted(_) => "not converted",
         Event::NotStripped(_) => "skipped for --strip-key; --stats names them",
-        Event::KeyKept(_) => "with a key that --strip-key does not reach",
         Event::NoRoom { .. } => "left out for the budget; --stats names them",
         Event::OverFileLimit { .. } => "over --max-file-tokens; --stats names them",
         Event::NoOutline(_) => "not outlined",

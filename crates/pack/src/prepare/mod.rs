@@ -9,7 +9,7 @@ use base::Count;
 use document::{Decoder, NotText};
 use format::{Format, Mark};
 
-pub use self::screen::credential_file;
+pub use self::screen::{credential_file, redact_keys};
 use crate::convert::Converter;
 use crate::item::{Item, Origin};
 use crate::notice::Event;
@@ -47,7 +47,7 @@ impl<'a> Preparer<'a> {
 
     pub fn prepare(&self, item: &mut Item) {
         self.decode(item);
-        self.screen.apply(item);
+        self.apply_screen(item, None);
         if item.text().is_some_and(|text| self.cannot_fit(item, text, text.len() as u64)) {
             item.leave_out(OVER_BUDGET);
         }

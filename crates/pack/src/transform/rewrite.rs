@@ -52,7 +52,7 @@ pub fn compare_sides(
     let unredacted = sides.each_mut().map(|side| {
         preparer.decode(side);
         let before = (preparer.screen == Screen::Redact).then(|| side.section.text().to_vec());
-        preparer.screen.apply_beside(side, credentials.as_deref());
+        preparer.apply_screen(side, credentials.as_deref());
         let is_rewritten = convert(converter, preparer.screen, side, counter);
         before.filter(|_| !is_rewritten)
     });

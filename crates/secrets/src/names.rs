@@ -1,0 +1,662 @@
+//! Literal values that are given to a name such as `password`, in any language.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+
+use crate::secret::{Kind, Secret, is_one_of, is_url_safe, line_before, list, run, window};
+use crate::values::{self, has_both_cases, is_chosen, is_random, words};
+
+const LONGEST_NAME: usize = 80;
+/// So much of a value is read to judge it.
+const LONGEST_VALUE: usize = 8192;
+
+/// Words after a name that do not change what it names, as in `DB_PASSWORD_PROD`.
+const QUALIFIERS: &str = "value val prod production staging dev live base b hex plain plaintext raw \
+    string str text data confirmation confirm old new default primary secondary v";
+/// Words before `key` that make it a credential.
+const SECRET_KEYS: &str = "api access secret private priv signing sign encryption encrypt crypto \
+    master license licence auth account subscription client app application shared session hmac aes \
+    jwt admin service server consumer deploy write ingest routing integration functions webhook";
+/// Words before `key` or `token` that make it an id, or public.
+const NOT_SECRET: &str = "public pub publishable site cache idempotency primary foreign partition \
+    sort row range object storage unique lookup hash gpg pgp host ssh index group map query restore \
+    page next continuation sync cursor pagination resume cancel cancellation change request lock \
+    message dedup translation project issue trace websocket socket item entity record file design";
+/// A name with one of these words is about a secret, and holds none.
+const ABOUT: &str = "id ids name names url uri path file dir hash hashed digest sha checksum arn ref \
+    version type fingerprint thumbprint etag uid uuid guid encoded encrypted pattern regex format \
+    prefix chars alphabet address contract header field label commit revision image algorithm";
+
+/// Words in the name of a call that takes a setting's name and its value.
+const SETTERS: &str = "put set setdefault setenv putenv add append insert define env getenv get fetch \
+    header property param option config with string var default value of entry pair";
+
+/// What a name says of its value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    /// A person may have chosen it.
+    Password,
+    Secret,
+    /// It is random.
+    Key(Kind),
+    /// Ids have such names too, so it must be long and unlike a hash.
+    Perhaps,
+    /// It may have a scheme before it, such as `Bearer`.
+    Authorization,
+    Cookies,
+    /// A call that takes a user and a password.
+    Login,
+}
+
+const TOKEN: Class = Class::Key("a token");
+const API_KEY: Class = Class::Key("an API key");
+
+/// How surely what follows a name is its value.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Tie {
+    /// As in `password, "x"`: it may as well be the next item.
+    Loose,
+    /// As in `password = x`: without quotes it may be a variable.
+    Assigned,
+    /// As in `PASSWORD=x` and `--password x`.
+    Literal,
+}
+
+fn is_in_name(byte: u8) -> bool {
+    is_url_safe(byte) || byte == b'.'
+}
+
+fn is_quote(byte: u8) -> bool {
+    matches!(byte, b'"' | b'\'' | b'`')
+}
+
+/// Reads the name that holds a clue, and then its value.
+pub fn read(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
+    if text[end - 3..end].eq_ignore_ascii_case(b" by") {
+        let mut place = Place::new(text, start..end, Class::Password, found);
+        if text[start.saturating_sub(6)..start].eq_ignore_ascii_case(b"identi")
+            && !text[end..].starts_with(b" `")
+        {
+            place.quoted(place.past(end, b" "), Tie::Literal);
+        }
+        return end;
+    }
+    let from = start
+        - text[..start].iter().rev().take(LONGEST_NAME).take_while(|&&it| is_in_name(it)).count();
+    let to = start + run(window(text, start, LONGEST_NAME), is_in_name);
+    // The letter of `\n` and the digits of `%26` are no part of it.
+    let escape = match text[..from].last() {
+        Some(b'\\') => 1,
+        Some(b'%') => 2,
+        _ => 0,
+    };
+    let name = (from + escape).min(start)..to;
+    if may_have_value(&text[to..])
+        && let Some(class) =
+            class(&text[name.clone()], text[..from].last().copied(), text.get(to).copied())
+    {
+        let count = found.len();
+        Place::new(text, name, class, found).read();
+        // A long value is not read again for each clue in it.
+        if let Some(last) = found[count..].last() {
+            return last.span.end.max(end);
+        }
+    }
+    to.max(start + 1)
+}
+
+/// Turns most names in code and prose away before they are taken apart.
+fn may_have_value(after: &[u8]) -> bool {
+    let has_string = || {
+        let line = window(after, 0, 200);
+        line.get(run(line, |it| !is_quote(it) && it != b'\n')).is_some_and(|&it| it != b'\n')
+    };
+    // A word that code goes on after is a variable.
+    let is_value = |rest: &[u8]| {
+        let length =
+            run(window(rest, 0, 64), |it| is_url_safe(it) || b".!*^~@#$%+/:".contains(&it));
+        length >= 6 && !matches!(rest[length..], [b'(' | b'<', ..] | [b' ', b'=', ..])
+    };
+    match after {
+        [b'(', ..] => has_string(),
+        [b' ', b'=', b' ', b'n', b'e', b'w', b' ', ..] => has_string(),
+        [
+            b' ',
+            b'=' | b':' | b'?' | b'|' | b' ' | b'"' | b'\'' | b'`' | b'\\' | b'-' | b'<',
+            ..,
+        ] => true,
+        [b' ', b'i', b's', b' ' | b':', ..] => true,
+        [b' ', rest @ ..] => is_value(rest) || has_string(),
+        [b',', next, ..] => *next == b'P',
+        [next, ..] => b"=:\"'`\\><%[\t\r\n".contains(next),
+        [] => false,
+    }
+}
+
+fn class(name: &[u8], before: Option<u8>, after: Option<u8>) -> Option<Class> {
+    let all: Vec<&[u8]> = words(name).collect();
+    let kept = all.iter().rposition(|word| !is_one_of(word, list!(QUALIFIERS)))?;
+    let (last, previous) = (all[kept].to_ascii_lowercase(), kept.checked_sub(1).map(|at| all[at]));
+    let last = last.strip_suffix(b"s").filter(|it| !it.ends_with(b"s")).unwrap_or(&last);
+    let ends = |ends: &[&str]| ends.iter().find_map(|end| last.strip_suffix(end.as_bytes()));
+    // The word before the ending, whether or not it is set off: `apikey`, `api_key`.
+    let owner = |stem: &[u8], list| {
+        is_one_of(if stem.is_empty() { previous.unwrap_or(b"") } else { stem }, list)
+    };
+    let is_query = matches!(before, Some(b'?' | b'&' | b'%'));
+    let is_call = after == Some(b'(');
+    Some(if let Some(stem) = ends(&["password", "passwd", "passphrase", "passcode", "pwd"]) {
+        (!owner(stem, list!("hashed encoded encrypted"))).then_some(Class::Password)?
+    } else if let Some(stem) = ends(&["pass"]) {
+        (!owner(stem, list!("by com sur over under multi render first second last")))
+            .then_some(Class::Password)?
+    } else if is_one_of(last, list!("pw psk rootpw bindpw")) {
+        Class::Password
+    } else if let Some(stem) = ends(&["secret"]) {
+        (!owner(stem, list!("existing pull tls"))).then_some(Class::Secret)?
+    } else if let Some(stem) = ends(&["token"]) {
+        (!owner(stem, list!(NOT_SECRET)) && !owner(stem, list!("key"))).then_some(TOKEN)?
+    } else if let Some(stem) = ends(&["key"]) {
+        match owner(stem, list!(SECRET_KEYS)) {
+            true if owner(stem, list!("access"))
+                && all.iter().any(|it| is_one_of(it, list!("secret"))) =>
+            {
+                Class::Key("an AWS secret key")
+            }
+            true if owner(stem, list!("api")) => API_KEY,
+            true => Class::Key("a key"),
+            false if is_query && all.len() == 1 => API_KEY,
+            false => (!owner(stem, list!(NOT_SECRET))).then_some(Class::Perhaps)?,
+        }
+    } else if is_one_of(last, list!("auth authentication authenticate credential login connection"))
+        && is_call
+    {
+        Class::Login
+    } else if ends(&["authorization", "auth", "credential"]).is_some() {
+        Class::Authorization
+    } else if last == b"cookie" {
+        Class::Cookies
+    } else if is_one_of(last, list!("bearer sessionid jsessionid phpsessid salt"))
+        || name.ends_with(b"sonar.login")
+    {
+        TOKEN
+    } else if is_one_of(last, list!("sig signature")) {
+        is_query.then_some(Class::Key("a URL's signature"))?
+    } else {
+        let has = |list| all.iter().any(|word| is_one_of(word, list));
+        let is_secret =
+            has(list!("password secret token apikey")) || has(list!("api")) && has(list!("key"));
+        (is_secret && !has(list!(ABOUT)) && !has(list!(NOT_SECRET))).then_some(Class::Perhaps)?
+    })
+}
+
+/// A name in a text.
+struct Place<'a> {
+    text: &'a [u8],
+    name: Range<usize>,
+    class: Class,
+    found: &'a mut Vec<Secret>,
+}
+
+impl<'a> Place<'a> {
+    fn new(text: &'a [u8], name: Range<usize>, class: Class, found: &'a mut Vec<Secret>) -> Self {
+        Self { text: &text[..text.len().min(name.end + LONGEST_VALUE)], name, class, found }
+    }
+
+    fn past(&self, at: usize, bytes: &[u8]) -> usize {
+        at + run(window(self.text, at, 200), |byte| bytes.contains(&byte))
+    }
+
+    fn name(&self) -> &'a [u8] {
+        &self.text[self.name.clone()]
+    }
+
+    fn is_in_capitals(&self) -> bool {
+        !self.name().iter().any(u8::is_ascii_lowercase)
+    }
+
+    /// Finds what ties the name to a value.
+    fn read(&mut self) {
+        let (text, end) = (self.text, self.name.end);
+        let quote = self.past(end, b"\\");
+        let is_quoted = text.get(quote).is_some_and(|&it| is_quote(it));
+        let closed = if is_quoted { self.past(quote + 1, b"])") } else { end };
+        let at = self.past(closed, b" \t");
+        if self.pair(closed) {
+            return;
+        }
+        let is_flag = self.name().starts_with(b"-");
+        match &text[at..] {
+            [b'(', ..] if at == end => self.call(at + 1),
+            [b'=', b'=', ..] | [b'!', b'=', ..] => {
+                _ = self.quoted(self.past(at + 1, b"= "), Tie::Loose)
+            }
+            [b':', b':', ..] => {}
+            // A test's result.
+            [b':', ..] if self.name() == b"PASS" => {}
+            // A URL's user, or a part of an ARN.
+            [b':', next, ..]
+                if at == end
+                    && *next != b' '
+                    && matches!(text[..self.name.start], [.., b':'] | [.., b'/', b'/']) => {}
+            [b'=', b'>', ..]
+            | [b':' | b'?', b'=', ..]
+            | [b'<', b'-', ..]
+            | [b'|', b'|', ..]
+            | [b'?', b'?', ..]
+            | [b'o', b'r', b' ', ..] => {
+                self.value(at + 2, Tie::Assigned);
+            }
+            [b'%', b'3', b'D' | b'd' | b'A', ..] => self.value(at + 3, Tie::Assigned),
+            [b':', b'-', next, ..] if *next != b' ' => self.value(at + 2, Tie::Literal),
+            [b'=', next, ..] if at == end && *next != b' ' => {
+                let is_setting = self.is_in_capitals()
+                    || is_flag
+                    || self.name.start > 0 && text[self.name.start - 1] == b';';
+                self.value(at + 1, if is_setting { Tie::Literal } else { Tie::Assigned });
+            }
+            [b'=', ..] => self.value(at + 1, Tie::Assigned),
+            [b':', ..] => self.value(self.past_type(at + 1).unwrap_or(at + 1), Tie::Assigned),
+            [b'[', ..] => {
+                self.past_type(at).into_iter().for_each(|at| self.value(at, Tie::Assigned))
+            }
+            [b'>', ..] if at == closed => self.element(at + 1),
+            [b',', ..] if is_quoted => {
+                // In `define("DB_PASSWORD", "x")` the name is no item of a list.
+                let before = text[..self.name.start].trim_end_with(|it| "\"'\\ ".contains(it));
+                let is_first = matches!(before, [.., last, b'('] if last.is_ascii_alphanumeric());
+                let tie =
+                    if is_first && self.is_in_capitals() { Tie::Assigned } else { Tie::Loose };
+                if !is_first
+                    || words(line_before(text, before.len(), 24))
+                        .any(|it| is_one_of(it, list!(SETTERS)))
+                {
+                    self.quoted(self.past(at + 1, b" \t\r\n"), tie);
+                }
+            }
+            [b'}' | b'\r' | b'\n', ..] if is_quoted => self.earlier_value(),
+            [b'{', ..] if is_quoted => self.terraform(at),
+            [b'i', b's', b' ' | b':', ..] if !is_quoted => self.value(at + 3, Tie::Loose),
+            _ if at > closed => match self.past_type(at) {
+                Some(at) => self.value(at, Tie::Assigned),
+                None if is_flag || self.is_in_capitals() && text.get(at) == Some(&b'\'') => {
+                    self.value(at, Tie::Literal)
+                }
+                None if self.name() == b"requirepass"
+                    || text[..self.name.start].ends_with(b"ENV ") =>
+                {
+                    self.value(at, Tie::Literal)
+                }
+                None if self.name().eq_ignore_ascii_case(b"pass")
+                    || text[..self.name.start].ends_with(b"$") => {}
+                None if let Some(at) = self.past_attributes(at) => self.element(at),
+                None => self.value(at, Tie::Loose),
+            },
+            _ => {}
+        }
+    }
+
+    /// Past the `=` of `name: Type = "…"`, `name Type = "…"` or `name[] = "…"`.
+    fn past_type(&self, at: usize) -> Option<usize> {
+        let length =
+            run(window(self.text, at, 40), |it| is_in_name(it) || b" &[]<>|?'".contains(&it));
+        (self.text[at..at + length].ends_with(b" ") && self.text[at + length..].starts_with(b"= "))
+            .then_some(at + length + 1)
+    }
+
+    /// Past the `>` of `<name a="b">`.
+    fn past_attributes(&self, at: usize) -> Option<usize> {
+        let before = line_before(self.text, self.name.start, 16);
+        before
+            .trim_end_with(|it| it == ':' || it.is_alphanumeric())
+            .ends_with(b"<")
+            .then_some(())?;
+        Some(at + window(self.text, at, 200).find_byte(b'>')? + 1)
+    }
+
+    /// The value in `{"value": "…", "name": "password"}`.
+    fn earlier_value(&mut self) {
+        let from = self.name.start.saturating_sub(400);
+        let before = &self.text[from..self.name.start];
+        if before.trim_end_with(|it| "\": ".contains(it)).ends_with(b"name")
+            && let Some(at) = before.rfind("\"value\":").filter(|&at| !before[at..].contains(&b'{'))
+        {
+            self.quoted(self.past(from + at + 8, b" "), Tie::Assigned);
+        }
+    }
+
+    /// The name is itself a value, and the next field is `value`: in HAR, Kubernetes and XML.
+    fn pair(&mut self, from: usize) -> bool {
+        let mut at = from;
+        if !matches!(
+            self.text.get(self.past(at, b" ")),
+            Some(b',' | b'\r' | b'\n' | b'<' | b'v' | b'c' | b'a')
+        ) {
+            return false;
+        }
+        for _ in 0..3 {
+            at = self.past(at, b" \t\r\n,\"'\\</>:");
+            let word =
+                &self.text[at..at + run(window(self.text, at, 20), |it| it.is_ascii_alphabetic())];
+            at += word.len();
+            if is_one_of(word, list!("value parametervalue content string")) {
+                let before = line_before(self.text, self.name.start, 32)
+                    .trim_end_with(|it| !it.is_alphabetic());
+                if !words(before).last().is_some_and(|it| is_one_of(it, list!("name key"))) {
+                    return false;
+                }
+                let at = self.past(at, b"\\\"' ");
+                match self.text.get(at) {
+                    Some(b':' | b'=') => self.value(at + 1, Tie::Assigned),
+                    Some(b'>') => self.element(at + 1),
+                    _ => return false,
+                }
+                return true;
+            } else if !is_one_of(word, list!("name key n android")) {
+                break;
+            }
+        }
+        false
+    }
+
+    /// The default of `variable "name" { … }`.
+    fn terraform(&mut self, open: usize) {
+        let block = window(self.text, open, 400);
+        let block = &block[..block.find("\n}").or(block.find_byte(b'}')).unwrap_or(block.len())];
+        for at in block.find_iter("default").map(|at| open + at + "default".len()) {
+            self.quoted(self.past(at, b" ="), Tie::Assigned);
+        }
+    }
+
+    /// The text of an XML element.
+    fn element(&mut self, at: usize) {
+        let at = self.past(at, b" \t\r\n");
+        let (at, close) = match self.text[at..].starts_with(b"<![CDATA[") {
+            true => (at + 9, "]]>"),
+            false => (at, "</"),
+        };
+        let length = run(&self.text[at..], |it| it > b' ' && it != close.as_bytes()[0]);
+        if self.text[self.past(at + length, b" \t\r\n")..].starts_with(close.as_bytes()) {
+            self.judge(at..at + length, Tie::Assigned, true);
+        }
+    }
+
+    /// `setPassword("…")`, or the last argument of `login("me", "…")`.
+    fn call(&mut self, at: usize) {
+        if self.class != Class::Login {
+            let is_setter = words(self.name()).any(|word| is_one_of(word, list!("set with")))
+                || self.name().starts_with(b".");
+            self.quoted(at, if is_setter { Tie::Assigned } else { Tie::Loose });
+            return;
+        }
+        let arguments = window(self.text, at, 200);
+        let arguments =
+            &arguments[..memchr::memchr2(b')', b'\n', arguments).unwrap_or(arguments.len())];
+        if let Some(comma) = arguments.rfind_byte(b',') {
+            self.class = Class::Password;
+            self.quoted(self.past(at + comma + 1, b" "), Tie::Loose);
+        }
+    }
+
+    fn value(&mut self, at: usize, mut tie: Tie) {
+        let text = self.text;
+        let mut at = self.past(at, b" \t");
+        let opener = self.past(at, b"|>-+([\\");
+        if matches!(text.get(self.past(opener, b" ")), Some(b'\r' | b'\n')) {
+            // The value is on the next line: a block of YAML, a list, or a long string.
+            let next = self.past(opener, b" \t\r\n");
+            let is_block = matches!(text[at], b'|' | b'>');
+            let is_item = text[next..].starts_with(b"- ");
+            if self.class == Class::Cookies && text[at] == b'[' {
+                return self.cookie_list(at);
+            } else if !is_block && !is_item && !text.get(next).is_some_and(|&it| is_quote(it)) {
+                return;
+            }
+            tie = if is_block { tie } else { Tie::Loose };
+            at = next + 2 * usize::from(is_item);
+        }
+        match (self.class, text.get(at)) {
+            (Class::Cookies, Some(b'[')) => return self.cookie_list(at),
+            (Class::Authorization, Some(b'(' | b'[')) => {
+                self.class = Class::Login;
+                return self.call(at + 1);
+            }
+            _ => {}
+        }
+        if text[at..].starts_with(b"ConvertTo-SecureString ") {
+            at = self.past(at + 22, b" ");
+        } else if tie == Tie::Literal
+            && text[at..].starts_with(b"{")
+            && let Some(close) = window(text, at, 128).find("};")
+        {
+            // ODBC's quotes.
+            return self.judge(at + 1..at + close, Tie::Loose, false);
+        }
+        // As in `Secret("…")`, `[]byte("…")` and `["…", "…"]`.
+        let wrapper = at + run(window(text, at, 40), |it| is_in_name(it) || b"[]:".contains(&it));
+        if text.get(wrapper) == Some(&b'(') || text[at..wrapper].ends_with(b"[") {
+            let mut next = wrapper + usize::from(text.get(wrapper) == Some(&b'('));
+            let count = self.found.len();
+            for _ in 0..16 {
+                let Some(end) = self.quoted(next, Tie::Loose) else { break };
+                next = self.past(end, b"\\\"', \t\r\n") - 1;
+            }
+            if self.found.len() > count {
+                return;
+            }
+        }
+        if self.quoted(at, tie).is_none() {
+            self.bare(at, tie);
+        }
+    }
+
+    /// Judges the string that starts at `at`, if one does. Gives where its text ends.
+    fn quoted(&mut self, at: usize, tie: Tie) -> Option<usize> {
+        let text = self.text;
+        let prefix = at + run(window(text, at, 2), |it| b"bruBRLNf@".contains(&it));
+        let open = self.past(prefix, b"\\");
+        let quote = *text.get(open).filter(|&&it| is_quote(it))?;
+        let start = open + if text[open..].starts_with(&[quote; 3]) { 3 } else { 1 };
+        let mut end = start;
+        // Within JSON a string's quotes are escaped, and elsewhere an escaped quote is in it.
+        while let Some(&byte) =
+            text.get(end).filter(|&&it| it != quote && it != b'\n' && it != b'\r')
+        {
+            match (byte, text.get(end + 1)) {
+                (b'\\', Some(&next)) if open > prefix && next == quote => break,
+                (b'\\', Some(&next)) if next == quote || next == b'\\' => end += 2,
+                _ => end += 1,
+            }
+        }
+        // A string before a colon is the next name.
+        if text.get(end + 1) != Some(&b':') || !values::is_wordy(&text[start..end]) {
+            let length = text[start..end].strip_suffix(br"\n").map_or(end - start, <[u8]>::len);
+            self.judge(start..start + length, tie, true);
+        }
+        Some(end)
+    }
+
+    fn bare(&mut self, at: usize, tie: Tie) {
+        let rest = &self.text[at..];
+        let first = rest.get(run(rest, is_in_name));
+        let is_header = match self.class {
+            Class::Authorization => first == Some(&b' ') && rest[0].is_ascii_alphabetic(),
+            Class::Cookies => first == Some(&b'='),
+            _ => false,
+        };
+        if is_header && tie > Tie::Loose {
+            let has_strings = rest.starts_with(b"Digest ")
+                || rest.starts_with(b"OAuth ")
+                || rest.starts_with(b"Token token=");
+            let length =
+                run(rest, |it| it >= b' ' && (has_strings || !is_quote(it) && it != b'\\'));
+            return self.judge(at..at + length, tie, false);
+        }
+        let word = &rest[..run(rest, |it| it > b' ' && !is_quote(it) && it != b'\\')];
+        let short = &word[..word.find_byteset(";&,()[]{}<>|").unwrap_or(word.len())];
+        let short = &short[..short.find("%26").unwrap_or(short.len())];
+        // A setting that has a line to itself may have any character in its value.
+        let is_first = || {
+            words(line_before(self.text, self.name.start, 40))
+                .all(|it| is_one_of(it, list!("export env set")))
+        };
+        let is_last = matches!(rest.get(word.len()), None | Some(b'\r' | b'\n'));
+        let is_code = |word: &[u8]| {
+            word.last().is_some_and(|it| b",;([{".contains(it))
+                || short.len() < 12 && word.last().is_some_and(|it| b")]>}".contains(it))
+        };
+        let value = match word.get(short.len()) {
+            None => short,
+            Some(_)
+                if is_last
+                    && !is_code(word)
+                    && !word[short.len()..].contains(&b'=')
+                    && !values::is_wordy(word)
+                    && word.find_byteset(".").is_none()
+                    && is_first() =>
+            {
+                word
+            }
+            Some(b'(' | b'[' | b'{') => return,
+            Some(b'<') if word.get(short.len() + 1) != Some(&b'/') => return,
+            Some(_) => short,
+        };
+        let value = value.trim_end_with(|it| it == '.' || it == ':');
+        // A mark in the place of a number would break JSON.
+        if self.text[self.name.end] != b'"'
+            || !value.to_str().is_ok_and(|it| it.parse::<f64>().is_ok())
+        {
+            self.judge(at..at + value.len(), tie, false);
+        }
+    }
+
+    /// The values of a HAR file's `"cookies": [{"name": …, "value": …}]`.
+    fn cookie_list(&mut self, open: usize) {
+        let list = &self.text[open..];
+        let list = &list[..memchr::memchr2(b']', b'[', &list[1..]).unwrap_or(list.len() - 1) + 1];
+        for at in list.find_iter("\"value\"") {
+            let start = self.past(open + at + 7, b": \"");
+            self.cookie(start..start + run(&self.text[start..], |it| it > b' ' && it != b'"'));
+        }
+    }
+
+    fn cookie(&mut self, span: Range<usize>) {
+        if span.len() >= 16 && is_random(&self.text[span.clone()]) {
+            self.found.push(Secret { kind: "a cookie", span });
+        }
+    }
+
+    fn judge(&mut self, mut span: Range<usize>, tie: Tie, is_quoted: bool) {
+        let mut value = &self.text[span.clone()];
+        if self.class == Class::Cookies && value.contains(&b'=') {
+            for pair in value.split_str(";") {
+                let (name, value) = pair.split_once_str("=").unwrap_or((b"", pair));
+                let start = span.start + pair.len() - value.len();
+                if !is_one_of(name.trim_ascii(), list!("path domain expires")) {
+                    self.cookie(start..start + run(value, |it| it > b' '));
+                }
+                span.start += pair.len() + 1;
+            }
+            return;
+        }
+        if let Some((scheme, rest)) = value.split_once_str(" ")
+            && (self.class == Class::Authorization
+                || is_one_of(scheme, list!("bearer basic token")))
+            && scheme.iter().all(|&it| is_url_safe(it))
+        {
+            if is_random(scheme) && scheme.len() >= 20 {
+                value = scheme;
+            } else {
+                // Of several parameters, the signature is the secret.
+                let signature = ["ignature=", "response=", "token="]
+                    .iter()
+                    .find_map(|it| Some(rest.find(it)? + it.len()));
+                let rest = rest[signature.unwrap_or(0)..].trim_start_with(|it| "\\\"".contains(it));
+                span.start = span.end - rest.len();
+                value = &rest[..run(rest, |it| it > b' ' && !b",;\"\\)]}<".contains(&it))];
+            }
+            span.end = span.start + value.len();
+        }
+        if value.len() < 6 {
+            return;
+        }
+        let least = if tie == Tie::Loose { 12 } else { 8 };
+        let is_generated = |least: usize| {
+            value.len() >= least && is_random(value) && (is_quoted || !is_expression(value))
+        };
+        let is_literal = is_quoted || tie == Tie::Literal;
+        let is_sure = tie > Tie::Loose && !self.name().ends_with(b"ds");
+        let is_picked = || {
+            is_sure && is_chosen(value) && (is_literal || !is_variable(value))
+                || value.len() >= 12
+                    && values::oddities(value) >= if is_sure && is_literal { 2 } else { 3 }
+        };
+        let kind = match self.class {
+            // The shell's `PWD` is a directory.
+            Class::Password
+                if value[0] == b'/' && self.name().ends_with(b"PWD") && self.name().len() <= 6 =>
+            {
+                None
+            }
+            Class::Password => {
+                let is_plain = tie == Tie::Literal
+                    && self.text[span.start - 1] != b' '
+                    && value.iter().all(u8::is_ascii_lowercase)
+                    && values::is_word(value)
+                    && !is_variable(value);
+                (is_generated(least) || is_picked() || is_plain).then_some("a password")
+            }
+            // In Kubernetes a `secret` is mostly the name of one.
+            Class::Secret => (is_generated(least)
+                || (has_both_cases(value) || !value.contains(&b'-')) && is_picked())
+            .then_some("a secret"),
+            // Git's names a public key.
+            Class::Key(_) if self.name().ends_with(b"signingkey") && values::is_hex(value) => None,
+            Class::Key(kind) => is_generated(least + 2).then_some(kind),
+            Class::Authorization => is_generated(12).then_some("a credential"),
+            Class::Perhaps => {
+                let is_setting = self.is_in_capitals() && words(self.name()).nth(1).is_some();
+                let is_plain = value.iter().all(|&it| is_url_safe(it) || b"+/=".contains(&it));
+                let is_unlike_id = has_both_cases(value)
+                    && (value.len() >= 32 || value.find_byteset("-_/").is_none())
+                    && !value
+                        .split(|it| b"-_/".contains(it))
+                        .any(|it| it.len() >= 12 && values::is_hex(it));
+                (tie > Tie::Loose && is_plain && (is_setting || is_unlike_id) && is_generated(20))
+                    .then_some("a key")
+            }
+            Class::Cookies => (tie > Tie::Loose && is_generated(16)).then_some("a cookie"),
+            Class::Login => None,
+        };
+        let is_id = values::is_uuid(value)
+            && tie == Tie::Loose
+            && !self.name().eq_ignore_ascii_case(b"bearer");
+        self.found.extend(kind.filter(|_| !is_id).map(|kind| Secret { kind, span }));
+    }
+}
+
+/// As `a1.b2c3`, `self->x2y` and `n=0x1f`: short names between operators.
+fn is_expression(value: &[u8]) -> bool {
+    let value = value.trim_end_with(|it| it == '=');
+    value.find_byteset(".=:").is_some()
+        && value.split(|it| b".=:_".contains(it)).all(|it| it.len() < 12 || values::is_wordy(it))
+}
+
+/// Whether a value without quotes is more likely a variable or a type than a chosen password.
+fn is_variable(value: &[u8]) -> bool {
+    let is_about = |word: &[u8]| {
+        is_one_of(
+            word,
+            list!(
+                "password passwd pass pwd secret token key hash arg args param input str string field option base sha md utf int uint bytes"
+            ),
+        )
+    };
+    !value[0].is_ascii_alphanumeric()
+        || value.iter().all(|&it| is_url_safe(it) || b"?!*".contains(&it))
+            && (value.contains(&b'_')
+                || words(value).any(is_about)
+                || !value.iter().any(u8::is_ascii_digit)
+                    && value.iter().any(|it| b"?!*".contains(it)))
+}
