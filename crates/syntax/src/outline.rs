@@ -306,7 +306,7 @@ pub fn of_scanned(language: Language, text: &Text, structure: Structure) -> Stru
             if closes_type || is_settings && indent == 0 {
                 kept.keep(row..row + 1);
             }
-        } else if !line.is_empty() {
+        } else if !line.is_empty() && !line.starts_with(b"#") {
             let is_first = |level: &mut Option<usize>| indent <= *level.get_or_insert(indent);
             let is_member = match holder.filter(|_| inner.is_some_and(|it| it.kind == Kind::Type)) {
                 Some(index) => is_first(&mut levels[index]),

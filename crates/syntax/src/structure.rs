@@ -136,7 +136,8 @@ impl Structure {
     pub fn find(&self, name: &str) -> Vec<&Definition> {
         let ending = format!(".{}", parts(name).join("."));
         let fits = |it: &&Definition| {
-            it.name == name
+            it.name.strip_suffix(['?', '!']) == Some(name)
+                || it.name == name
                 || ending.ends_with(&it.name)
                     && format!(".{}", self.qualified(it)).ends_with(&ending)
         };

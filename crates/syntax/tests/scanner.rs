@@ -20,6 +20,9 @@ fn a_definition_ends_at_its_last_line() {
     assert_eq!(places(JavaScript, code), ["describe 'a' 0..5", "describe 'a'.it 'b' 1..4"]);
     let code = "// B.\nvoid A::b()\n{\nout:\n#if C\n  d();\n#endif\n}\n\n// E.\n";
     assert_eq!(places(Cpp, code), ["A.b 0..8"]);
+    assert_eq!(places(Go, "func a() {\n\tb(`\nfunc c() {\n`)\n}\n"), ["a 0..5"]);
+    assert_eq!(places(Language::Ruby, "def a?\nend\ndef [](b)\nend\n"), ["a? 0..2", "[] 2..4"]);
+    assert_eq!(places(Language::CSharp, "public int A\n{\n  get;\n}\n"), ["A 0..4"]);
 }
 
 #[test]
@@ -37,7 +40,7 @@ fn definitions_in_many_languages() {
         "    async def it(self):",
         "class it(Base):",
         "it = 3",
-        "  def self.it?",
+        "  def self.it",
         "pub(crate) const fn it<T>(x: T) {",
         "impl<T: Clone> fmt::Display for it<T> {",
         "macro_rules! it {",
@@ -56,6 +59,7 @@ fn definitions_in_many_languages() {
         "static const char *it(int a,\n    int b) {",
         "struct node *it(void)\n{",
         "it(int a)\n{",
+        "T it(int a) {  // A comment.",
         "void Outer::it() const {",
         "#define it(x) (x)",
         "  public <T> Map<K, T> it(T a) throws IOException {",

@@ -18,6 +18,8 @@ pub(super) fn read(line: &Line, language: Language) -> Found {
     if language == Haskell {
         return haskell(line);
     }
+    let line =
+        &Line { text: if has_braces { without_comment(line.text) } else { line.text }, ..*line };
     // Most lines are statements, and their first two bytes say so.
     if line.indent > 0 && !has_braces && !is_wordy && !may_start_keyword(line.text) {
         return None;
@@ -40,7 +42,8 @@ pub(super) fn read(line: &Line, language: Language) -> Found {
             b"template" if next.starts_with(b"<") => past_brackets(next)?,
             b"extern" if matches!(next, [b'"', b'C' | b'c', b'"', b' ', ..]) => &next[4..],
             b"const" if matches!(next_word(), b"fn" | b"unsafe" | b"val" | b"enum") => next,
-            b"enum" | b"case" | b"fun" | b"class" | b"package"
+            b"package" if language == Swift || next_word() == b"object" => next,
+            b"enum" | b"case" | b"fun" | b"class"
                 if matches!(
                     next_word(),
                     b"class" | b"object" | b"interface" | b"func" | b"var"
@@ -88,9 +91,19 @@ pub(super) fn read(line: &Line, language: Language) -> Found {
             b"if" | b"else" | b"for" | b"foreach" | b"while" | b"switch" | b"return" | b"catch"
             | b"do" | b"new" | b"throw" | b"case" | b"await" | b"yield" | b"try" | b"using"
             | b"import" | b"assert" | b"elif" => return None,
+            _ if language == Language::CSharp && rest.len() < line.text.len() => {
+                return property(line).or_else(like_c);
+            }
             _ => return test(rest).or_else(|| value(rest)).or_else(like_c),
         };
     }
+}
+
+fn without_comment(line: &[u8]) -> &[u8] {
+    let Some(at) = memchr(b'/', line) else { return line };
+    let is_comment = line[..at].ends_with(b" ") && matches!(line[at..], [_, b'/' | b'*', b' ', ..]);
+    let ends_line = is_comment && (line[at + 1] == b'/' || line.ends_with(b"*/"));
+    if ends_line { line[..at].trim_ascii_end() } else { line }
 }
 
 fn may_start_keyword(line: &[u8]) -> bool {
@@ -168,16 +181,18 @@ fn function(text: &[u8], keyword: &[u8], language: Language) -> Found {
         return named(name, Kind::Function);
     }
     let (name, tail) = qualified(text);
-    if language == Scala && name.is_empty() {
-        return named(text.split(|b| b" ([".contains(b)).next()?, Kind::Function);
+    if keyword.starts_with(b"def") {
+        // The name may be an operator, or end in `?`.
+        let end = text[name.len()..]
+            .iter()
+            .position(|b| b" (,:;".contains(b) || *b == b'[' && language != Language::Ruby);
+        return named(&text[..end.map_or(text.len(), |end| name.len() + end)], Kind::Function);
     }
     // In Zig, a generic type is a function that returns it.
     let kind =
         if language == Zig && tail.ends_with(b") type {") { Kind::Type } else { Kind::Function };
     // "function that returns" is a sentence in a comment.
-    named(name, kind).filter(|_| {
-        keyword.starts_with(b"def") || tail.first().is_some_and(|b| b"(<[{".contains(b))
-    })
+    named(name, kind).filter(|_| tail.first().is_some_and(|b| b"(<[{".contains(b)))
 }
 
 /// `is_sure` says that in this language the keyword before `text` has no other use.
@@ -232,7 +247,12 @@ fn assigned(text: &[u8], indent: usize, assigns_functions: bool) -> Found {
     let (name, tail) = qualified(text);
     let value = tail.strip_prefix(b"=").or(tail.strip_prefix(b":"))?.trim_ascii_start();
     let is_arrow = value.ends_with(b"=> {") && (value.starts_with(b"(") || !value.contains(&b'('));
+    // These only give a local name to what another file defines.
+    let is_alias = value.starts_with(b"require(")
+        || value.starts_with(b"@import(")
+        || qualified(value).1 == b";" && trailing_word(qualified(value).0).1 == name;
     match leading_word(value).0 {
+        _ if is_alias => None,
         _ if is_arrow => named(name, Kind::Function),
         b"function" | b"async" => named(name, Kind::Function),
         b"struct" | b"enum" | b"union" | b"packed" | b"extern" | b"opaque"
@@ -243,6 +263,20 @@ fn assigned(text: &[u8], indent: usize, assigns_functions: bool) -> Found {
         _ if indent == 0 && tail.contains(&b'=') => named(name, Kind::Value),
         _ => None,
     }
+}
+
+/// C#'s `public int Size { get; }`, whose brace may be on the next line.
+fn property(line: &Line) -> Found {
+    let (head, tail) = line
+        .text
+        .split_at(line.text.iter().position(|b| b"{(=;".contains(b)).unwrap_or(line.text.len()));
+    let has_body =
+        matches!(tail, [b'{', ..] | [b'=', b'>', ..]) || tail.is_empty() && has_brace_below(line);
+    named(trailing_word(head.trim_ascii_end()).1, Kind::Function).filter(|_| has_body)
+}
+
+fn has_brace_below(line: &Line) -> bool {
+    line.after[..line.after.len().min(80)].trim_ascii_start().starts_with(b"{")
 }
 
 /// `static int name(…) {`, `Type::name(…)` or a method's `name(…) {`.
@@ -266,20 +300,24 @@ fn c_function(line: &Line, language: Language) -> Found {
         let is_last = |&at: &usize| head[at] == b'<' && past_brackets(&head[at..]) == Some(b"");
         &head[..(0..head.len()).find(is_last).unwrap_or(head.len())]
     });
-    let (before, name) = trailing_word(head);
+    let (before, name) = match trailing_word(head) {
+        (_, b"") => head.split_at(memmem::rfind(head, b"operator")?),
+        split => split,
+    };
     let is_factory = language == Dart && before.starts_with(b"factory ");
     if before.ends_with(b".") && !is_factory
         || before.ends_with(b"->")
         || before.iter().any(|b| b"=\"'+|!/".contains(b))
-        || matches!(name, b"" | b"function" | b"if" | b"while" | b"for" | b"catch")
+        || matches!(name, b"function" | b"if" | b"while" | b"for" | b"catch")
     {
         return None;
     }
     let count = |wanted: u8| arguments.iter().filter(|&&b| b == wanted).count();
-    let brace_below = || after[..after.len().min(80)].trim_ascii_start().starts_with(b"{");
     let has_type = before.contains(&b' ') && !before.ends_with(b": ") && !before.contains(&b',');
     let has_body = count(b'(') == count(b')')
-        && (matches!(text, [.., b'{' | b'}']) || brace_below() || arrow.is_some() && has_type);
+        && (matches!(text, [.., b'{' | b'}'])
+            || has_brace_below(line)
+            || arrow.is_some() && has_type);
     // A prototype ends in a semicolon instead.
     let body_follows = || after.iter().take(600).find(|b| b"{;".contains(b)) == Some(&b'{');
     let is_open = count(b'(') > count(b')');
@@ -309,8 +347,12 @@ fn haskell(line: &Line) -> Found {
         b"import" | b"module" | b"where" | b"deriving" | b"infix" | b"infixl" | b"infixr" => None,
         b"data" | b"newtype" | b"type" | b"class" | b"instance" => {
             let tail = &tail[memmem::find(tail, b"=> ").map_or(0, |at| at + 2)..];
-            let mut words = tail.split(|b| b" ()".contains(b));
-            let name = words.find(|it| it.first().is_some_and(u8::is_ascii_uppercase));
+            let words = tail.split(|b| b" ()".contains(b));
+            // An instance is named after its type, which follows its class.
+            let name = words
+                .filter(|it| it.first().is_some_and(u8::is_ascii_uppercase))
+                .take(1 + usize::from(word == b"instance"))
+                .last();
             named(name.unwrap_or(word), Kind::Type)
         }
         b"" if !tail.starts_with(b"(") => None,

@@ -49,7 +49,7 @@ struct Scanner<'a> {
     /// The lines up to this byte are inside a string or a comment, or are an attribute's rest.
     string_end: usize,
     preamble_end: usize,
-    /// Where `"""` and `'''` stand in the rest of the text, the last first.
+    /// Where the quotes of multi-line strings stand in the rest of the text, the last first.
     quotes: Vec<usize>,
 }
 
@@ -63,7 +63,7 @@ pub fn scan(language: Language, content: &[u8]) -> Structure {
         preamble: None,
         string_end: 0,
         preamble_end: 0,
-        quotes: triple_quotes(language, content),
+        quotes: long_quotes(language, content),
     };
     scanner.found.blocks.push(Block { lines: 0..0, bytes: 0..0, owner: None });
     let (mut start, is_code) = (content.len() - without_bom(content).len(), language.is_code());
@@ -218,9 +218,18 @@ impl Scanner<'_> {
             let before =
                 &content[line.place.byte.max(self.string_end).max(at.saturating_sub(200))..at];
             let is_odd = |quote| before.iter().filter(|&&b| b == quote).count() % 2 == 1;
-            if !is_odd(b'"') && !is_odd(b'\'') && !before.ends_with(b"# ") {
-                let closes = |&&it: &&usize| content[it] == content[at] && content[it - 1] != b'\\';
-                self.string_end = self.quotes.iter().rev().find(closes).map_or(end, |it| it + 3);
+            let is_quoted =
+                is_odd(b'"') || is_odd(b'\'') || matches!(before, [.., b'#', b' '] | [.., b'\\']);
+            // A backtick may stand in a pattern or a comment too.
+            let is_in_pattern = content[at] == b'`' && before.contains(&b'/');
+            if !is_quoted && !is_in_pattern {
+                let closes = |&&it: &&usize| {
+                    content[it] == content[at]
+                        && (content[it - 1] != b'\\'
+                            || content[it - 2] == b'\\'
+                            || self.language == Language::Go)
+                };
+                self.string_end = self.quotes.iter().rev().find(closes).map_or(end, |it| it + 1);
             }
         }
     }
@@ -269,7 +278,16 @@ impl Scanner<'_> {
         }
         // The parenthesis of a call, as in `it('adds', () => {`, holds the body too.
         let is_whole = kind == Kind::Value || line.text.ends_with(b"{") || name.contains(&b' ');
-        let more = if is_whole { 0 } else { closing(line.text, line.after, LONGEST_SIGNATURE).0 };
+        let goes_on = |it: &&[u8]| {
+            matches!(it.trim_ascii_start(), [b':', b':', ..] | [b'-' | b'=', b'>', ..])
+        };
+        let more = if self.language == Language::Haskell {
+            line.after.split(|&b| b == b'\n').take(LONGEST_SIGNATURE).take_while(goes_on).count()
+        } else if is_whole {
+            0
+        } else {
+            closing(line.text, line.after, LONGEST_SIGNATURE).0
+        };
         let definition = Definition::new(name, kind, from.row..row + 1, row..row + 1 + more);
         let parent = self.open.last().map(|&(index, _)| index);
         self.open.push((self.found.definitions.len(), line.indent));
@@ -333,11 +351,12 @@ fn closing(line: &[u8], after: &[u8], most: usize) -> (usize, usize) {
     (0, 0)
 }
 
-fn triple_quotes(language: Language, content: &[u8]) -> Vec<usize> {
+fn long_quotes(language: Language, content: &[u8]) -> Vec<usize> {
     use Language::*;
     let marks: &[&str] = match language {
         Python | Cython | Dart | Groovy | Elixir => &["\"\"\"", "'''"],
         Kotlin | Swift | Scala | Java | Julia => &["\"\"\""],
+        Go | JavaScript | TypeScript | Tsx => &["`"],
         _ => &[],
     };
     let mut quotes: Vec<_> = marks.iter().flat_map(|it| memmem::find_iter(content, it)).collect();
