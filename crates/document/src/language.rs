@@ -45,7 +45,8 @@ macro_rules! table {
 }
 
 // The columns: the endings of files, or after `/` their whole names, in lower case; the other
-// names that a fenced block or a `#!` line may give; and what starts a comment.
+// names that a fenced block or a `#!` line may give; and what starts a comment. An office
+// document has the language that it is converted to.
 table! {
     Python     Keywords "py pyi pyw /sconstruct /sconscript" "python pypy uv" "#",
     Cython     Keywords "pyx pxd pxi" "cython" "#",
@@ -94,7 +95,7 @@ table! {
     Html       Web      "html htm xhtml" "" "<!--",
     Css        Web      "css scss less" "" "/* //",
     Template   Web      "erb haml jinja twig tmpl cshtml razor xaml" "" "<!-- {#",
-    Markdown   Prose    "md markdown mdx" "" "<!--",
+    Markdown   Prose    "md markdown mdx pdf doc docx docm odt rtf epub ppt pptx odp" "" "<!--",
     Markup     Prose    "rst adoc asciidoc rdoc org tex pod" "" "",
     Text       Prose    "txt" "text plaintext plain" "",
     Yaml       Settings "yaml yml neon" "" "#",
@@ -109,7 +110,7 @@ table! {
     Jsonc      Data     "jsonc json5" "" "// /*",
     JsonLines  Data     "jsonl ndjson" "" "",
     Notebook   Data     "ipynb" "" "",
-    Csv        Data     "csv tsv" "" "",
+    Csv        Data     "csv tsv xlsx xlsm xlsb xls ods" "" "",
     Xml        Data     "xml svg" "" "<!--",
     Diff       Data     "diff patch" "udiff" "",
     Log        Data     "log" "" "",
@@ -126,10 +127,12 @@ impl Language {
     /// The language that a file's name gives, or else its `#!` line. `text` may be only its start.
     pub fn of(path: &str, text: &[u8]) -> Self {
         let name = format!("/{}", &path[directory(path).len()..]).to_ascii_lowercase();
-        let (stem, ending) = split_name(&name);
+        let unpacked = [".gz", ".zst", ".xz", ".bz2"].iter().find_map(|it| name.strip_suffix(it));
+        let name = unpacked.unwrap_or(&name);
+        let (stem, ending) = split_name(name);
         // As in `app.log.1`.
         let is_rotated = stem.ends_with(".log") && !ending.contains(char::is_alphabetic);
-        match BY_ENDING.get(&*name).or(BY_ENDING.get(ending)) {
+        match BY_ENDING.get(name).or(BY_ENDING.get(ending)) {
             Some(Self::C) if ending == "h" && is_cpp(text) => Self::Cpp,
             Some(&language) => language,
             None if is_rotated => Self::Log,

@@ -62,6 +62,7 @@ fn a_language_comes_from_a_name_or_a_first_line() {
         ("app.log.1", "", Language::Log),
         ("run", "\u{feff}#!/usr/bin/env -S python3.12 -u\r\n", Language::Python),
         ("run", "#!/bin/awk -f\n", Language::Script),
+        ("a.csv.gz", "", Language::Csv),
         ("go", "", Language::Unknown),
     ] {
         assert_eq!(Language::of(path, text.as_bytes()), language, "{path}");

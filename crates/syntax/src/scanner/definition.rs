@@ -4,7 +4,7 @@ use document::Family;
 use document::Language::{self, Dart, Elixir, Haskell, Kotlin, Lua, Scala, Swift, Zig};
 use memchr::{memchr, memmem, memrchr};
 
-use super::Line;
+use super::line::Line;
 use crate::structure::Kind;
 use crate::words::{leading_word, trailing_word};
 

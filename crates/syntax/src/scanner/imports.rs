@@ -4,7 +4,7 @@ use document::paths::{is_index, segments};
 use document::{Family, Language};
 use memchr::memmem;
 
-use super::Line;
+use super::line::Line;
 use crate::structure::Import;
 use crate::words::leading_word;
 

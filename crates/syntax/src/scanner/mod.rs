@@ -2,10 +2,13 @@
 
 mod definition;
 mod imports;
+mod line;
 
 use document::{Family, Language, without_bom};
-use memchr::{memchr, memmem};
+use memchr::memmem;
 
+pub use self::line::is_closer;
+use self::line::{LONGEST_DEFINITION, Line, Place, closing, indentation};
 use crate::masks::line_ends;
 use crate::structure::{Block, Definition, Kind, Lines, Structure};
 use crate::words::leading_word;
@@ -15,26 +18,8 @@ const LONG_LINES: usize = 24;
 /// A block ends here even with no blank line.
 const MOST_LINES: usize = 48;
 const MOST_BYTES: usize = 4096;
-/// A longer line is data, whatever it starts with.
-const LONGEST_DEFINITION: usize = 400;
 /// A longer signature is given by its first line.
 const LONGEST_SIGNATURE: usize = 12;
-
-/// The start of a line.
-#[derive(Clone, Copy)]
-struct Place {
-    byte: usize,
-    row: usize,
-}
-
-struct Line<'a> {
-    place: Place,
-    indent: usize,
-    /// Trimmed.
-    text: &'a [u8],
-    /// The text below it.
-    after: &'a [u8],
-}
 
 struct Scanner<'a> {
     language: Language,
@@ -320,37 +305,6 @@ enum Relation {
     Aside,
 }
 
-pub fn is_closer(line: &[u8]) -> bool {
-    matches!(line, [b'}' | b')' | b']', ..])
-        || matches!(leading_word(line), (b"end", [] | [b')' | b',' | b';' | b'.', ..]))
-        || line.starts_with(b"end ") && !line.contains(&b'=')
-}
-
-/// How many lines and bytes of `after` it takes to close the brackets that `line` leaves open.
-/// Both are 0 if it takes more than `most` lines.
-fn closing(line: &[u8], after: &[u8], most: usize) -> (usize, usize) {
-    let depth = |line: &[u8]| -> isize {
-        let step = |b: &u8| isize::from(b"({".contains(b)) - isize::from(b")}".contains(b));
-        line.iter().map(step).sum()
-    };
-    let (mut open, mut bytes) = (depth(line), 0);
-    for rows in 0..most {
-        let rest = &after[bytes..after.len().min(bytes + LONGEST_DEFINITION)];
-        if open <= 0 {
-            return (rows, bytes);
-        }
-        let Some(end) = memchr(b'\n', rest) else { break };
-        let below = rest[..end].trim_ascii();
-        // The brace of a body, as in `) {`, is not part of the signature's brackets.
-        let opens_body = below.ends_with(b"{") && open + depth(below) == 1;
-        (open, bytes) = (
-            if opens_body && depth(below) <= 0 { 0 } else { open + depth(below) },
-            bytes + end + 1,
-        );
-    }
-    (0, 0)
-}
-
 fn long_quotes(language: Language, content: &[u8]) -> Vec<usize> {
     use Language::*;
     let marks: &[&str] = match language {
@@ -362,19 +316,6 @@ fn long_quotes(language: Language, content: &[u8]) -> Vec<usize> {
     let mut quotes: Vec<_> = marks.iter().flat_map(|it| memmem::find_iter(content, it)).collect();
     quotes.sort_by_key(|&at| std::cmp::Reverse(at));
     quotes
-}
-
-fn indentation(line: &[u8]) -> usize {
-    // Half of a source file's bytes can be indentation, so spaces are skipped eight at a time.
-    let mut at = 0;
-    while let Some(&eight) = line[at..].first_chunk() {
-        let others = u64::from_le_bytes(eight) ^ u64::from_le_bytes([b' '; 8]);
-        at += others.trailing_zeros() as usize / 8;
-        if others != 0 {
-            break;
-        }
-    }
-    at + line[at..].iter().take_while(|&&b| b == b' ' || b == b'\t').count()
 }
 
 fn heading<'a>(line: &Line<'a>, language: Language) -> Option<&'a [u8]> {
