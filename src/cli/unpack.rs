@@ -2,15 +2,15 @@
 
 use std::any::Any;
 use std::ffi::{OsStr, OsString};
+use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use base::output::created::ENDINGS;
 use base::{At, Error, Kind, Result, text};
 use clap::ValueHint;
-use nix::sys::signal::{SigSet, SigmaskHow};
-use unpack::{File, Plan, Remedy, Reply};
+use unpack::{Block, File, History, Options, Plan, Refusal, Remedy, Reply, Since};
 
 use super::flags::{LimitFlag, OutputFlag};
 use super::inputs::open_or_stdin;
@@ -19,26 +19,27 @@ use super::{Tool, progress, status};
 
 const MORE: &str = "\
 Examples:
-  ctx-unpack reply.md
+  ctx-pack . --ask 'Fix the bug' --reply edits | ctx-launch -- claude -p | ctx-unpack --into .
   ctx-unpack reply.md --diff | less
-  ctx-unpack reply.md --into .
-  llm 'Fix the bug, as a patch' < context.md | ctx-unpack --fence diff | git apply
+  ctx-unpack --undo
 
 Exit status:
   0  success
-  1  the reply has no file, or no such fenced block
-  2  trouble, such as a reply that is cut off or a file that is refused; nothing is written";
+  1  the reply has no file or no such fenced block, or there is nothing to undo
+  2  trouble, such as a reply that is cut off or an edit that has no place; nothing is written";
 
 /// How many things of a kind a message names.
 const MOST_NAMED: usize = 10;
 
-/// List, compare or write the files in a model's reply
+/// List, compare or write the files and edits in a model's reply
 ///
-/// It reads the formats of ctx-pack and what models make of them, with prose around them. It writes
-/// all files or none, and never outside the directory, through a symbolic link or into .git. An
-/// excerpt, an outline or a redacted text never replaces a file.
+/// It reads whole files, unified diffs, SEARCH/REPLACE blocks and Codex's patches, in any mix and with
+/// prose around them. An edit goes in only if it has one place, and a whole text only if it can be
+/// the whole file. It writes all files or none, and never outside the directory, through a symbolic
+/// link or into .git.
 #[derive(clap::Parser, Debug)]
 #[command(name = "ctx-unpack", version, after_help = MORE)]
+#[command(group = clap::ArgGroup::new("writes").args(["into", "undo"]).multiple(true))]
 pub struct Unpack {
     /// The reply [default: stdin]
     #[arg(value_name = "REPLY", value_hint = ValueHint::FilePath)]
@@ -52,6 +53,14 @@ pub struct Unpack {
     #[arg(long)]
     diff: bool,
 
+    /// Take back the last reply that was written below the working directory, or below --into DIR
+    #[arg(long, conflicts_with_all = ["reply", "diff", "exclude", "strip_prefix", "force", "fence"])]
+    undo: bool,
+
+    /// Take a whole text even if it lacks much of the file, or the file is newer or holds credentials
+    #[arg(long)]
+    force: bool,
+
     /// Leave out this file or directory of the reply; may be repeated
     #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
     exclude: Vec<PathBuf>,
@@ -61,16 +70,16 @@ pub struct Unpack {
     strip_prefix: Option<PathBuf>,
 
     /// Print the name of each file that is written
-    #[arg(short, long, requires = "into", conflicts_with = "diff")]
+    #[arg(short, long, requires = "writes", conflicts_with = "diff")]
     verbose: bool,
 
     /// End each name with NUL, and do not escape it
     #[arg(short = '0', long, conflicts_with = "diff")]
     null: bool,
 
-    /// Print the first fenced block in this language ('' for one that names none)
+    /// Print the fenced block in this language ('' for none), or for diff, all of them as one patch
     #[arg(long, value_name = "LANG")]
-    #[arg(conflicts_with_all = ["into", "diff", "exclude", "strip_prefix", "null"])]
+    #[arg(conflicts_with_all = ["into", "diff", "force", "null"])]
     fence: Option<String>,
 
     /// With --fence, print the Nth such block
@@ -94,92 +103,164 @@ impl Tool for Unpack {
                 )
             }
             Remedy::StripPrefix => "--strip-prefix takes a directory off the names".into(),
-            Remedy::TakePatch => "--fence diff prints it".into(),
+            Remedy::Force => "--force takes it all the same".into(),
         })
     }
 
     fn run(self) -> Result<u8> {
-        let mut source = open_or_stdin(self.reply.as_deref())?;
-        let place = source.name().to_owned();
-        let reply = source.reader().text().whole(self.limit.max_bytes)?;
         let mut output = self.output.open()?;
-        let printed = match &self.fence {
-            Some(language) => self.block(&place, &reply, language)?,
-            None => self.unpack(&place, unpack::read(&place, &reply, self.limit.max_bytes)?)?,
+        let printed = match self.undo {
+            true => self.written(&undisturbed(|| History::of_user()?.undo(self.root()))?),
+            false => match self.unpack() {
+                Ok(printed) => printed,
+                Err(Failure::One(error)) => return Err(error),
+                Err(Failure::Refused(refusals)) => return Ok(self.tell_refusals(refusals)),
+            },
         };
         output.write(&printed)?;
         output.finish().map(|()| status::SUCCESS)
     }
 }
 
+enum Failure {
+    One(Error),
+    Refused(Vec<Refusal>),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::One(error)
+    }
+}
+
 impl Unpack {
-    fn block(&self, place: &OsStr, reply: &[u8], language: &str) -> Result<Vec<u8>> {
-        let blocks = unpack::blocks(place, reply, language)?;
-        let language = text::excerpt(&text::shell_quoted(language.as_bytes()));
-        let found = match blocks.len() {
-            0 => format!("no fenced block is marked {language}"),
-            count => {
-                let lines = at_lines(blocks.iter().map(|block| block.line));
-                format!(
-                    "it has {} marked {language}, {lines}",
-                    text::counted(count as u64, "block")
-                )
-            }
-        };
-        let Some(block) = blocks.get(self.nth.map_or(0, |nth| nth.get() - 1)) else {
-            return Err(Error::at(place, found).of_kind(Kind::No));
-        };
-        if blocks.len() > 1 && self.nth.is_none() {
-            message::warn(
-                Error::at(place, found).advise("this is the first, and --nth picks another"),
-            );
-        }
-        Ok(block.text.to_vec())
+    fn root(&self) -> &Path {
+        self.into.as_deref().unwrap_or(Path::new("."))
     }
 
     /// Gives what is to be printed.
-    fn unpack(&self, place: &OsStr, reply: Reply) -> Result<Vec<u8>> {
-        if reply.files.is_empty() {
-            tell_skipped(&reply);
-            let error = Error::at(place, "no file was found").of_kind(Kind::No);
-            return Err(match reply.unnamed.is_empty() {
-                true => error,
-                false => error.advise("--fence prints a block that has no file name"),
+    fn unpack(&self) -> Result<Vec<u8>, Failure> {
+        let start = SystemTime::now();
+        let mut source = open_or_stdin(self.reply.as_deref())?;
+        let saved = source.file().and_then(|it| it.metadata().ok()).filter(|it| it.is_file());
+        let since = saved.and_then(|it| it.modified().ok()).map_or(Since::Waiting(start), Since::Saved);
+        let options = Options { limit: self.limit.max_bytes, force: self.force, since: Some(since) };
+        let place = &source.name().to_owned();
+        let text = source.reader().text().whole(options.limit)?;
+        let plan = |files: &[File]| {
+            unpack::plan(files, self.root(), options, watcher()).map_err(Failure::Refused)
+        };
+        if let Some(language) = &self.fence {
+            let blocks = self.blocks(place, &text, language)?;
+            if !blocks[0].is_diff {
+                return Ok(blocks[0].text.to_vec());
+            }
+            let mut files = self.chosen(unpack::read(place, &text, options.limit)?.files);
+            let is_asked_for = |file: &File| file.is_edit() && blocks.iter().any(|it| it.line == file.block);
+            if let Some(other) = files.iter().find(|it| self.nth.is_none() && !is_asked_for(it)) {
+                let cause = "the reply changes it outside the blocks that are marked diff";
+                message::warn(Error::at(other.place(), cause).advise("--diff prints all the changes"));
+            }
+            files.retain(is_asked_for);
+            return Ok(match files.is_empty() {
+                true => bstr::concat(blocks.iter().map(|block| &block.text)),
+                // The patch may be for another directory, as with `git -C DIR apply`.
+                false if files.iter().all(|it| it.is_missing_from(self.root())) && !files.iter().all(File::creates) => unpack::recounted(&files),
+                false => unpack::patch(&plan(&files)?),
             });
         }
+        let reply = unpack::read(place, &text, options.limit)?;
         let lists = !self.diff && self.into.is_none();
-        if !lists {
+        if reply.files.is_empty() || !lists {
             tell_skipped(&reply);
-            tell_unnamed(place, &reply.unnamed);
+        }
+        if reply.files.is_empty() {
+            let error = Error::at(place, "no file was found").of_kind(Kind::No);
+            return Err(Failure::One(match reply.unnamed.is_empty() {
+                true => error,
+                false => error.advise("--fence prints a block that has no file name"),
+            }));
         }
         let files = self.chosen(reply.files);
         if lists {
-            return Ok(self.list(files.iter().map(|file| &*file.name)));
+            let mut seen = std::collections::HashSet::new();
+            let names = files.iter().flat_map(|it| [Some(&*it.name), it.new_name()]).flatten();
+            return Ok(self.list(names.filter(|name| seen.insert(*name))));
         }
-        let root = self.into.as_deref().unwrap_or(Path::new("."));
-        let plan = unpack::plan(&files, root, self.limit.max_bytes, watcher());
+        let plan = plan(&files)?;
+        tell_unnamed(place, &reply.unnamed);
         if self.diff {
-            return Ok(unpack::patch(&plan?));
+            return Ok(unpack::patch(&plan));
         }
-        let plan = plan.map_err(|error| error.advise("nothing is written"))?;
-        apply_undisturbed(&plan)?;
-        Ok(self.list(plan.changes.iter().filter(|_| self.verbose).map(|change| &*change.path)))
+        undisturbed(|| History::of_user()?.apply(&plan))?;
+        Ok(self.written(&plan))
+    }
+
+    /// Those that `--fence` and `--nth` ask for. There is at least one, and only diffs are several.
+    fn blocks<'a>(&self, place: &OsStr, reply: &'a [u8], language: &str) -> Result<Vec<Block<'a>>> {
+        let mut blocks = unpack::blocks(place, reply, language)?;
+        let language = text::excerpt(&text::shell_quoted(language.as_bytes()));
+        let found = match blocks.len() as u64 {
+            0 => format!("no fenced block is marked {language}"),
+            count => {
+                let lines = at_lines(blocks.iter().map(|block| block.line));
+                format!("it has {} marked {language}, {lines}", text::counted(count, "block"))
+            }
+        };
+        match self.nth.map(NonZeroUsize::get) {
+            nth if nth.unwrap_or(1) > blocks.len() => Err(Error::at(place, found).of_kind(Kind::No)),
+            Some(nth) => Ok(vec![blocks.swap_remove(nth - 1)]),
+            None if blocks.len() == 1 || blocks[0].is_diff => Ok(blocks),
+            None => Err(Error::at(place, found).advise("--nth picks one")),
+        }
     }
 
     fn chosen<'a>(&self, mut files: Vec<File<'a>>) -> Vec<File<'a>> {
-        for file in &mut files {
-            let rest = self.strip_prefix.as_ref().and_then(|prefix| below(file, prefix));
-            if let Some(rest) = rest.map(Path::to_owned) {
-                file.name = rest.into_os_string().into_vec();
-            }
+        if let Some(prefix) = &self.strip_prefix {
+            files.iter_mut().for_each(|file| file.strip_prefix(prefix));
         }
-        for path in &self.exclude {
-            if files.iter().all(|file| below(file, path).is_none()) {
-                message::warn(Error::at(path, "the reply has no such file to leave out"));
-            }
+        for path in self.exclude.iter().filter(|path| !files.iter().any(|it| it.is_below(path))) {
+            message::warn(Error::at(path, "the reply has no such file to leave out"));
         }
-        files.retain(|file| self.exclude.iter().all(|path| below(file, path).is_none()));
+        files.retain(|file| !self.exclude.iter().any(|path| file.is_below(path)));
         files
+    }
+
+    fn tell_refusals(&self, refusals: Vec<Refusal>) -> u8 {
+        let last = refusals.len();
+        for (number, Refusal { mut error, excerpt }) in (1..).zip(refusals) {
+            let says_outcome = number == last && self.into.is_some() && !self.diff;
+            if says_outcome && excerpt.is_empty() {
+                error = error.advise("nothing is written");
+            }
+            message::error(error);
+            // If stderr is broken there is nowhere left to say so.
+            let _ = io::stderr().write_all(excerpt.as_bytes());
+            if says_outcome && !excerpt.is_empty() {
+                message::error(Error::new("nothing is written"));
+            }
+        }
+        status::TROUBLE
+    }
+
+    /// Tells a terminal what has been written, and gives what `--verbose` prints.
+    fn written(&self, plan: &Plan) -> Vec<u8> {
+        if io::stderr().is_terminal() {
+            for change in &plan.changes {
+                let hunks = change.hunks();
+                let (added, removed) = hunks.iter().fold((0, 0), |sum, it| (sum.0 + it.added, sum.1 + it.removed));
+                let what = match () {
+                    _ if change.is_new() => " (new)",
+                    _ if change.is_deletion() => " (deleted)",
+                    _ => "",
+                };
+                message::note(format_args!("{}{what}: +{added} -{removed}", text::escaped(&change.path)));
+            }
+            if plan.changes.is_empty() {
+                message::note("no file has changed");
+            }
+        }
+        self.list(plan.changes.iter().filter(|_| self.verbose).map(|change| &*change.path))
     }
 
     fn list<'a>(&self, names: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
@@ -191,22 +272,10 @@ impl Unpack {
     }
 }
 
-/// What follows `start` in the file's name.
-fn below<'a>(file: &'a File, start: &Path) -> Option<&'a Path> {
-    fn bare(path: &Path) -> &Path {
-        path.strip_prefix(".").unwrap_or(path)
-    }
-    bare(Path::new(file.place())).strip_prefix(bare(start)).ok()
-}
-
 /// A signal that comes meanwhile ends us afterwards, so that it cannot leave half of the files.
-fn apply_undisturbed(plan: &Plan) -> Result<()> {
+fn undisturbed<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     progress::stop();
-    let before =
-        SigSet::from_iter(ENDINGS).thread_swap_mask(SigmaskHow::SIG_BLOCK).at("signals")?;
-    let result = unpack::apply(plan);
-    before.thread_set_mask().at("signals")?;
-    result
+    base::output::created::undisturbed(|| Ok(work())).at("signals")?
 }
 
 fn tell_skipped(reply: &Reply) {

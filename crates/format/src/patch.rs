@@ -11,7 +11,7 @@ use similar::{ChangeTag, TextDiff};
 pub const NO_FILE: &str = "/dev/null";
 
 /// After this the search for the smallest difference stops, and a larger one is written.
-const PATIENCE: Duration = Duration::from_secs(5);
+pub const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, Default)]
 pub struct Hunk {

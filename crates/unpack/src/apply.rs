@@ -4,12 +4,10 @@
 //! file keeps a second name until the last rename has worked.
 
 use std::ffi::OsStr;
-use std::fs::{self, File, Permissions};
+use std::fs::{File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
-use std::path::Path;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use base::output::created::PREFIX;
 use base::system::disk;
@@ -22,38 +20,47 @@ use crate::plan::{Change, Plan};
 use crate::tree::Tree;
 
 /// After an error the directory is as it was. The caller should hold back signals meanwhile.
-pub fn apply(plan: &Plan) -> Result<()> {
-    let root = &plan.root;
-    let is_missing = |it: &&Path| !it.as_os_str().is_empty() && it.symlink_metadata().is_err();
-    let missing: Vec<&Path> = root.ancestors().take_while(is_missing).collect();
-    let result = (fs::create_dir_all(root).and_then(|()| Tree::open(root)).at(root))
-        .and_then(|tree| Writer::new(tree).write(&plan.changes));
-    if result.is_err() {
-        missing.iter().for_each(|made| _ = fs::remove_dir(made));
-    }
-    result
+pub fn write(plan: &Plan) -> Result<()> {
+    Writer::new(Tree::open(&plan.root).at(&plan.root)?, &plan.id).write(&plan.changes)
 }
 
-struct Writer {
+/// Removes what the plan `id` left beside `paths` if it was cut short, and then those of the
+/// `directories` that are empty.
+pub fn tidy<'a>(tree: &mut Tree, id: &str, paths: impl Iterator<Item = &'a [u8]>, directories: &[Vec<u8>]) {
+    for (index, path) in paths.enumerate() {
+        let (draft, kept) = names(id, index);
+        [draft, kept].iter().for_each(|name| remove_beside(tree, path, name));
+    }
+    for directory in directories.iter().rev() {
+        if let Ok((at, name)) = tree.enter(directory) {
+            let _ = unlinkat(at, name, UnlinkatFlags::RemoveDir);
+        }
+    }
+}
+
+/// Of a change's draft, and of the file that it replaces.
+fn names(id: &str, index: usize) -> (String, String) {
+    (format!("{PREFIX}{id}-{index}.new"), format!("{PREFIX}{id}-{index}.old"))
+}
+
+fn remove_beside(tree: &mut Tree, path: &[u8], name: &str) {
+    if let Ok((at, _)) = tree.enter(path) {
+        let _ = unlinkat(at, name, UnlinkatFlags::NoRemoveDir);
+    }
+}
+
+struct Writer<'a> {
     tree: Tree,
-    /// How the names of this run's own files start.
-    prefix: String,
+    id: &'a str,
     directories: Vec<Vec<u8>>,
     /// How many of the changes have a draft, and how many are in place.
     drafted: usize,
     placed: usize,
 }
 
-impl Writer {
-    fn new(tree: Tree) -> Self {
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-        let prefix = format!("{PREFIX}{:x}-{now:x}", std::process::id());
-        Self { tree, prefix, directories: Vec::new(), drafted: 0, placed: 0 }
-    }
-
-    /// Of a change's draft, and of the file that it replaces.
-    fn names(&self, index: usize) -> (String, String) {
-        (format!("{}-{index}.new", self.prefix), format!("{}-{index}.old", self.prefix))
+impl<'a> Writer<'a> {
+    fn new(tree: Tree, id: &'a str) -> Self {
+        Self { tree, id, directories: Vec::new(), drafted: 0, placed: 0 }
     }
 
     fn write(mut self, changes: &[Change]) -> Result<()> {
@@ -63,34 +70,47 @@ impl Writer {
             return Err(self.undo(changes, error));
         }
         for (index, change) in changes.iter().enumerate().filter(|(_, it)| !it.is_new()) {
-            self.remove_beside(change, &self.names(index).1);
+            remove_beside(&mut self.tree, &change.path, &names(self.id, index).1);
         }
         Ok(())
     }
 
     fn draft(&mut self, change: &Change) -> io::Result<()> {
+        let (Some(text), Some(mode)) = (&change.new, change.new_mode()) else {
+            self.drafted += 1;
+            return Ok(());
+        };
         self.tree.make_way(&change.path, &mut self.directories)?;
-        let (draft, _) = self.names(self.drafted);
+        let (draft, _) = names(self.id, self.drafted);
         let flags = OFlag::O_WRONLY | OFlag::O_CREAT | OFlag::O_EXCL | OFlag::O_CLOEXEC;
-        let mode = Mode::from_bits_truncate(if change.is_new() { 0o666 } else { 0o600 });
-        let mut file = File::from(openat(self.tree.enter(&change.path)?.0, &*draft, flags, mode)?);
+        // A mode that came from a file has the file's type in it. Any other goes through the umask.
+        let is_inherited = mode > 0o7777;
+        let first_mode = Mode::from_bits_truncate(if is_inherited { 0o600 } else { mode as _ });
+        let mut file = File::from(openat(self.tree.enter(&change.path)?.0, &*draft, flags, first_mode)?);
         self.drafted += 1;
-        file.write_all(&change.new)?;
-        let Some(old) = change.old.as_ref().map(|old| &old.metadata) else { return Ok(()) };
-        // Only root can keep another's ownership; anyone can keep a group that they are in.
-        let _ = fchown(&file, Some(old.uid()), Some(old.gid()))
-            .or_else(|_| fchown(&file, None, Some(old.gid())));
-        // A text that is not trusted does not get set-user-ID or set-group-ID.
-        file.set_permissions(Permissions::from_mode(old.mode() & 0o1777))?;
-        // A crash must not leave an empty file where there was a good one.
-        disk::sync_data(&file)
+        file.write_all(text)?;
+        if let Some(old) = change.old.as_ref().map(|old| &old.metadata) {
+            // Only root can keep another's ownership; anyone can keep a group that they are in.
+            let _ = fchown(&file, Some(old.uid()), Some(old.gid()))
+                .or_else(|_| fchown(&file, None, Some(old.gid())));
+        }
+        if is_inherited {
+            // A text that is not trusted does not get set-user-ID or set-group-ID.
+            file.set_permissions(Permissions::from_mode(mode & 0o1777))?;
+            // A crash must not leave an empty file where there was a good one.
+            disk::sync_data(&file)?;
+        }
+        Ok(())
     }
 
     fn put_in_place(&mut self, change: &Change) -> io::Result<()> {
-        let (draft, kept) = self.names(self.placed);
+        let (draft, kept) = names(self.id, self.placed);
         let (at, name) = self.tree.enter(&change.path)?;
-        if change.is_new() {
-            renameat(at, &*draft, at, name)?;
+        if change.is_new() || change.is_deletion() {
+            match change.is_new() {
+                true => renameat(at, &*draft, at, name)?,
+                false => renameat(at, name, at, &*kept)?,
+            }
             self.placed += 1;
             return Ok(());
         }
@@ -103,8 +123,8 @@ impl Writer {
 
     fn undo(&mut self, changes: &[Change], mut error: Error) -> Error {
         for (index, change) in changes[..self.drafted].iter().enumerate().rev() {
-            let (draft, kept) = self.names(index);
-            self.remove_beside(change, &draft);
+            let (draft, kept) = names(self.id, index);
+            remove_beside(&mut self.tree, &change.path, &draft);
             if index >= self.placed {
                 continue;
             }
@@ -115,28 +135,18 @@ impl Writer {
             let name = base::text::name(place(change));
             match (restored, &change.old) {
                 // A rename between two links to one file leaves both.
-                (Ok(()), _) => self.remove_beside(change, &kept),
+                (Ok(()), _) => remove_beside(&mut self.tree, &change.path, &kept),
                 (Err(_), Some(_)) => error = error.advise(format!("the old {name} is now {kept}")),
                 (Err(_), None) => {
                     error = error.advise(format!("{name} could not be removed again"))
                 }
             }
         }
-        for directory in self.directories.iter().rev() {
-            if let Ok((at, name)) = self.tree.enter(directory) {
-                let _ = unlinkat(at, name, UnlinkatFlags::RemoveDir);
-            }
-        }
+        tidy(&mut self.tree, self.id, std::iter::empty(), &self.directories);
         error
-    }
-
-    fn remove_beside(&mut self, change: &Change, name: &str) {
-        if let Ok((at, _)) = self.tree.enter(&change.path) {
-            let _ = unlinkat(at, name, UnlinkatFlags::NoRemoveDir);
-        }
     }
 }
 
-fn place<'a>(change: &'a Change) -> &'a OsStr {
+fn place(change: &Change) -> &OsStr {
     OsStr::from_bytes(&change.path)
 }

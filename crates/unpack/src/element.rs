@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 
 use bstr::ByteSlice;
-use format::names;
+use format::{Body, names};
 
-use crate::file::{Entry, File};
 use crate::lines::{Fault, Line, Lines};
 
 const SECTION: &str = "section";
@@ -77,26 +76,24 @@ impl<'a> Tag<'a> {
     }
 
     /// Takes the section that this tag on `line` opens from `lines`.
-    pub fn entry(
+    pub fn section(
         &self,
         title: &str,
         line: Line<'a>,
         lines: &mut Lines<'a>,
-    ) -> Result<Entry<'a>, Fault> {
+    ) -> Result<(Vec<u8>, Body<'a>), Fault> {
         let name = names::unescape(title.as_bytes());
-        if let Some(marker) = Entry::of_marker(title) {
+        if let Some(marker) = Body::of_marker(title) {
             return Ok(marker);
         }
         if self.is_empty_element() {
-            return Ok(match (self.attribute("same-as"), self.attribute("skipped")) {
-                (Some(first), _) => {
-                    Entry::SameAs { name, first: names::unescape(first.as_bytes()) }
-                }
-                (_, reason) => Entry::Skipped { name, reason: reason.unwrap_or("no text".into()) },
-            });
+            let body = match (self.attribute("same-as"), self.attribute("skipped")) {
+                (Some(first), _) => Body::SameAs(names::unescape(first.as_bytes())),
+                (_, reason) => Body::Skipped(reason.unwrap_or("no text".into())),
+            };
+            return Ok((name, body));
         }
-        let text = line.restore(self.text(line, lines)?);
-        Ok(Entry::File(File { lost_line_ends: line.is_crlf, ..File::new(name, text, line.number) }))
+        Ok((name, Body::Text(line.restore(self.text(line, lines)?))))
     }
 
     fn text(&self, opening: Line<'a>, lines: &mut Lines<'a>) -> Result<Cow<'a, [u8]>, Fault> {

@@ -5,25 +5,10 @@ use std::ffi::OsStr;
 
 use base::Result;
 use bstr::ByteSlice;
+use document::Language;
 
 use crate::lines::{Fault, Line, Lines};
-
-/// Names that models use for one language.
-const ALIASES: &[&[&str]] = &[
-    &["diff", "patch", "udiff"],
-    &["sh", "bash", "shell", "zsh"],
-    &["python", "py", "python3"],
-    &["javascript", "js"],
-    &["typescript", "ts"],
-    &["rust", "rs"],
-    &["ruby", "rb"],
-    &["go", "golang"],
-    &["cpp", "c++"],
-    &["csharp", "cs", "c#"],
-    &["yaml", "yml"],
-    &["markdown", "md"],
-    &["text", "txt", "plaintext"],
-];
+use crate::search;
 
 /// A line of three or more backticks or tildes.
 #[derive(Clone, Copy)]
@@ -53,7 +38,7 @@ impl<'a> Fence<'a> {
 
     pub fn is_in(&self, language: &str) -> bool {
         let (ours, theirs) = (self.language(), language.to_ascii_lowercase());
-        ours == theirs || ALIASES.iter().any(|it| it.contains(&&*ours) && it.contains(&&*theirs))
+        ours == theirs || Language::named(&ours).is_some_and(|it| Language::named(&theirs) == Some(it))
     }
 
     /// Whether `other` is long enough to end this one. One that is indented further is content, as
@@ -65,10 +50,15 @@ impl<'a> Fence<'a> {
     /// Takes the block's lines and its closing fence from `lines`.
     ///
     /// Models put fences within a fence of the same length. Unlike in CommonMark, one that names a
-    /// language therefore opens an inner block, whose end is not the end of this one.
+    /// language therefore opens an inner block, whose end is not the end of this one. Nor is
+    /// a fence within a SEARCH/REPLACE block.
     pub fn text(&self, lines: &mut Lines<'a>) -> Result<Cow<'a, [u8]>, Fault> {
         let (all, start, mut depth) = (lines.all, lines.at, 1_usize);
-        for fence in lines.filter_map(Fence::of).filter(|it| self.is_matched_by(it)) {
+        while let Some(line) = lines.next() {
+            if search::is_start(line.text) {
+                search::skip(lines);
+            }
+            let Some(fence) = Fence::of(line).filter(|it| self.is_matched_by(it)) else { continue };
             depth = if fence.info.is_empty() { depth - 1 } else { depth + 1 };
             if depth == 0 {
                 return Ok(self.line.restore(self.unindent(&all[start..fence.line.start])));
@@ -127,6 +117,7 @@ pub struct Block<'a> {
     pub text: Cow<'a, [u8]>,
     /// Of its opening fence, from 1.
     pub line: usize,
+    pub is_diff: bool,
 }
 
 /// The fenced blocks of `reply` that are in `language`. It fails if the reply is cut off in any.
@@ -135,8 +126,10 @@ pub fn blocks<'a>(place: &OsStr, reply: &'a [u8], language: &str) -> Result<Vec<
     while let Some(fence) = lines.find_map(Fence::of) {
         let text = fence.text(&mut lines).map_err(|fault| fault.located(place))?;
         if fence.is_in(language) {
-            fence.check_end(&text, &lines, |_| false).map_err(|fault| fault.located(place))?;
-            blocks.push(Block { text, line: fence.line.number });
+            if !fence.is_in("diff") {
+                fence.check_end(&text, &lines, |_| false).map_err(|fault| fault.located(place))?;
+            }
+            blocks.push(Block { text, line: fence.line.number, is_diff: fence.is_in("diff") });
         }
     }
     Ok(blocks)

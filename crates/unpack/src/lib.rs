@@ -1,27 +1,35 @@
-//! The files in a model's reply, and their way back into a directory.
+//! The files and edits in a model's reply, and their way back into a directory.
 //!
-//! [`read`] finds the files, [`plan`] holds them against a directory and refuses what is unsafe,
-//! and then [`apply`] writes the plan or [`patch`] prints it.
+//! [`read`] finds them, [`plan`] holds them against a directory and refuses what is unsafe, and then
+//! [`patch`] prints the plan, or a [`History`] writes it and can take it back.
 //!
 //! This crate is internal. Only what the `ctxpipe` crate exports is promised.
 
 mod apply;
+mod definitions;
+mod diff;
 mod element;
 mod fence;
 mod file;
+mod history;
 mod lines;
-mod partial;
+mod loss;
+mod original;
 mod patch;
 mod path;
+mod place;
 mod plan;
-mod record;
+mod prose;
 mod reply;
+mod search;
+mod signs;
+mod splice;
 mod title;
 mod tree;
 
-pub use apply::apply;
 pub use fence::{Block, blocks};
 pub use file::{File, Remedy};
-pub use patch::patch;
-pub use plan::{Change, Plan, plan};
+pub use history::History;
+pub use patch::{patch, recounted};
+pub use plan::{Change, Options, Plan, Refusal, Since, plan};
 pub use reply::{Reply, read};

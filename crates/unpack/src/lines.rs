@@ -10,6 +10,8 @@ use bstr::ByteSlice;
 pub struct Line<'a> {
     /// Without the white space around it.
     pub text: &'a [u8],
+    /// Without its newline, but with any CR.
+    pub raw: &'a [u8],
     /// From 1.
     pub number: usize,
     /// The offset of its first byte in the reply.
@@ -28,7 +30,17 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(all: &'a [u8]) -> Self {
-        Self { all, at: 0, number: 0 }
+        Self::below(0, all)
+    }
+
+    /// The lines of a block that starts below line `number` of the reply.
+    pub fn below(number: usize, all: &'a [u8]) -> Self {
+        Self { all, at: 0, number }
+    }
+
+    /// Makes `line`, which it has given, the next again.
+    pub fn back_to(&mut self, line: Line) {
+        (self.at, self.number) = (line.start, line.number - 1);
     }
 
     pub fn next_filled(&mut self) -> Option<Line<'a>> {
@@ -49,6 +61,7 @@ impl<'a> Iterator for Lines<'a> {
         let unindented = whole.trim_ascii_start();
         Some(Line {
             text: unindented.trim_ascii_end(),
+            raw: whole.strip_suffix(b"\n").unwrap_or(whole),
             number: self.number,
             start,
             indent: whole.len() - unindented.len(),
@@ -61,6 +74,12 @@ impl Line<'_> {
     /// `text`, which this line opens, with LF if this line shows that the reply was made CRLF.
     pub fn restore<'a>(&self, text: Cow<'a, [u8]>) -> Cow<'a, [u8]> {
         if self.is_crlf { text.replace("\r\n", "\n").into() } else { text }
+    }
+
+    /// A line of the edit that this line opens, without the indentation and the CR that they share.
+    pub fn inner<'a>(&self, line: &Line<'a>) -> &'a [u8] {
+        let text = &line.raw[self.indent.min(line.indent).min(line.raw.len())..];
+        text.strip_suffix(b"\r").filter(|_| self.is_crlf).unwrap_or(text)
     }
 
     pub fn fault(&self, cause: impl Into<String>) -> Fault {

@@ -1,4 +1,4 @@
-//! Finding the files among a reply's prose.
+//! Finding the files and edits among a reply's prose.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -6,87 +6,112 @@ use std::ffi::OsStr;
 
 use base::{Error, MaxBytes, Result, text};
 use bstr::ByteSlice;
-use format::NO_FINAL_NEWLINE;
+use document::Language;
+use format::{Body, Flaw, Format, NO_FINAL_NEWLINE, Record, Section, names};
 
+use crate::diff::{self, Setting};
 use crate::element::Tag;
 use crate::fence::Fence;
-use crate::file::{Entry, File, Label, extension};
+use crate::file::{Content, Edit, File, Hunk, Label, Whole, extension, language};
 use crate::lines::{Fault, Line, Lines};
-use crate::record;
-use crate::title::Title;
+use crate::prose::{self, Prose, Stray};
+use crate::search;
+use crate::title::{Title, looks_like_path};
 
-/// The section in which a pack shows its names.
-const TREE: &[u8] = b"(tree)";
 /// A reply whose last line is the start of one of these, or starts one and stops, is cut off.
-const OPENINGS: [&str; 6] =
-    ["<!-- SECTION", "<!-- NO EOL", "<document", "<file", "{\"name\"", "``"];
+const OPENINGS: [&str; 8] =
+    ["<!-- SECTION", "<!-- NO EOL", "<document", "<file", "<edits", "<<<<<<< SEARCH", "{\"name\"", "``"];
 /// Blocks in these show a session with the file, not the file.
 const TRANSCRIPTS: [&str; 3] = ["console", "output", "shell-session"];
+const NO_NAME: &str = "this looks like an edit, but names no file; put the file's path on the line above";
 
 #[derive(Debug, Default)]
 pub struct Reply<'a> {
     pub files: Vec<File<'a>>,
     /// The sections that have no text, each with its reason.
     pub skipped: Vec<(Vec<u8>, String)>,
-    /// The first line of each fenced block that has no name.
+    /// The first line of each fenced block that has no name, or only shows a part of an edited file.
     pub unnamed: Vec<usize>,
 }
 
-/// Fails if the reply is cut off, or if it is unclear where a file ends. `limit` is on the texts that
-/// are only named as repeats, with which a short reply could fill a disk.
+/// Fails if the reply is cut off, or if it is unclear where a file ends or what an edit is for.
+/// `limit` is on the texts that are only named as repeats, with which a short reply could fill a disk.
 pub fn read<'a>(place: &OsStr, reply: &'a [u8], limit: MaxBytes) -> Result<Reply<'a>> {
     if reply.trim_ascii().contains(&b'\r') && !reply.trim_ascii().contains(&b'\n') {
         return Err(Error::at(place, "its lines end in CR alone").advise("make them end in LF"));
     }
+    let mut reader = Reader { room: limit.0, ..Reader::default() };
     // A pack is read to the byte, so the guesses that a model's text needs must not touch one.
-    let as_pack = Reader::new(reply, limit, true).read().ok().flatten();
-    match as_pack {
-        Some(pack) => Ok(pack),
-        None => match Reader::new(reply, limit, false).read() {
-            Ok(reply) => Ok(reply.unwrap_or_default()),
-            Err(fault) => Err(fault.located(place)),
-        },
-    }
+    let read = match as_pack(reply) {
+        Some(sections) => reader.read_pack(reply, sections),
+        None => reader.read_prose(&mut Lines::new(reply)),
+    };
+    read.and_then(|()| reader.finish()).map_err(|fault| fault.located(place))
 }
 
+/// The sections of `reply`, if `ctx-pack` could have written it. A sum is not checked, since a model
+/// that changes a text cannot work out a new one.
+fn as_pack(reply: &[u8]) -> Option<Vec<Section<'_>>> {
+    let is_as_packed = |section: &Section| {
+        let mut lines = Lines::new(&reply[section.offset..]);
+        let (Some(heading), Body::Text(_)) = (lines.next(), &section.body) else { return true };
+        match section.format {
+            Format::Json => record(heading).is_ok_and(|it| it.is_some()),
+            Format::Markdown => {
+                // "## File: a.py" is not the heading of a pack, though it could be.
+                let is_dressed = |bare: Title| {
+                    let holds = |mark: &str| section.name.contains_str([mark.as_bytes(), &bare.name].concat());
+                    ["`", "**", ": "].into_iter().any(holds)
+                };
+                lines.next().and_then(Fence::of).and_then(|it| Title::of_pack(heading, &it)).is_some()
+                    && !Title::of_line(heading).is_some_and(is_dressed)
+            }
+            _ => true,
+        }
+    };
+    let is_sound = |it: &Section| matches!(it.flaw, None | Some(Flaw::WrongSum)) && is_as_packed(it);
+    format::sections(reply).map(|section| section.ok().filter(is_sound)).collect()
+}
+
+#[derive(Default)]
 struct Reader<'a> {
-    lines: Lines<'a>,
-    /// Give up at anything that a pack would not have.
-    expects_pack: bool,
     /// The bytes that repeats may still take.
     room: u64,
     reply: Reply<'a>,
     /// The index of the latest file of each name.
     latest: HashMap<Vec<u8>, usize>,
+    prose: Prose,
+    strays: Vec<Stray>,
     /// A fence around whole sections that is still open.
     outer_fence: Option<Fence<'a>>,
     /// Likewise an element, and its word.
     outer_element: Option<(Line<'a>, &'a str)>,
+    /// Whether a line of `=======` has come outside any SEARCH block.
+    has_loose_divider: bool,
 }
 
 impl<'a> Reader<'a> {
-    fn new(reply: &'a [u8], limit: MaxBytes, expects_pack: bool) -> Self {
-        let (lines, reply, latest) = (Lines::new(reply), Reply::default(), HashMap::new());
-        Self {
-            lines,
-            expects_pack,
-            room: limit.0,
-            reply,
-            latest,
-            outer_fence: None,
-            outer_element: None,
+    fn read_pack(&mut self, pack: &[u8], sections: Vec<Section<'a>>) -> Result<(), Fault> {
+        let (mut line, mut counted) = (1, 0);
+        for Section { name, body, format, offset, has_level, .. } in sections {
+            line += pack[counted..offset].find_iter("\n").count();
+            counted = offset;
+            let below = line + usize::from(format == Format::Markdown);
+            // A pack may hold a patch to other files, which is then only a file.
+            let is_file = format != Format::Markdown || name.to_str().is_ok_and(looks_like_path);
+            let is_edit = |text: &[u8]| !is_file || diff_name(text).is_none_or(|it| it == name);
+            if !matches!(&body, Body::Text(text) if is_edit(text) && self.edits(Some(&name), text, below, false)?) {
+                self.add(name, body, has_level.then_some(Label::Part), line)?;
+            }
         }
+        Ok(())
     }
 
-    fn read(mut self) -> Result<Option<Reply<'a>>, Fault> {
+    fn read_prose(&mut self, lines: &mut Lines<'a>) -> Result<(), Fault> {
         let mut plain_heading = None;
-        while let Some(line) = self.lines.next_filled() {
-            if let Some(entry) = self.entry(line)? {
-                self.add(entry, line)?;
-            } else if self.expects_pack {
-                return Ok(None);
-            } else {
-                self.pass_over(line)?;
+        while let Some(line) = lines.next_filled() {
+            if !self.section(line, lines)? && !self.edit(line, lines, Setting::Prose)? {
+                self.pass_over(line, lines)?;
                 let is_plain = line.text.starts_with(b"=== ") && line.text.ends_with(b" ===");
                 plain_heading = plain_heading.or(is_plain.then_some(line));
             }
@@ -97,147 +122,309 @@ impl<'a> Reader<'a> {
             (_, Some(line)) if self.reply.files.is_empty() => {
                 Err(line.fault("the plain format does not show where a file ends; use another"))
             }
-            _ => Ok(Some(self.reply)),
+            _ => Ok(()),
         }
     }
 
-    /// Takes the section that starts on `line`, if one does.
-    fn entry(&mut self, line: Line<'a>) -> Result<Option<Entry<'a>>, Fault> {
-        if let Some((title, tag)) = Tag::of(line).and_then(|tag| Some((tag.title()?, tag))) {
-            let mut entry = tag.entry(&title, line, &mut self.lines)?;
-            if let (Entry::File(file), false) = (&mut entry, self.expects_pack) {
-                unwrap_text(file);
-            }
-            return Ok(Some(entry));
+    fn finish(mut self) -> Result<Reply<'a>, Fault> {
+        let Reply { files, unnamed, .. } = &mut self.reply;
+        // Beside an edit to `src/a.py`, a block that is titled `a.py`, or as a part, only explains it.
+        let mut edited = std::collections::HashSet::new();
+        for name in files.iter().filter(|it| it.edit().is_some()).map(|it| &it.name) {
+            edited.extend(name.find_iter("/").map(|slash| name[slash + 1..].to_vec()));
         }
+        let has_edits = files.iter().any(|it| it.edit().is_some());
+        let explains = |file: &mut File| {
+            file.whole().is_some_and(|whole| {
+                let is_part = whole.label == Some(Label::Part) || whole.comment.is_some();
+                has_edits && is_part && edited.contains(crate::title::without_range(&file.name).unwrap_or(&file.name))
+            })
+        };
+        unnamed.extend(files.extract_if(.., explains).map(|file| file.line));
+        unnamed.sort_unstable();
+        match prose::first_lost(&self.strays, files).filter(|_| !files.is_empty()) {
+            Some(line) => Err(Fault { line, cause: NO_NAME.into() }),
+            None => Ok(self.reply),
+        }
+    }
+
+    /// Takes the section or the named block that starts on `line`, if one does.
+    fn section(&mut self, line: Line<'a>, lines: &mut Lines<'a>) -> Result<bool, Fault> {
         let heading = line.text.strip_prefix(b"## ").and_then(|title| title.to_str().ok());
-        if let Some(entry) = record::entry(line)?.or_else(|| Entry::of_marker(heading?)) {
-            return Ok(Some(entry));
-        }
-        let mut lines = self.lines.clone();
-        let Some((title, fence)) = self.titled_fence(line, &mut lines) else { return Ok(None) };
-        let text = fence.text(&mut lines)?;
-        if !self.expects_pack {
-            let is_title =
-                |line: Line| Title::of_line(line).is_some() || line.text.starts_with(b"## ");
-            let ends_file = |line: Line| line.text == NO_FINAL_NEWLINE.trim_end().as_bytes();
-            fence.check_end(&text, &lines, |line| is_title(line) || ends_file(line))?;
-        }
-        self.lines = lines;
-        let label = match &*extension(&title.name) {
-            "diff" | "patch" | "udiff" | "rej" | "toon" => title.label,
-            _ if fence.is_in("diff") => Some(Label::Patch),
-            _ if fence.is_in("toon") => Some(Label::Toon),
-            _ => title.label,
-        };
-        let file = File::new(title.name, text, line.number);
-        Ok(Some(Entry::File(File { label, lost_line_ends: fence.line.is_crlf, ..file })))
-    }
-
-    /// The fence on `line` or next after it in `lines`, if it holds a file.
-    fn titled_fence(&self, line: Line<'a>, lines: &mut Lines<'a>) -> Option<(Title, Fence<'a>)> {
-        if let Some(fence) = Fence::of(line) {
-            return Some((Title::of_fence(&fence).filter(|_| !self.expects_pack)?, fence));
-        }
-        let fence = Fence::of(lines.next_filled()?)?;
-        let (of_pack, of_line) = (Title::of_pack(line, &fence), Title::of_line(line));
-        if self.expects_pack {
-            // "## File: a.py" is not the heading of a pack, though it could be.
-            let is_dressed = |heading: &Title, bare: &Title| {
-                let holds =
-                    |mark: &str| heading.name.contains_str([mark.as_bytes(), &bare.name].concat());
-                ["`", "**", ": "].into_iter().any(holds)
-            };
-            let title = of_pack.filter(|it| !of_line.is_some_and(|bare| is_dressed(it, &bare)));
-            return Some((title?, fence));
-        }
-        // Among prose, "## Usage" is no name, but a language that repeats the extension shows one.
-        let title = match (Title::of_fence(&fence), of_line) {
-            (Some(own), above) => {
-                Title { label: own.label.or(above.and_then(|it| it.label)), ..own }
+        let (mut below, mut is_diff) = (line.number, false);
+        let (name, mut body, label);
+        if let Some((title, tag)) = Tag::of(line).and_then(|tag| Some((tag.title()?, tag))) {
+            (name, body) = tag.section(&title, line, lines)?;
+            label = None;
+            if let Body::Text(text) = &mut body {
+                is_diff = unwrap_text(&name, text);
             }
-            (None, above) => above.or(of_pack.filter(|_| !fence.info.is_empty()))?,
-        };
-        let language = fence.language();
-        (!TRANSCRIPTS.contains(&&*language) || language == extension(&title.name))
-            .then_some((title, fence))
-    }
-
-    fn add(&mut self, entry: Entry<'a>, line: Line) -> Result<(), Fault> {
-        let file = match entry {
-            Entry::Skipped { name, reason } => {
-                self.reply.skipped.push((name, reason));
-                return Ok(());
-            }
-            Entry::SameAs { name, first } => {
-                let Some(&index) = self.latest.get(&first) else {
-                    let first = text::excerpt(&first);
-                    return Err(line.fault(format!("it repeats {first}, which is not above it")));
-                };
-                let room = self.room.checked_sub(self.reply.files[index].text.len() as u64);
-                self.room = room.ok_or_else(|| {
-                    line.fault("the repeats are together larger than the limit on input")
-                })?;
-                File { name, line: line.number, ..self.reply.files[index].clone() }
-            }
-            Entry::File(mut file) => {
-                let mark = NO_FINAL_NEWLINE.trim_end().as_bytes();
-                if self.lines.peek_filled().is_some_and(|next| next.text == mark) {
-                    self.lines.next_filled();
-                    file.text.to_mut().pop_if(|last| *last == b'\n');
-                }
-                file
-            }
-        };
-        if file.name == TREE && self.reply.files.is_empty() {
-            self.reply.skipped.push((file.name, "a list of the names".into()));
+        } else if let Some(found) = record(line)? {
+            (name, body, label) = found;
+        } else if let Some(marker) = heading.and_then(Body::of_marker) {
+            (name, body, label) = (marker.0, marker.1, None);
         } else {
-            self.latest.insert(file.name.clone(), self.reply.files.len());
-            self.reply.files.push(file);
+            let mut ahead = lines.clone();
+            let Some((title, fence)) = titled_fence(line, &mut ahead) else { return Ok(false) };
+            let text = fence.text(&mut ahead)?;
+            (*lines, below, is_diff) = (ahead, fence.line.number, fence.is_in("diff"));
+            if self.edits(Some(&title.name), &text, below, is_diff)? {
+                return Ok(true);
+            }
+            let is_title = |line: Line| Title::of_line(line).is_some() || line.text.starts_with(b"## ");
+            fence.check_end(&text, lines, |line| is_title(line) || is_no_eol(line))?;
+            label = title.label.or(label_of(&fence, &title.name));
+            (name, body) = (title.name, Body::Text(text));
+        }
+        if let Body::Text(text) = &mut body {
+            if lines.peek_filled().is_some_and(is_no_eol) {
+                lines.next_filled();
+                text.to_mut().pop_if(|last| *last == b'\n');
+            }
+            if self.edits(Some(&name), text, below, is_diff)? {
+                return Ok(true);
+            }
+        }
+        self.add(name, body, label, line.number).map(|()| true)
+    }
+
+    /// Takes the edits in a block that starts below line `below`, if it is one of edits.
+    fn edits(&mut self, name: Option<&[u8]>, text: &[u8], below: usize, is_diff: bool) -> Result<bool, Fault> {
+        let mut lines = Lines::below(below, text);
+        let holds_patches = |name| language(name, b"") == Language::Diff || is_added_by_pack(name);
+        let takes_diffs = name.is_none_or(|it| !holds_patches(it) || diff_name(text).is_some_and(|of| of == it));
+        let starts_edit = |line: Line, later: &Lines| {
+            search::is_start(line.text)
+                || takes_diffs
+                    && (line.text == diff::BEGIN_PATCH
+                        || diff::is_header(line.text, later)
+                        || diff::is_hunk_header(line.text) && line.indent == 0)
+        };
+        // The first line may be a file's name, or the command that takes the patch.
+        let mut ahead = lines.clone();
+        let is_at_top = ahead.next_filled().is_some_and(|first| {
+            let leads = || Title::of_line(first).or(Title::of_comment(first)).is_some() || first.text.contains_str("<<");
+            starts_edit(first, &ahead)
+                || leads() && ahead.next_filled().is_some_and(|second| starts_edit(second, &ahead))
+        });
+        let has_search = || lines.clone().any(|line| search::is_start(line.text));
+        let is_diff = is_diff && takes_diffs;
+        if name.is_some_and(is_added_by_pack) || !(is_at_top || is_diff || name.is_none() && has_search()) {
+            return Ok(false);
+        }
+        if let Some(name) = name {
+            self.prose.title = Some(name.to_vec());
+        }
+        let (first, whole) = (self.reply.files.len(), lines.clone());
+        while let Some(line) = lines.next_filled() {
+            if !self.edit(line, &mut lines, Setting::Block)?
+                && let Some(title) = Title::of_line(line).or(Title::of_comment(line))
+                && !matches!(line.raw, [b'+' | b'-', ..])
+            {
+                self.prose.title = Some(title.name);
+            }
+        }
+        if self.reply.files.len() == first {
+            // A diff with no header of any kind.
+            let Some(name) = name else { return Ok(false) };
+            let opening = Line { text: b"", raw: b"", number: below, start: 0, indent: 0, is_crlf: false };
+            self.prose.title = Some(name.to_vec());
+            self.add_hunks(diff::take_hunks(opening, &mut whole.clone(), Setting::Block)?, opening)?;
+        }
+        self.reply.files[first..].iter_mut().for_each(|file| file.block = below);
+        Ok(true)
+    }
+
+    /// Takes the edit that starts on `line`, if one does.
+    fn edit(&mut self, line: Line, lines: &mut Lines, setting: Setting) -> Result<bool, Fault> {
+        if search::is_start(line.text) {
+            self.has_loose_divider = false;
+            self.add_hunks(vec![search::take(line, lines)?], line)?;
+        } else if line.text == diff::BEGIN_PATCH {
+            for file in diff::take_codex(line, lines)? {
+                self.push(File { block: line.number, ..file });
+            }
+        } else if diff::is_header(line.text, lines) {
+            self.push(diff::take_file(line, lines, setting)?);
+        } else if diff::is_hunk_header(line.text) {
+            lines.back_to(line);
+            self.add_hunks(diff::take_hunks(line, lines, setting)?, line)?;
+        } else if search::is_end(line.text) && (self.has_loose_divider || self.reply.files.is_empty()) {
+            return Err(line.fault("this ends a SEARCH block that has no start"));
+        } else {
+            self.has_loose_divider |= search::is_divider(line.text);
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    /// For hunks that have no header to name their file.
+    fn add_hunks(&mut self, hunks: Vec<Hunk>, opening: Line) -> Result<(), Fault> {
+        let mut names = self.prose.names(hunks.iter().all(|hunk| hunk.old().next().is_none()));
+        if names.is_empty() {
+            return Err(opening.fault(NO_NAME));
+        }
+        let content = Content::Edit(Edit { hunks, ..Edit::default() });
+        let file = File::new(names.remove(0), opening.number, content);
+        self.push(File { other_names: names, ..file });
+        Ok(())
+    }
+
+    fn add(&mut self, name: Vec<u8>, body: Body<'a>, label: Option<Label>, line: usize) -> Result<(), Fault> {
+        match body {
+            Body::Skipped(reason) => self.reply.skipped.push((name, reason)),
+            _ if is_added_by_pack(&name) => self.reply.skipped.push((name, "it is not a file".into())),
+            Body::SameAs(first) => {
+                let fault = |cause: String| Fault { line, cause };
+                let first = self.latest.get(&first).map(|&at| &self.reply.files[at]).ok_or_else(|| {
+                    fault(format!("it repeats {}, which is not above it", text::excerpt(&first)))
+                })?;
+                let room = self.room.checked_sub(first.whole().map_or(u64::MAX, |it| it.text.len() as u64));
+                self.room = room.ok_or_else(|| {
+                    fault("the repeats are together larger than the limit on input".into())
+                })?;
+                self.push(File::new(name, line, first.content.clone()));
+            }
+            Body::Text(text) => {
+                self.push(File::new(name, line, Content::Whole(Whole { text, label, comment: None })));
+            }
         }
         Ok(())
     }
 
-    /// Deals with a line that starts no section.
-    fn pass_over(&mut self, line: Line<'a>) -> Result<(), Fault> {
+    fn push(&mut self, mut file: File<'a>) {
+        self.prose.settle(&mut file);
+        self.latest.insert(file.name.clone(), self.reply.files.len());
+        self.reply.files.push(file);
+    }
+
+    /// Deals with a line that starts neither a section nor an edit.
+    fn pass_over(&mut self, line: Line<'a>, lines: &mut Lines<'a>) -> Result<(), Fault> {
         if let Some(fence) = Fence::of(line) {
             match self.outer_fence {
                 Some(outer) if fence.info.is_empty() && outer.is_matched_by(&fence) => {
                     self.outer_fence = None;
                 }
-                None if self.is_before_section() => self.outer_fence = Some(fence),
-                _ => {
-                    fence.text(&mut self.lines)?;
-                    self.reply.unnamed.push(line.number);
-                }
+                None if is_before_section(lines) => self.outer_fence = Some(fence),
+                _ => self.untitled_block(fence, lines)?,
             }
         } else if let Some(tag) = Tag::of(line) {
+            let is_wrapper = tag.word == format::Reply::WRAPPER;
             match self.outer_element {
                 Some((_, word)) if tag.is_closing && tag.word == word => self.outer_element = None,
                 _ if tag.is_closing && tag.is_of_file() => {
                     return Err(line.fault("this ends a section that has no start, or no name"));
                 }
-                None if !tag.is_closing && !tag.is_empty_element() && tag.rest.is_empty() => {
-                    self.outer_element = self.is_before_section().then_some((line, tag.word));
-                }
+                _ if tag.is_closing || tag.is_empty_element() || !tag.rest.is_empty() => {}
+                _ if is_wrapper => self.outer_element = Some((line, tag.word)),
+                None if is_before_section(lines) => self.outer_element = Some((line, tag.word)),
                 _ => {}
             }
-        } else if self.lines.peek_filled().is_none() && is_unfinished(line) {
+        } else if lines.peek_filled().is_none() && is_unfinished(line) {
             return Err(line.unclosed("the section"));
+        } else {
+            self.prose.hear(line);
         }
         Ok(())
     }
 
+    /// Takes a block that neither its fence nor the line above names.
+    fn untitled_block(&mut self, fence: Fence<'a>, lines: &mut Lines<'a>) -> Result<(), Fault> {
+        let (text, line, is_diff) = (fence.text(lines)?, fence.line.number, fence.is_in("diff"));
+        if self.edits(None, &text, line, is_diff)? {
+            return Ok(());
+        }
+        let is_command = fence.is_in("sh") || TRANSCRIPTS.contains(&&*fence.language());
+        let mut inside = Lines::new(&text);
+        let first = inside.next().filter(|_| !is_diff);
+        if let Some((title, first)) = first.and_then(|it| Some((Title::of_comment(it)?, it))) {
+            fence.check_end(&text, lines, |line| Title::of_line(line).is_some())?;
+            let (label, comment) = (title.label.or(label_of(&fence, &title.name)), first.raw.to_vec());
+            let whole = Whole { text: text[inside.at..].to_vec().into(), label, comment: Some(comment) };
+            self.push(File::new(title.name, line, Content::Whole(whole)));
+            return Ok(());
+        }
+        let is_wrapped = self.outer_element.is_some_and(|(_, word)| word == format::Reply::WRAPPER);
+        if is_diff {
+            let changes = text.lines().filter_map(|it| it.strip_prefix(b"+").or(it.strip_prefix(b"-")));
+            self.strays.push(Stray { line, text: bstr::join("\n", changes) });
+        } else if !is_command && (is_wrapped || self.prose.gives_an_order()) {
+            self.strays.push(Stray { line, text: text.into_owned() });
+        }
+        self.prose.pass_block();
+        self.reply.unnamed.push(line);
+        Ok(())
+    }
+}
+
+fn is_added_by_pack(name: &[u8]) -> bool {
+    [names::TREE, names::DIFF, names::REPLY, names::QUESTION].iter().any(|it| it.as_bytes() == name)
+}
+
+fn is_no_eol(line: Line) -> bool {
+    line.text == NO_FINAL_NEWLINE.trim_end().as_bytes()
+}
+
+/// The file of the diff that `text` starts with.
+fn diff_name(text: &[u8]) -> Option<Vec<u8>> {
+    let mut lines = Lines::new(text);
+    let first = lines.next_filled().filter(|it| diff::is_header(it.text, &lines))?;
+    Some(diff::take_file(first, &mut lines, Setting::Block).map_or(Vec::new(), |file| file.name))
+}
+
+fn label_of(fence: &Fence, name: &[u8]) -> Option<Label> {
+    let is_toon = fence.is_in("toon") && extension(name) != "toon";
+    is_toon.then_some(Label::Toon).or(fence.is_in("sh").then_some(Label::Shell))
+}
+
+/// The section on a line of JSON, or `None` if that is other JSON or none at all.
+fn record(line: Line) -> Result<Option<(Vec<u8>, Body<'static>, Option<Label>)>, Fault> {
+    let json = line.text.strip_suffix(b",").unwrap_or(line.text);
+    if !json.starts_with(b"{") || !json.contains_str("\"name\"") {
+        return Ok(None);
+    }
+    let record: Record = match serde_json::from_slice(json) {
+        Ok(record) => record,
+        Err(error) if error.is_eof() => return Err(line.unclosed("the line of JSON")),
+        Err(error) if error.is_syntax() && json.contains_str("\"text\"") => {
+            return Err(line.fault(format!("the JSON is not valid at column {}", error.column())));
+        }
+        Err(_) => return Ok(None),
+    };
+    let is_file = record.sha256.is_some()
+        || record.bytes.is_some()
+        || looks_like_path(&record.name.replace(' ', "_"));
+    let label = record.level.as_ref().is_some_and(|it| it != "whole").then_some(Label::Part);
+    let (name, body) = record.open().map_err(|_| line.fault("the base64 is not valid"))?;
+    let body = body.filter(|body| is_file || !matches!(body, Body::Text(_)));
+    Ok(body.map(|body| (name, body, label)))
+}
+
+/// The fence on `line` or next after it in `lines`, if it has a file's name.
+fn titled_fence<'a>(line: Line<'a>, lines: &mut Lines<'a>) -> Option<(Title, Fence<'a>)> {
+    if let Some(fence) = Fence::of(line) {
+        return Some((Title::of_fence(&fence)?, fence));
+    }
+    let fence = Fence::of(lines.next_filled()?)?;
+    // Among prose, "## Usage" is no name, but a language that repeats the extension shows one.
+    let title = match (Title::of_fence(&fence), Title::of_line(line)) {
+        (Some(own), above) => Title { label: own.label.or(above.and_then(|it| it.label)), ..own },
+        (None, above) => above.or(Title::of_pack(line, &fence).filter(|_| !fence.info.is_empty()))?,
+    };
+    let language = fence.language();
+    (!TRANSCRIPTS.contains(&&*language) || language == extension(&title.name)).then_some((title, fence))
+}
+
     /// Whether a section comes next, perhaps after the tags that open a wrapper.
-    fn is_before_section(&self) -> bool {
-        let mut lines = self.lines.clone();
+    fn is_before_section(lines: &Lines) -> bool {
+        let mut lines = lines.clone();
         for _ in 0..3 {
             let Some(line) = lines.next_filled() else { break };
             match Tag::of(line) {
-                Some(tag) if tag.title().is_some() => return true,
+                Some(tag) if tag.title().is_some() || tag.word == format::Reply::WRAPPER && !tag.is_closing => return true,
                 Some(tag) if !tag.is_closing => {}
                 _ if line.text.starts_with(b"<?xml") || line.text == b"[" => {}
-                _ if matches!(record::entry(line), Ok(Some(_))) => return true,
+                _ if matches!(record(line), Ok(Some(_))) => return true,
                 // A fence with no language could be the end of a block that only holds a name.
                 _ => {
                     let is_fenced = |it: &Fence| !it.info.is_empty();
@@ -251,7 +438,6 @@ impl<'a> Reader<'a> {
         }
         false
     }
-}
 
 /// Whether a reply that ends with `line` was about to give a file.
 fn is_unfinished(line: Line) -> bool {
@@ -267,26 +453,24 @@ fn is_unfinished(line: Line) -> bool {
     is_heading || OPENINGS.iter().any(is_part_of) || is_dressed && Title::of_line(line).is_some()
 }
 
-/// Takes off what models put around the text within a section: CDATA, or a fence.
-fn unwrap_text(file: &mut File) {
-    let trimmed = file.text.trim_ascii();
+/// Takes off what models put around the text within a section: CDATA, or a fence. Says whether that
+/// was the fence of a diff.
+fn unwrap_text(name: &[u8], text: &mut Cow<[u8]>) -> bool {
+    let trimmed = text.trim_ascii();
     if let Some(data) = trimmed.strip_prefix(b"<![CDATA[").and_then(|it| it.strip_suffix(b"]]>")) {
         let data = data.strip_prefix(b"\n").unwrap_or(data);
         let last_line = data.rfind_byte(b'\n').map_or(0, |newline| newline + 1);
         let end = if data[last_line..].trim_ascii().is_empty() { last_line } else { data.len() };
-        file.text = data[..end].replace("]]]]><![CDATA[>", "]]>").into();
-        return;
+        *text = data[..end].replace("]]]]><![CDATA[>", "]]>").into();
+        return false;
     }
-    let mut lines = Lines::new(&file.text);
-    let Some(fence) = lines.next_filled().and_then(Fence::of) else { return };
-    let extension = extension(&file.name);
-    if ["md", "markdown", "mdx"].contains(&&*extension) && !fence.is_in("markdown") {
-        return;
+    let mut lines = Lines::new(text);
+    let Some(fence) = lines.next_filled().and_then(Fence::of) else { return false };
+    let is_diff = fence.is_in("diff");
+    if language(name, b"") == Language::Markdown && !fence.is_in("markdown") && !is_diff {
+        return false;
     }
-    if let (Ok(text), None) = (fence.text(&mut lines), lines.next_filled()) {
-        if fence.is_in("diff") && !fence.is_in(&extension) {
-            file.label = Some(Label::Patch);
-        }
-        file.text = Cow::Owned(text.into_owned());
-    }
+    let (Ok(inside), None) = (fence.text(&mut lines), lines.next_filled()) else { return false };
+    *text = Cow::Owned(inside.into_owned());
+    is_diff
 }

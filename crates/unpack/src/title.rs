@@ -3,11 +3,12 @@
 //! A sentence is never a title: below "add this to `a.py`:" stands a part of the file.
 
 use bstr::ByteSlice;
+use document::Language;
 use format::names;
 
 use crate::element::attribute;
 use crate::fence::Fence;
-use crate::file::Label;
+use crate::file::{Label, language};
 use crate::lines::Line;
 
 /// Words that say that a file's name follows.
@@ -102,9 +103,7 @@ impl Title {
     /// The title of a heading and a fence that are just as a pack has them, whatever the name.
     pub fn of_pack(heading: Line, fence: &Fence) -> Option<Self> {
         let name = heading.text.strip_prefix(b"## ")?.to_str().ok()?;
-        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-        let is_language = extension.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        let language = if is_language { extension } else { "" };
+        let language = format::fence_language(name, None);
         let is_exact = fence.line.number == heading.number + 1 && fence.info == language.as_bytes();
         is_exact.then(|| Self::new(name, false))
     }
@@ -144,6 +143,17 @@ impl Title {
         (is_name && (remark.is_empty() || is_aside)).then(|| Self::new(name, is_part))
     }
 
+    /// From a comment that holds nothing else, such as `// src/a.ts` or `<!-- File: a.html -->`.
+    pub fn of_comment(line: Line) -> Option<Self> {
+        let marks = ["<!--", "{/*", "/*", "(*", "//", "--", "# ", ";", "% "];
+        let text = marks.iter().find_map(|mark| line.text.strip_prefix(mark.as_bytes()))?;
+        let ends = ["-->", "*/}", "*/", "*)"];
+        let text = ends.iter().find_map(|end| text.strip_suffix(end.as_bytes())).unwrap_or(text);
+        let title = Self::of_line(Line { text: text.trim_ascii(), ..line })?;
+        // `// fmt.Println` and `# os.path` name no file.
+        (is_of_known_kind(&title.name) || text.contains_str(": ")).then_some(title)
+    }
+
     /// From `src/a.py`, `python src/a.py`, `python:src/a.py` or `python title="src/a.py"`.
     pub fn of_fence(fence: &Fence) -> Option<Self> {
         let info = fence.info.to_str().ok()?;
@@ -170,6 +180,12 @@ pub fn without_range(name: &[u8]) -> Option<&[u8]> {
     let (file, range) = name.rsplit_once_str("#L").or_else(|| name.rsplit_once_str(":"))?;
     let is_range = range.iter().all(|byte| byte.is_ascii_digit() || b"-,L".contains(byte));
     (is_range && range.iter().any(u8::is_ascii_digit)).then_some(file)
+}
+
+/// Whether `name` has a directory, or the ending of some language.
+pub fn is_of_known_kind(name: &[u8]) -> bool {
+    let name = without_range(name).unwrap_or(name);
+    name.contains(&b'/') || name.starts_with(b".") || language(name, b"") != Language::Unknown
 }
 
 fn has_extension(name: &str) -> bool {

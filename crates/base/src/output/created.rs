@@ -95,7 +95,7 @@ impl Drop for Registration {
 }
 
 /// Runs `work` with the ending signals held back, so that none finds it half done.
-fn undisturbed<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+pub fn undisturbed<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
     let before = SigSet::from_iter(ENDINGS).thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
     let result = work();
     before.thread_set_mask()?;

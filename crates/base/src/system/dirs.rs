@@ -13,6 +13,11 @@ pub fn data() -> Option<PathBuf> {
     base("XDG_DATA_HOME", ".local/share")
 }
 
+/// `$XDG_STATE_HOME/ctxpipe`.
+pub fn state() -> Option<PathBuf> {
+    base("XDG_STATE_HOME", ".local/state")
+}
+
 /// `$XDG_RUNTIME_DIR/ctxpipe`.
 pub fn runtime() -> Option<PathBuf> {
     Some(xdg("XDG_RUNTIME_DIR")?.join("ctxpipe"))
