@@ -16,6 +16,7 @@ mod shrink;
 mod store;
 mod tokens;
 mod toon;
+mod unpack;
 
 use race::Bench;
 
@@ -37,6 +38,7 @@ const GROUPS: &[Group] = &[
     ("store-growth", store::growth),
     ("rank", rank::rank),
     ("shrink", shrink::shrink),
+    ("unpack", unpack::edits),
     ("mcp", mcp::mcp),
     ("remote", remote::remote),
 ];

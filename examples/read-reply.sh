@@ -5,5 +5,6 @@
 # A reply that is only prose, is an error message or has fewer rows than it declares is an error.
 data=$1
 shift
-toon-enc -- "$data" | ctx-launch -- "$@" |
-  toon-dec --lenient --structured --expect '[]' --expect "${EXPECT:-[]}"
+# A pipe would hide the agent's failure, and half an answer could pass for the whole.
+reply=$(toon-enc -- "$data" | ctx-launch -- "$@") || exit
+printf '%s\n' "$reply" | toon-dec --lenient --structured --expect '[]' --expect "${EXPECT:-[]}"

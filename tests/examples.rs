@@ -130,6 +130,8 @@ fn a_models_reply() {
         assert_eq!(reply("Here:\\n```toon\\n%s```\\nMore?\\n").line(), users);
         reply("I cannot do that.%.0s").fails(2, &["expected an object or an array"]);
         reply("%.21s").says(2, &["the header declares 2"]);
+        let failing = sandbox.sh(&format!("{script} users.json sh -c 'echo \"$0\"; exit 7' {{}}"));
+        assert_eq!((failing.status, failing.text()), (7, String::new()));
     });
 }
 
@@ -143,5 +145,30 @@ fn moving_a_store() {
         assert_eq!(sandbox.sh(&format!("{script} old new")).ok().lines().count(), 2);
         let export = |store: &str| sandbox.sh(&format!("ctx-store --store {store} export")).ok();
         assert_eq!(export("new"), export("old"));
+    });
+}
+
+#[test]
+#[ignore = "needs bash and dash"]
+fn the_loop_asks_again_after_a_refusal_and_after_a_failure() {
+    under_each_shell("fix.sh", |sandbox, script| {
+        let agent = "#!/bin/sh\necho >>../rounds; round=$(grep -c '' ../rounds)\n\
+            cat >../prompt$round; cat ../reply$round";
+        sandbox.program("agent", agent);
+        for (round, (old, new)) in (1..).zip([(0, 2), (1, 2), (2, 3)]) {
+            let block = format!("<<<<<<< SEARCH\nlimit = {old}\n=======\nlimit = {new}\n>>>>>>> REPLACE");
+            sandbox.write(format!("../reply{round}"), format!("<edits>\na.py\n{block}\n</edits>\n"));
+        }
+        let fix = |tries: u8| {
+            sandbox.sh("rm -f ../rounds; echo 'limit = 1' >a.py").ok();
+            let tests = "grep -q 3 a.py || { echo FAILED with $(cat a.py); exit 1; }";
+            sandbox.sh(&format!("TRIES={tries} {script} '{tests}' 'Mend the limit.' agent")).status
+        };
+        assert_eq!((fix(2), fix(3)), (1, 0));
+        assert_eq!(sandbox.read("a.py"), b"limit = 3\n");
+        let prompt = |round: u8| String::from_utf8(sandbox.read(format!("../prompt{round}"))).unwrap();
+        assert!(prompt(2).contains("matches nowhere") && prompt(2).contains("1|limit = 1"));
+        assert!(prompt(3).contains("FAILED with limit = 2") && !prompt(3).contains("refused"));
+        assert_eq!(sandbox.sh(&format!("{script} false Why sh -c 'exit 7'")).status, 7);
     });
 }

@@ -131,18 +131,17 @@ fn commands_for_agents_deliver() {
 }
 
 #[test]
-#[ignore = "needs git"]
-fn the_first_example_goes_from_a_failure_to_a_patch() {
+fn the_first_example_goes_from_a_failure_to_a_mended_file() {
     run_the_first_example(&Sandbox::new());
 }
 
 pub fn run_the_first_example(sandbox: &Sandbox) {
     sandbox.write("fields.py", "class URLField: raise ValueError\n");
     sandbox.program("pytest", "#!/bin/sh\necho FAILED test_url >&2; exit 1");
-    let patch = "--- a/fields.py\n+++ b/fields.py\n@@ -1 +1 @@\n\
-                 -class URLField: raise ValueError\n+class URLField: pass";
-    let reply = format!("cat <<'END'\nHere it is:\n\n```diff\n{patch}\n```\nEND");
-    sandbox.program("claude", format!("#!/bin/sh\necho \"$2\" >../prompt\n{reply}\n"));
+    let edit = "fields.py\n<<<<<<< SEARCH\nclass URLField: raise ValueError\n=======\n\
+                class URLField: pass\n>>>>>>> REPLACE";
+    let reply = format!("cat <<'END'\nHere it is:\n\n<edits>\n{edit}\n</edits>\nEND");
+    sandbox.program("claude", format!("#!/bin/sh\ncat >../prompt\n{reply}\n"));
     sandbox.sh(&blocks(&project().join("README.md"))[0].text).ok();
     let prompt = String::from_utf8(sandbox.read("../prompt")).unwrap();
     assert!(prompt.contains("FAILED test_url") && prompt.contains("class URLField"), "{prompt}");

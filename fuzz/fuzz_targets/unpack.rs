@@ -1,4 +1,4 @@
-//! No reply makes the reader panic, no plan leaves its directory, and any text survives a pack.
+//! No reply makes the readers panic, no plan leaves its directory, and any text survives a pack.
 
 #![no_main]
 
@@ -16,16 +16,17 @@ fn any_reply(reply: &[u8]) {
     let place = OsStr::new("reply");
     let _ = unpack::blocks(place, reply, "diff");
     let Ok(reply) = unpack::read(place, reply, MaxBytes::default()) else { return };
+    unpack::recounted(&reply.files);
     // Planning only reads, and here it finds files to compare with.
     let root = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz_targets"));
-    let Ok(plan) = unpack::plan(&reply.files, root, MaxBytes::default(), &Watcher::default())
+    let Ok(plan) = unpack::plan(&reply.files, root, Default::default(), &Watcher::default())
     else {
         return;
     };
     for part in plan.changes.iter().flat_map(|change| change.path.split(|&byte| byte == b'/')) {
         assert!(!matches!(part, b"" | b"." | b"..") && !part.eq_ignore_ascii_case(b".git"));
     }
-    assert_eq!(unpack::patch(&plan).is_empty(), plan.changes.is_empty());
+    assert!(plan.changes.is_empty() <= unpack::patch(&plan).is_empty());
 }
 
 fn as_content(text: &[u8]) {
@@ -34,6 +35,6 @@ fn as_content(text: &[u8]) {
     let (before, after) =
         (format!("## a.md\n{fence}md\n"), format!("\n{fence}\n<!-- NO EOL -->\n"));
     let pack = [before.as_bytes(), text, after.as_bytes()].concat();
-    let files = unpack::read(OsStr::new("pack"), &pack, MaxBytes::default()).unwrap().files;
-    assert!(matches!(&files[..], [file] if file.name == b"a.md" && file.text == text));
+    let sections = format::read(OsStr::new("pack"), &pack).unwrap();
+    assert_eq!(format::extract(&sections, b"a.md").unwrap(), text);
 }

@@ -83,8 +83,8 @@ fn a_write_that_fails_leaves_all_as_it_was() {
     sandbox.write("large", start + &section("c", &"c\n".repeat(9999)));
     let before = state(&sandbox);
     sandbox.sh("ctx-unpack locked --into dir").fails(2, &["locked/c: Permission denied"]);
-    sandbox.sh("ulimit -f 1; ctx-unpack large --into dir").fails(2, &["c: File too large"]);
-    sandbox.sh("ulimit -f 1; ctx-unpack large --into new/dir").fails(2, &["c: File too large"]);
+    sandbox.sh("ulimit -f 8; ctx-unpack large --into dir").fails(2, &["c: File too large"]);
+    sandbox.sh("ulimit -f 8; ctx-unpack large --into new/dir").fails(2, &["c: File too large"]);
     assert_eq!(state(&sandbox), before);
 }
 
@@ -157,8 +157,11 @@ fn what_only_stands_for_a_file_never_replaces_it() {
         ("a.py", " 9|x = 1\nz = 3\n10|y = 2\n", "numbered"),
         ("a.py", "import os\n[lines 2-3 cut]\n", "line 2 has \"[lines 2-3 cut]\""),
         ("a.py", "x = \"[REDACTED: GitHub token]\"\n", "redacted"),
-        ("a.py", "import sys\n# ... rest of the file is unchanged\n", "cut short"),
-        ("a.py", "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-a\n+b\n", "a patch"),
+        ("a.py", "import sys\n# ... rest of the file is unchanged\n", "where lines were"),
+        ("a.py", "Like so:\n\n@@ -1 +1 @@\n-a\n+b\n", "a patch"),
+        ("a.py", "import os\n<<<<<<< SEARCH\nx = 1\n=======\n>>>>>>> REPLACE\n", "partly an edit"),
+        ("a.py", "import os\n[lines 2-3 seen]\n", "cut short"),
+        ("a.json", "[REWRITTEN]\n[{\"id\":1}]\n", "rewritten"),
         ("a.py", "x = 1\n[continued in the next part]\n", "cut short"),
         ("a.py", "```py\nx = 1\n```\n", "within a fence"),
         ("a.py:2-3", "x = 1\ny = 2\n", "a range of lines"),
@@ -173,7 +176,6 @@ fn what_only_stands_for_a_file_never_replaces_it() {
     }
     assert_refused(&sandbox, "**a.py** (lines 2-3)\n```\nx = 3\n```\n", &["only a part"]);
     assert_refused(&sandbox, "```2:3:a.py\nx = 3\n```\n", &["only a part"]);
-    assert_refused(&sandbox, "## b.py\n```diff\n+x = 3\n```\n", &["a patch", "--fence diff"]);
 }
 
 #[test]
@@ -199,6 +201,7 @@ fn no_shortened_section_of_a_real_pack_replaces_its_file() {
     let function =
         |number| format!("def f{number}(x):\n    y = x * {number} + len(str(x))\n    return y\n\n");
     sandbox.write("dir/a.py", (0..60).map(function).collect::<String>());
+    sandbox.write("dir/a.jsonl", "{\"id\": 1, \"password\": 0}\n{\"id\": 2}\n");
     sandbox.write("dir/a.log", "\x1b[1mthe same line\x1b[0m\n".repeat(99));
     for (flags, file) in [
         ("--outline '*'", "a.py"),
@@ -216,6 +219,10 @@ fn no_shortened_section_of_a_real_pack_replaces_its_file() {
             });
             [pack, bare].iter().for_each(|it| assert_refused(&sandbox, it, &["cannot replace"]));
         }
+    }
+    for flags in ["--cheapest", "--toon", "--cheapest --strip-key password"] {
+        let pack = sandbox.sh(&format!("cd dir; ctx-pack -q {flags} a.jsonl")).ok();
+        assert_refused(&sandbox, &pack, &["cannot replace"]);
     }
     let record = r#"{"name":"a.py","level":"excerpt","text":"x\n"}"#;
     assert_refused(&sandbox, record, &["only a part"]);

@@ -36,6 +36,9 @@ fn each_form_gives_the_file_among_prose_and_with_crlf() {
         "src/a.py\n```\n@```\n",
         "=== src/a.py ===\n```\n@```\n",
         "```src/a.py\n@```\n",
+        "```python\n# src/a.py\n@```\n",
+        "```\n// File: src/a.py\n@```\n",
+        "<edits>\n<file path=\"src/a.py\">\n@</file>\n</edits>\n",
         "```python src/a.py\n@```\n",
         "Now this:\n```python:src/a.py\n@```\n",
         "## Changes\n```python title=\"src/a.py\"\n@```\n",
@@ -74,6 +77,12 @@ fn headings_and_sentences_are_not_names() {
 }
 
 #[test]
+fn a_line_of_json_may_have_a_space_in_its_name() {
+    let reply = "Here:\n{\"name\": \"my notes.txt\", \"text\": \"x\"}\n";
+    assert_eq!(Sandbox::new().pipe(reply, &["ctx-unpack"]).ok(), "my notes.txt\n");
+}
+
+#[test]
 fn what_is_left_out_is_said() {
     let sandbox = Sandbox::new();
     let reply = "**a.py**\n```\nx\n```\n\nRun it:\n\n```sh\npython a.py\n```\n";
@@ -107,7 +116,8 @@ fn a_reply_in_crlf_keeps_the_line_ends_of_each_file() {
     let reply = "## dos.txt\n```\nnew\n```\n## unix.txt\n```\nnew\n```\n";
     sandbox.pipe(reply.replace('\n', "\r\n"), &["ctx-unpack", "--into", "."]).ok();
     assert_eq!(sandbox.sh("cat dos.txt unix.txt").ok(), "new\r\nnew\n");
-    sandbox.pipe(reply, &["ctx-unpack", "--into", "."]).says(0, &["dos.txt", "CRLF to LF"]);
+    sandbox.pipe(reply.replace("new", "newer"), &["ctx-unpack", "--into", "."]).ok();
+    assert_eq!(sandbox.sh("cat dos.txt unix.txt").ok(), "newer\r\nnewer\n");
 }
 
 #[test]
@@ -120,7 +130,7 @@ fn fence_prints_one_block() {
     };
     assert_eq!(run(&reply, &["diff"]).ok(), patch);
     assert_eq!(run(&reply.replace('\n', "\r\n"), &["diff"]).ok(), patch);
-    assert_eq!(run(&reply, &["sh"]).says(0, &["2 blocks", "lines 2, 14", "--nth"]), "ls\n");
+    run(&reply, &["sh"]).fails(2, &["2 blocks", "lines 2, 14", "--nth"]);
     assert_eq!(run(&reply, &["sh", "--nth", "2"]).ok(), "pwd\n");
     run(&reply, &["sh", "--nth", "3"]).fails(1, &["2 blocks"]);
     run(&reply, &["rust"]).fails(1, &["no fenced block"]);

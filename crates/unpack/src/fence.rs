@@ -58,7 +58,9 @@ impl<'a> Fence<'a> {
             if search::is_start(line.text) {
                 search::skip(lines);
             }
-            let Some(fence) = Fence::of(line).filter(|it| self.is_matched_by(it)) else { continue };
+            // Models that write a diff sometimes give the reply's last line a space too.
+            let is_last = |it: &Fence| it.run == self.run && self.is_in("diff") && lines.peek_filled().is_none();
+            let Some(fence) = Fence::of(line).filter(|it| self.is_matched_by(it) || is_last(it)) else { continue };
             depth = if fence.info.is_empty() { depth - 1 } else { depth + 1 };
             if depth == 0 {
                 return Ok(self.line.restore(self.unindent(&all[start..fence.line.start])));

@@ -48,7 +48,7 @@ pub fn of_change(change: &Hunk, language: Language) -> Option<String> {
     let mut kept: HashMap<&[u8], usize> = HashMap::new();
     change.new_side().flat_map(words).for_each(|word| *kept.entry(word).or_default() += 1);
     let is_gone = |word: &&[u8]| {
-        let left = kept.get_mut(word).filter(|left| **left > 0);
+        let left = kept.get_mut(*word).filter(|left| **left > 0);
         left.map(|left| *left -= 1).is_none()
     };
     let (all, gone) = (change.old().flat_map(words).count(), change.old().flat_map(words).filter(is_gone).count());

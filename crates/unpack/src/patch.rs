@@ -76,7 +76,7 @@ pub fn recounted(files: &[File]) -> Vec<u8> {
             let last = |other: u8| given.lines.iter().rposition(|(sign, _)| *sign != other);
             let unended = given.final_newline.and_then(|has| last(if has { b'+' } else { b'-' }));
             for (at, (sign, line)) in given.lines.iter().chain(&given.blank_tail).enumerate() {
-                hunk.push(*sign, &[line, if Some(at) == unended { &b""[..] } else { b"\n" }].concat());
+                hunk.push(*sign, &[&**line, if Some(at) == unended { &b""[..] } else { b"\n" }].concat());
             }
             shift += hunk.added as isize - hunk.removed as isize;
             hunks.push(hunk);

@@ -71,7 +71,7 @@ pub struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    pub fn new(text: &'a [u8], hunks: impl Iterator<Item = &'a Hunk>) -> Self {
+    pub fn new<'h: 'a>(text: &'a [u8], hunks: impl Iterator<Item = &'h Hunk>) -> Self {
         let wanted = hunks.flat_map(Hunk::old).map(<[u8]>::trim_ascii).filter(|it| !it.is_empty());
         let mut places: HashMap<&[u8], Vec<usize>> = wanted.map(|it| (it, Vec::new())).collect();
         let lines: Vec<&[u8]> = text.lines_with_terminator().collect();

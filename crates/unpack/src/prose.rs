@@ -124,3 +124,11 @@ pub fn first_lost(strays: &[Stray], files: &[File]) -> Option<usize> {
     };
     strays.iter().find(is_lost).map(|stray| stray.line)
 }
+
+/// The line of the last edit that revises what came before, if an earlier edit's file is not edited
+/// again. Within one file, it is the places of the edits that tell.
+pub fn taken_back(files: &[File]) -> Option<usize> {
+    let (earlier, later) = files.split_at(files.iter().rposition(|it| it.edit().is_some_and(|it| it.revises))?);
+    let again: HashSet<&[u8]> = later.iter().map(|file| &*file.name).collect();
+    earlier.iter().any(|it| it.is_edit() && !again.contains(&*it.name)).then(|| later[0].line)
+}

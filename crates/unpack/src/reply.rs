@@ -142,6 +142,10 @@ impl<'a> Reader<'a> {
         };
         unnamed.extend(files.extract_if(.., explains).map(|file| file.line));
         unnamed.sort_unstable();
+        if let Some(line) = prose::taken_back(files) {
+            let cause = "the prose above this edit takes back an edit to another file; give each change once";
+            return Err(Fault { line, cause: cause.into() });
+        }
         match prose::first_lost(&self.strays, files).filter(|_| !files.is_empty()) {
             Some(line) => Err(Fault { line, cause: NO_NAME.into() }),
             None => Ok(self.reply),

@@ -150,25 +150,27 @@ fn replacements(
     if let Some(comment) = loss::elision(hunk, language, true) {
         return Err(format!("has \"{}\" in place of lines that would be lost", text::excerpt(comment)));
     }
-    if language == Language::Python && hunk.is_shifted && !is_indented_soundly(hunk) {
+    if language == Language::Python && hunk.is_shifted && !is_indented_soundly(hunk, &index.lines[at + hunk.old().count()..]) {
         return Err("would leave its lines wrongly indented".into());
     }
     Ok(replacements)
 }
 
-/// A model that drops the indentation of the line that it looks for may still indent the new ones
-/// for the file. Shifted, they then go deeper after a statement that opens nothing.
-fn is_indented_soundly(hunk: &Hunk) -> bool {
+/// Whether a hunk of Python that had to be shifted still nests, up to the lines `after` it. A model
+/// that misjudges the indentation of the old lines has often misjudged that of the new ones too.
+fn is_indented_soundly(hunk: &Hunk, after: &[&[u8]]) -> bool {
     let is_code = |line: &[u8]| !is_blank(line) && !line.trim_ascii_start().starts_with(b"#");
+    let ours = hunk.new_side().filter(|line| is_code(line));
     let (mut brackets, mut last) = (0, None::<&[u8]>);
-    for (sign, line) in hunk.lines.iter().filter(|(sign, line)| *sign != b'-' && is_code(line)) {
-        let is_deeper = |last: &[u8]| {
-            let may_open = last.contains(&b'#') || last.trim_ascii_end().last().is_some_and(|it| b":,\\".contains(it));
-            !may_open && indentation(line).len() > indentation(last).len()
-        };
-        if *sign == b'+' && brackets == 0 && last.is_some_and(is_deeper) {
-            return false;
-        } else if line.contains_str("\"\"\"") {
+    for line in ours.chain(after.iter().copied().find(|line| is_code(line))) {
+        if let Some(last) = last.filter(|last| brackets == 0 && !last.contains(&b'#')) {
+            let is_deeper = indentation(line).len() > indentation(last).len();
+            let end = last.trim_ascii_end().last().copied().unwrap_or_default();
+            if is_deeper != (end == b':') && !b",\\".contains(&end) {
+                return false;
+            }
+        }
+        if line.contains_str("\"\"\"") {
             break;
         }
         let count = |kinds: &[u8]| line.iter().filter(|it| kinds.contains(it)).count() as isize;
