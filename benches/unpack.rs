@@ -4,7 +4,8 @@ use crate::race::Bench;
 
 /// The time must go with the size of the file, not with its size times the number of edits.
 pub fn edits(bench: &Bench) {
-    let line = |number: usize| format!("    total_{number} = add(total_{}, {number})\n", number / 2);
+    let line =
+        |number: usize| format!("    total_{number} = add(total_{}, {number})\n", number / 2);
     let block = |number: usize| {
         let old = line(number - 1) + &line(number);
         format!("a.py\n<<<<<<< SEARCH\n{old}=======\n{old}    check({number})\n>>>>>>> REPLACE\n")

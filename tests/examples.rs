@@ -128,7 +128,7 @@ fn a_models_reply() {
         sandbox.write("users.json", users);
         let reply = |form: &str| sandbox.sh(&format!("{script} users.json printf '{form}' {{}}"));
         assert_eq!(reply("Here:\\n```toon\\n%s```\\nMore?\\n").line(), users);
-        reply("I cannot do that.%.0s").fails(2, &["expected an object or an array"]);
+        reply("I cannot do that.%.0s").fails(2, &["only prose"]);
         reply("%.21s").says(2, &["the header declares 2"]);
         let failing = sandbox.sh(&format!("{script} users.json sh -c 'echo \"$0\"; exit 7' {{}}"));
         assert_eq!((failing.status, failing.text()), (7, String::new()));
@@ -156,8 +156,10 @@ fn the_loop_asks_again_after_a_refusal_and_after_a_failure() {
             cat >../prompt$round; cat ../reply$round";
         sandbox.program("agent", agent);
         for (round, (old, new)) in (1..).zip([(0, 2), (1, 2), (2, 3)]) {
-            let block = format!("<<<<<<< SEARCH\nlimit = {old}\n=======\nlimit = {new}\n>>>>>>> REPLACE");
-            sandbox.write(format!("../reply{round}"), format!("<edits>\na.py\n{block}\n</edits>\n"));
+            let block =
+                format!("<<<<<<< SEARCH\nlimit = {old}\n=======\nlimit = {new}\n>>>>>>> REPLACE");
+            sandbox
+                .write(format!("../reply{round}"), format!("<edits>\na.py\n{block}\n</edits>\n"));
         }
         let fix = |tries: u8| {
             sandbox.sh("rm -f ../rounds; echo 'limit = 1' >a.py").ok();
@@ -166,7 +168,8 @@ fn the_loop_asks_again_after_a_refusal_and_after_a_failure() {
         };
         assert_eq!((fix(2), fix(3)), (1, 0));
         assert_eq!(sandbox.read("a.py"), b"limit = 3\n");
-        let prompt = |round: u8| String::from_utf8(sandbox.read(format!("../prompt{round}"))).unwrap();
+        let prompt =
+            |round: u8| String::from_utf8(sandbox.read(format!("../prompt{round}"))).unwrap();
         assert!(prompt(2).contains("matches nowhere") && prompt(2).contains("1|limit = 1"));
         assert!(prompt(3).contains("FAILED with limit = 2") && !prompt(3).contains("refused"));
         assert_eq!(sandbox.sh(&format!("{script} false Why sh -c 'exit 7'")).status, 7);

@@ -143,8 +143,10 @@ impl Unpack {
         let start = SystemTime::now();
         let mut source = open_or_stdin(self.reply.as_deref())?;
         let saved = source.file().and_then(|it| it.metadata().ok()).filter(|it| it.is_file());
-        let since = saved.and_then(|it| it.modified().ok()).map_or(Since::Waiting(start), Since::Saved);
-        let options = Options { limit: self.limit.max_bytes, force: self.force, since: Some(since) };
+        let since =
+            saved.and_then(|it| it.modified().ok()).map_or(Since::Waiting(start), Since::Saved);
+        let options =
+            Options { limit: self.limit.max_bytes, force: self.force, since: Some(since) };
         let place = &source.name().to_owned();
         let text = source.reader().text().whole(options.limit)?;
         let plan = |files: &[File]| {
@@ -156,16 +158,24 @@ impl Unpack {
                 return Ok(blocks[0].text.to_vec());
             }
             let mut files = self.chosen(unpack::read(place, &text, options.limit)?.files);
-            let is_asked_for = |file: &File| file.is_edit() && blocks.iter().any(|it| it.line == file.block);
+            let is_asked_for =
+                |file: &File| file.is_edit() && blocks.iter().any(|it| it.line == file.block);
             if let Some(other) = files.iter().find(|it| self.nth.is_none() && !is_asked_for(it)) {
                 let cause = "the reply changes it outside the blocks that are marked diff";
-                message::warn(Error::at(other.place(), cause).advise("--diff prints all the changes"));
+                message::warn(
+                    Error::at(other.place(), cause).advise("--diff prints all the changes"),
+                );
             }
             files.retain(is_asked_for);
             return Ok(match files.is_empty() {
                 true => bstr::concat(blocks.iter().map(|block| &block.text)),
                 // The patch may be for another directory, as with `git -C DIR apply`.
-                false if files.iter().all(|it| it.is_missing_from(self.root())) && !files.iter().all(File::creates) => unpack::recounted(&files),
+                false
+                    if files.iter().all(|it| it.is_missing_from(self.root()))
+                        && !files.iter().all(File::creates) =>
+                {
+                    unpack::recounted(&files)
+                }
                 false => unpack::patch(&plan(&files)?),
             });
         }
@@ -208,7 +218,9 @@ impl Unpack {
             }
         };
         match self.nth.map(NonZeroUsize::get) {
-            nth if nth.unwrap_or(1) > blocks.len() => Err(Error::at(place, found).of_kind(Kind::No)),
+            nth if nth.unwrap_or(1) > blocks.len() => {
+                Err(Error::at(place, found).of_kind(Kind::No))
+            }
             Some(nth) => Ok(vec![blocks.swap_remove(nth - 1)]),
             None if blocks.len() == 1 || blocks[0].is_diff => Ok(blocks),
             None => Err(Error::at(place, found).advise("--nth picks one")),
@@ -248,13 +260,17 @@ impl Unpack {
         if io::stderr().is_terminal() {
             for change in &plan.changes {
                 let hunks = change.hunks();
-                let (added, removed) = hunks.iter().fold((0, 0), |sum, it| (sum.0 + it.added, sum.1 + it.removed));
+                let (added, removed) =
+                    hunks.iter().fold((0, 0), |sum, it| (sum.0 + it.added, sum.1 + it.removed));
                 let what = match () {
                     _ if change.is_new() => " (new)",
                     _ if change.is_deletion() => " (deleted)",
                     _ => "",
                 };
-                message::note(format_args!("{}{what}: +{added} -{removed}", text::escaped(&change.path)));
+                message::note(format_args!(
+                    "{}{what}: +{added} -{removed}",
+                    text::escaped(&change.path)
+                ));
             }
             if plan.changes.is_empty() {
                 message::note("no file has changed");

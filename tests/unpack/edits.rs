@@ -2,7 +2,8 @@
 
 use crate::common::{Run, Sandbox};
 
-const OLD: &str = "import os\n\n\ndef one():\n    x = 1\n    return x\n\n\ndef two():\n    x = 1\n    return x\n";
+const OLD: &str =
+    "import os\n\n\ndef one():\n    x = 1\n    return x\n\n\ndef two():\n    x = 1\n    return x\n";
 
 pub fn search(name: &str, old: &str, new: &str) -> String {
     format!("{name}\n<<<<<<< SEARCH\n{old}=======\n{new}>>>>>>> REPLACE\n")
@@ -29,7 +30,8 @@ pub fn refused(name: &str, old: impl AsRef<[u8]>, reply: &str, words: &[&str]) -
     println!("{reply}");
     let sandbox = Sandbox::new();
     sandbox.write(name, &old);
-    let (before, run) = (sandbox.listing(), into(&sandbox, format!("**ok.txt**\n```\nok\n```\n\n{reply}")));
+    let (before, run) =
+        (sandbox.listing(), into(&sandbox, format!("**ok.txt**\n```\nok\n```\n\n{reply}")));
     assert_eq!(run.status, 2, "{}", run.stderr);
     assert!(words.iter().all(|word| run.stderr.contains(word)), "{}", run.stderr);
     assert!(sandbox.read(name) == old.as_ref() && sandbox.listing() == before);
@@ -95,26 +97,54 @@ fn files_are_created_deleted_and_renamed_in_any_mix() {
     assert_eq!(sandbox.pipe(&reply, &["ctx-unpack"]).ok(), names);
     into(&sandbox, reply).ok();
     let state = sandbox.sh("ls -AF . new; cat 'c d' new/* t* whole.txt").ok();
-    assert_eq!(state, ".:\nc d*\ne\nnew/\nthree.txt\ntwo\nwhole.txt\n\nnew:\nd\none\nC\nd\nD\n13\n2\nw\n");
+    assert_eq!(
+        state,
+        ".:\nc d*\ne\nnew/\nthree.txt\ntwo\nwhole.txt\n\nnew:\nd\none\nC\nd\nD\n13\n2\nw\n"
+    );
 }
 
 #[test]
 fn an_edit_with_no_place_or_several_refuses_all_and_shows_the_lines() {
     let reply = search("a.py", "def one():\n    x = 7\n", "") + &search("a.py", "    x = 1\n", "");
-    let said = refused("a.py", OLD, &reply, &["line 7 of the reply", "nowhere", "line 13", "several"]);
-    assert!(said.contains("4|def one():\n5|    x = 1\n") && said.contains("10|    x = 1\n"), "{said}");
+    let said =
+        refused("a.py", OLD, &reply, &["line 7 of the reply", "nowhere", "line 13", "several"]);
+    assert!(
+        said.contains("4|def one():\n5|    x = 1\n") && said.contains("10|    x = 1\n"),
+        "{said}"
+    );
     refused("a", "x\nx\nx\n", &search("a.txt", "x\nx\n", "y\n"), &["no such file"]);
     refused("a.txt", "x\nx\nx\n", &search("a.txt", "x\nx\n", "y\n"), &["several"]);
     refused("a.py", OLD, &search("a.py", "def one():\n    return x\n", ""), &["nowhere"]);
     refused("a.py", OLD, &search("a.py", "def one():\nx = 1\n", "pass\n"), &["nowhere"]);
     refused("a.py", OLD, &search("a.py", "", "more\n"), &["no unchanged line"]);
-    refused("a.py", OLD, "--- a/a.py\n+++ b/a.py\n@@ -7 +7 @@\n-    x = 1\n+    x = 2\n", &["several"]);
+    refused(
+        "a.py",
+        OLD,
+        "--- a/a.py\n+++ b/a.py\n@@ -7 +7 @@\n-    x = 1\n+    x = 2\n",
+        &["several"],
+    );
     refused("a.py", OLD, "--- /dev/null\n+++ b/a.py\n@@\n+new\n", &["it exists"]);
     refused("a.py", OLD, "--- a/a.py\n+++ /dev/null\n@@\n-import os\n", &["lacks some"]);
-    refused("a.py", OLD, "diff --git a/a.py b/ok.txt\nrename from a.py\nrename to ok.txt\n", &["renames"]);
-    refused("a.py", OLD, "diff --git a/a.py b/../x\nrename from a.py\nrename to ../x\n", &["outside"]);
-    let shifted = search("a.py", "x = 1\nreturn x\n\n\ndef two():\n", "x = 1\n").replace("\n\n\ndef two():", "");
-    refused("a.py", "def f():\n    x = 1\n    return x\n", &shifted.replace("=\nx = 1\n", "=\nx = 1\n    y = 2\n"), &["indented"]);
+    refused(
+        "a.py",
+        OLD,
+        "diff --git a/a.py b/ok.txt\nrename from a.py\nrename to ok.txt\n",
+        &["renames"],
+    );
+    refused(
+        "a.py",
+        OLD,
+        "diff --git a/a.py b/../x\nrename from a.py\nrename to ../x\n",
+        &["outside"],
+    );
+    let shifted = search("a.py", "x = 1\nreturn x\n\n\ndef two():\n", "x = 1\n")
+        .replace("\n\n\ndef two():", "");
+    refused(
+        "a.py",
+        "def f():\n    x = 1\n    return x\n",
+        &shifted.replace("=\nx = 1\n", "=\nx = 1\n    y = 2\n"),
+        &["indented"],
+    );
 }
 
 #[test]
@@ -145,7 +175,8 @@ fn a_broken_or_nameless_edit_refuses_all() {
 #[test]
 fn a_draft_and_its_revision_do_not_both_go_in() {
     let diff = |hunk: &str| format!("```diff\n--- a/a.py\n+++ b/a.py\n@@\n{hunk}```\n");
-    let (first, second) = (diff(" def one():\n+    check(arguments)\n"), diff("-import os\n+import re\n"));
+    let (first, second) =
+        (diff(" def one():\n+    check(arguments)\n"), diff("-import os\n+import re\n"));
     let both = OLD.replace("os", "re").replace("one():\n", "one():\n    check(arguments)\n");
     assert_eq!(edited("a.py", OLD, &format!("{first}And also this.\n{second}")), both.as_bytes());
     let again = diff("-import os\n+import re\n@@\n def one():\n+    check(arguments)\n");
@@ -159,13 +190,16 @@ fn a_draft_and_its_revision_do_not_both_go_in() {
         refused("a.py", OLD, &format!("{first}{later}"), &[words]);
     }
     refused("a.py", OLD, &format!("{again}Or just:\n{second}"), &["take the place"]);
-    let elsewhere = format!("{first}On second thought, leave that. Instead:\n{}", search("b.py", "", "b\n"));
+    let elsewhere =
+        format!("{first}On second thought, leave that. Instead:\n{}", search("b.py", "", "b\n"));
     refused("a.py", OLD, &elsewhere, &["takes back"]);
 }
 
 #[test]
 fn a_file_keeps_its_line_ends_mark_and_encoding() {
-    let utf16 = |text: &str| Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes));
+    let utf16 = |text: &str| {
+        Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes))
+    };
     let cases: [(Vec<u8>, Vec<u8>); 6] = [
         (b"a\r\nb\r\nc\r\n".into(), b"a\r\n$1\r\nx\r\nc\r\n".into()),
         (b"a\nb\r\nc\n".into(), b"a\n$1\r\nx\r\nc\n".into()),
@@ -182,25 +216,38 @@ fn a_file_keeps_its_line_ends_mark_and_encoding() {
         assert_eq!(edited("a.txt", old, "## a.txt\n```txt\na\n$1\nx\nc\n```\n"), *new);
     }
     let latin = &cases[5].0;
-    assert_eq!(edited("a.txt", latin, &search("a.txt", "caf\u{fffd}\n", "caf\u{fffd}\nd\n")), b"a\nb\nc\ncaf\xe9\nd\n");
+    assert_eq!(
+        edited("a.txt", latin, &search("a.txt", "caf\u{fffd}\n", "caf\u{fffd}\nd\n")),
+        b"a\nb\nc\ncaf\xe9\nd\n"
+    );
     refused("a.txt", latin, &search("a.txt", "b\n", "é\n"), &["not UTF-8"]);
     refused("a.txt", latin, "**a.txt**\n```\na\nb\nc\ncafé\n```\n", &["not UTF-8"]);
     refused("a.txt", b"a\n\0", &search("a.txt", "a\n", "b\n"), &["binary"]);
     assert_eq!(edited("a", "a\nb", "--- a/a\n+++ b/a\n@@\n b\n+c\n"), b"a\nb\nc");
-    assert_eq!(edited("a", "a\nb", "--- a/a\n+++ b/a\n@@\n-b\n\\ No newline at end of file\n+b\n"), b"a\nb\n");
+    assert_eq!(
+        edited("a", "a\nb", "--- a/a\n+++ b/a\n@@\n-b\n\\ No newline at end of file\n+b\n"),
+        b"a\nb\n"
+    );
 }
 
 #[test]
 fn fences_dividers_and_headers_within_an_edit_are_text() {
-    let reply = format!("a.md\n```\n{}```\n", &search("", "```\nold\n```\n", "```sh\nnew\n```\n")[1..]);
+    let reply =
+        format!("a.md\n```\n{}```\n", &search("", "```\nold\n```\n", "```sh\nnew\n```\n")[1..]);
     assert_eq!(edited("a.md", "Run:\n```\nold\n```\n", &reply), b"Run:\n```sh\nnew\n```\n");
     let reply = search("a.rst", "Install\n=======\nold\n", "Install\n=======\nnew\n");
     assert_eq!(edited("a.rst", "Install\n=======\nold\n", &reply), b"Install\n=======\nnew\n");
     let conflict = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n";
     assert_eq!(edited("a.txt", conflict, &search("a.txt", conflict, "ab\n")), b"ab\n");
-    assert_eq!(edited("a.sql", "x\n-- a\ny\n", "--- a/a.sql\n+++ b/a.sql\n@@\n x\n--- a\n+++ b\n y\n"), b"x\n++ b\ny\n");
+    assert_eq!(
+        edited("a.sql", "x\n-- a\ny\n", "--- a/a.sql\n+++ b/a.sql\n@@\n x\n--- a\n+++ b\n y\n"),
+        b"x\n++ b\ny\n"
+    );
     let patch = "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n";
-    assert_eq!(edited("fix.patch", "", &format!("See:\n\n**fix.patch**\n```diff\n{patch}```\n")), patch.as_bytes());
+    assert_eq!(
+        edited("fix.patch", "", &format!("See:\n\n**fix.patch**\n```diff\n{patch}```\n")),
+        patch.as_bytes()
+    );
 }
 
 #[test]
@@ -213,15 +260,45 @@ fn a_mark_stands_for_its_secret_and_is_never_written() {
     let pack = sandbox.sh("ctx-pack -q a.py").text();
     let line = pack.lines().nth(1).unwrap();
     assert!(line.contains("[REDACTED: "), "{pack}");
-    let reply = search("a.py", &format!("{line}\nretries = 1\n"), &format!("{line}\nretries = 2\n"));
+    let reply =
+        search("a.py", &format!("{line}\nretries = 1\n"), &format!("{line}\nretries = 2\n"));
     assert_eq!(edited("a.py", &old, &reply), old.replace("= 1", "= 2").as_bytes());
     let moved = format!("--- a/a.py\n+++ b/a.py\n@@\n-{line}\n retries = 1\n+{line}\n");
-    assert_eq!(edited("a.py", &old, &moved), format!("retries = 1\ntoken = \"{token}\"\n").as_bytes());
+    assert_eq!(
+        edited("a.py", &old, &moved),
+        format!("retries = 1\ntoken = \"{token}\"\n").as_bytes()
+    );
     let changed = search("a.py", &format!("{line}\n"), &format!("{line}  # ours\n"));
-    for reply in [changed, search("b.py", "", &format!("{line}\n")), pack.clone(), pack.replace("a.py", "b.py")] {
+    for reply in [
+        changed,
+        search("b.py", "", &format!("{line}\n")),
+        pack.clone(),
+        pack.replace("a.py", "b.py"),
+    ] {
         assert!(!refused("a.py", &old, &reply, &["REDACTED"]).contains(&token));
     }
-    assert!(!refused("a.py", &old, &search("a.py", "retries = 7\n", ""), &["2|retries"]).contains(&token));
+    assert!(
+        !refused("a.py", &old, &search("a.py", "retries = 7\n", ""), &["2|retries"])
+            .contains(&token)
+    );
+
+    let body = String::from_iter((0..64).map(|_| rng.alphanumeric()));
+    let key = format!(
+        "KEY = \"\"\"-----BEGIN {0}-----\n{body}\n{body}\n-----END {0}-----\"\"\"\nx = 1\n",
+        "PRIVATE KEY"
+    );
+    sandbox.write("a.py", &key);
+    let pack = sandbox.sh("ctx-pack -q a.py").text();
+    let shown = &pack[pack.find("KEY").unwrap()..pack.find("<!-- /").unwrap()];
+    let reply = search("a.py", shown, &shown.replace("x = 1", "x = 2"));
+    assert_eq!(edited("a.py", &key, &reply), key.replace("x = 1", "x = 2").as_bytes());
+    let marked = shown.split_inclusive('\n').find(|line| line.contains("REDACTED")).unwrap();
+    refused(
+        "a.py",
+        &key,
+        &search("a.py", marked, &format!("{marked}y = 1\n")),
+        &["split a secret"],
+    );
 }
 
 #[test]
@@ -229,7 +306,8 @@ fn a_pack_with_a_question_changes_nothing() {
     let sandbox = Sandbox::new();
     sandbox.write("a.py", OLD);
     for form in ["edits", "diff", "files"] {
-        let run = sandbox.sh(&format!("ctx-pack -q a.py --ask Why --reply {form} | ctx-unpack --diff"));
+        let run =
+            sandbox.sh(&format!("ctx-pack -q a.py --ask Why --reply {form} | ctx-unpack --diff"));
         assert_eq!((run.status, run.text()), (0, String::new()), "{}", run.stderr);
     }
 }

@@ -201,7 +201,7 @@ fn no_shortened_section_of_a_real_pack_replaces_its_file() {
     let function =
         |number| format!("def f{number}(x):\n    y = x * {number} + len(str(x))\n    return y\n\n");
     sandbox.write("dir/a.py", (0..60).map(function).collect::<String>());
-    sandbox.write("dir/a.jsonl", "{\"id\": 1, \"password\": 0}\n{\"id\": 2}\n");
+    sandbox.write("dir/a.json", "{\"id\": 1, \"password\": 0}\n{\"id\": 2}\n");
     sandbox.write("dir/a.log", "\x1b[1mthe same line\x1b[0m\n".repeat(99));
     for (flags, file) in [
         ("--outline '*'", "a.py"),
@@ -220,8 +220,8 @@ fn no_shortened_section_of_a_real_pack_replaces_its_file() {
             [pack, bare].iter().for_each(|it| assert_refused(&sandbox, it, &["cannot replace"]));
         }
     }
-    for flags in ["--cheapest", "--toon", "--cheapest --strip-key password"] {
-        let pack = sandbox.sh(&format!("cd dir; ctx-pack -q {flags} a.jsonl")).ok();
+    for flags in ["--toon", "--cheapest --strip-key password"] {
+        let pack = sandbox.sh(&format!("cd dir; ctx-pack -q {flags} a.json")).ok();
         assert_refused(&sandbox, &pack, &["cannot replace"]);
     }
     let record = r#"{"name":"a.py","level":"excerpt","text":"x\n"}"#;

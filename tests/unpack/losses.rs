@@ -4,7 +4,9 @@ use super::edits::{edited, into, refused};
 use crate::common::Sandbox;
 
 fn method(number: usize) -> String {
-    format!("    def get_{number}(self, key):\n        value = self.table_{number}[key]\n        return value + {number}\n\n")
+    format!(
+        "    def get_{number}(self, key):\n        value = self.table_{number}[key]\n        return value + {number}\n\n"
+    )
 }
 
 fn class(numbers: impl IntoIterator<Item = usize>) -> String {
@@ -18,11 +20,28 @@ fn block(name: &str, text: &str) -> String {
 #[test]
 fn a_text_that_would_lose_lines_is_refused_unless_forced() {
     let old = class(0..20);
-    let remarks = ["# other methods unchanged", "// Rest wie bisher", "/* 其余不变 */", "...", "(as before)"];
-    let mut texts: Vec<String> = remarks.iter().map(|it| format!("{}    {it}\n", class(0..19))).collect();
-    texts.push(old.replace("        value = self.table_3[key]\n        return value + 3\n", "        pass  # same\n"));
-    texts.extend([class(0..10), class([3]), "def other():\n    pass\n".into(), String::new(), "python a.py\n".into()]);
-    texts.push(old.replace("table", "rows").replace("get", "find").replace("value", "it").replace("key", "id").replace("self", "me"));
+    let remarks =
+        ["# other methods unchanged", "// Rest wie bisher", "/* 其余不变 */", "...", "(as before)"];
+    let mut texts: Vec<String> =
+        remarks.iter().map(|it| format!("{}    {it}\n", class(0..19))).collect();
+    texts.push(old.replace(
+        "        value = self.table_3[key]\n        return value + 3\n",
+        "        pass  # same\n",
+    ));
+    texts.extend([
+        class(0..10),
+        class([3]),
+        "def other():\n    pass\n".into(),
+        String::new(),
+        "python a.py\n".into(),
+    ]);
+    texts.push(
+        old.replace("table", "rows")
+            .replace("get", "find")
+            .replace("value", "it")
+            .replace("key", "id")
+            .replace("self", "me"),
+    );
     for text in texts {
         refused("a.py", &old, &block("a.py", &text), &["cannot replace", "--force"]);
         let sandbox = Sandbox::new();
@@ -30,9 +49,24 @@ fn a_text_that_would_lose_lines_is_refused_unless_forced() {
         sandbox.pipe(block("a.py", &text), &["ctx-unpack", "--into", ".", "--force"]).ok();
         assert_eq!(sandbox.read("a.py"), text.as_bytes());
     }
-    refused("needs.txt", "flask\n", "**needs.txt**\n```bash\npip install flask\n```\n", &["shell command"]);
-    refused("a.json", format!("{:?}", Vec::from_iter(0..99)), &block("a.json", "[1, 2]\n"), &["lacks"]);
-    refused("a.js", "function a() {\n  one();\n  two();\n}\n", &block("a.js", "function a() { /* same */ }\n"), &["where lines were"]);
+    refused(
+        "needs.txt",
+        "flask\n",
+        "**needs.txt**\n```bash\npip install flask\n```\n",
+        &["shell command"],
+    );
+    refused(
+        "a.json",
+        format!("{:?}", Vec::from_iter(0..99)),
+        &block("a.json", "[1, 2]\n"),
+        &["lacks"],
+    );
+    refused(
+        "a.js",
+        "function a() {\n  one();\n  two();\n}\n",
+        &block("a.js", "function a() { /* same */ }\n"),
+        &["where lines were"],
+    );
 }
 
 #[test]
@@ -44,15 +78,21 @@ fn an_honest_change_is_taken() {
         class((0..20).rev()),
         old.replace("    ", "\t"),
         old.replace("value", "found"),
-        old.replace("        value = self.table_3[key]\n        return value + 3\n", "        # No need of a name.\n        return self.table_3[key] + 3\n"),
+        old.replace(
+            "        value = self.table_3[key]\n        return value + 3\n",
+            "        # No need of a name.\n        return self.table_3[key] + 3\n",
+        ),
         old.replace("        value = self.table_3[key]\n", "        # value = self.table_3[key]\n"),
     ] {
         assert_eq!(edited("a.py", &old, &block("a.py", &text)), text.as_bytes());
     }
     let numbers = Vec::from_iter(0..99);
     let pretty = format!("{numbers:#?}\n");
-    assert_eq!(edited("a.json", &pretty, &block("a.json", &format!("{numbers:?}\n"))).len(), 386);
-    assert_eq!(edited("a.py", "# a.py\nx = 1\n", "So:\n```\n# a.py\nx = 2\n```\n"), b"# a.py\nx = 2\n");
+    assert_eq!(edited("a.json", &pretty, &block("a.json", &format!("{numbers:?}\n"))).len(), 387);
+    assert_eq!(
+        edited("a.py", "# a.py\nx = 1\n", "So:\n```\n# a.py\nx = 2\n```\n"),
+        b"# a.py\nx = 2\n"
+    );
 }
 
 #[test]
@@ -62,9 +102,20 @@ fn a_block_of_whole_definitions_replaces_only_those() {
     let both = "def main():\n    start(Store())\n\n".to_owned()
         + "def get_3(self, key):\n    value = self.table_3[key]\n    return value - 3\n";
     assert_eq!(String::from_utf8(edited("a.py", &old, &block("a.py", &both))).unwrap(), new);
-    refused("a.py", &old, &block("a.py", &format!("class Store:\n{}", method(3))), &["cannot replace"]);
-    refused("a.py", old.repeat(2), &block("a.py", "def main():\n    start(Store())\n"), &["cannot replace"]);
-    let rust = "use std::fs;\n\n/// One.\nfn one() -> u8 {\n    1\n}\n\nfn two() -> u8 {\n    2\n}\n";
+    refused(
+        "a.py",
+        &old,
+        &block("a.py", &format!("class Store:\n{}", method(3))),
+        &["cannot replace"],
+    );
+    refused(
+        "a.py",
+        old.repeat(2),
+        &block("a.py", "def main():\n    start(Store())\n"),
+        &["cannot replace"],
+    );
+    let rust =
+        "use std::fs;\n\n/// One.\nfn one() -> u8 {\n    1\n}\n\nfn two() -> u8 {\n    2\n}\n";
     let reply = block("a.rs", "fn one() -> u8 {\n    11\n}\n");
     assert_eq!(edited("a.rs", rust, &reply), rust.replace("    1\n", "    11\n").as_bytes());
 }
@@ -72,8 +123,16 @@ fn a_block_of_whole_definitions_replaces_only_those() {
 #[test]
 fn a_credential_file_can_be_edited_but_not_replaced_or_deleted() {
     refused(".env", "PORT=1\n", &block(".env", "PORT=2\n"), &["a .env file"]);
-    refused(".env", "PORT=1\n", "*** Begin Patch\n*** Delete File: .env\n*** End Patch\n", &["a .env file"]);
-    assert_eq!(edited(".env", "PORT=1\n", "--- a/.env\n+++ b/.env\n@@\n PORT=1\n+DEBUG=1\n"), b"PORT=1\nDEBUG=1\n");
+    refused(
+        ".env",
+        "PORT=1\n",
+        "*** Begin Patch\n*** Delete File: .env\n*** End Patch\n",
+        &["a .env file"],
+    );
+    assert_eq!(
+        edited(".env", "PORT=1\n", "--- a/.env\n+++ b/.env\n@@\n PORT=1\n+DEBUG=1\n"),
+        b"PORT=1\nDEBUG=1\n"
+    );
 }
 
 #[test]

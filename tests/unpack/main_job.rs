@@ -14,7 +14,8 @@ const TEST: &str = "import pytest\nfrom django import forms\nfrom django.conf im
     with pytest.raises(forms.ValidationError):\n        forms.URLField().clean('////]@N.AN')\n";
 const OLD: &str = "        if len(urlsplit(value).hostname) > 253:\n";
 const NEW: &str = "        if len(urlsplit(value).hostname or '') > 253:\n";
-const UNGUARDED: &str = "            host_match = re.search(r'^\\[(.+)\\](?::\\d{1,5})?$', urlsplit(value).netloc)\n";
+const UNGUARDED: &str =
+    "            host_match = re.search(r'^\\[(.+)\\](?::\\d{1,5})?$', urlsplit(value).netloc)\n";
 
 /// It can quote only what the request has shown it, and drops the indentation as models do.
 fn reply(request: &str) -> String {
@@ -23,16 +24,22 @@ fn reply(request: &str) -> String {
         return "I cannot see the code that fails.".into();
     }
     let line = UNGUARDED.trim_start();
-    let guarded = format!("try:\n    {line}except ValueError:\n    raise ValidationError(self.message, code=self.code)\n");
+    let guarded = format!(
+        "try:\n    {line}except ValueError:\n    raise ValidationError(self.message, code=self.code)\n"
+    );
     let edits = [(OLD, NEW), (line, &*guarded)]
         .map(|(old, new)| super::edits::search("django/core/validators.py", old, new));
-    format!("`urlsplit` raises it.\n\n<edits>\n{}</edits>\n\nIt is now a `ValidationError`.", edits.concat())
+    format!(
+        "`urlsplit` raises it.\n\n<edits>\n{}</edits>\n\nIt is now a `ValidationError`.",
+        edits.concat()
+    )
 }
 
 fn answer(mut stream: TcpStream) -> Option<()> {
     let mut reader = BufReader::new(&stream);
     let head = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-    let length = head.filter_map(|it| it.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok());
+    let length = head
+        .filter_map(|it| it.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok());
     let mut body = vec![0; length.last().unwrap_or(0)];
     reader.read_exact(&mut body).ok()?;
     let usage = json!({"input_tokens": 1, "output_tokens": 1});
@@ -46,8 +53,14 @@ fn answer(mut stream: TcpStream) -> Option<()> {
         json!({"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage}),
         json!({"type": "message_stop"}),
     ];
-    let events = events.map(|it| format!("event: {}\ndata: {it}\n\n", it["type"].as_str().unwrap())).concat();
-    write!(stream, "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n{events}").ok()
+    let events = events
+        .map(|it| format!("event: {}\ndata: {it}\n\n", it["type"].as_str().unwrap()))
+        .concat();
+    write!(
+        stream,
+        "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n{events}"
+    )
+    .ok()
 }
 
 #[test]
@@ -56,10 +69,15 @@ fn the_first_pipeline_mends_django() {
     let rig = Rig::new();
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (url, installed) = (listener.local_addr().unwrap(), peers("project"));
-    std::thread::spawn(move || listener.incoming().flatten().for_each(|it| _ = std::thread::spawn(|| answer(it))));
+    std::thread::spawn(move || {
+        listener.incoming().flatten().for_each(|it| _ = std::thread::spawn(|| answer(it)))
+    });
     rig.sandbox.sh(&format!("cp -r '{}/django/django' .", installed.display())).ok();
     rig.sandbox.write("test_url.py", TEST);
-    let set_up = format!("export ANTHROPIC_BASE_URL=http://{url} PATH=\"$PATH:{}/venv/bin\"", installed.display());
+    let set_up = format!(
+        "export ANTHROPIC_BASE_URL=http://{url} PATH=\"$PATH:{}/venv/bin\"",
+        installed.display()
+    );
     let run = |script: &str| rig.run(&format!("{set_up}\n{script}"));
 
     assert_eq!(run("pytest").status, 1);

@@ -93,13 +93,28 @@ fn a_pack_unpacks_to_the_same_bytes() {
             let (sandbox, mut pieces) = (Sandbox::new(), [PIECES, SIGNS].concat());
             // Only JSON can carry bytes that are not UTF-8.
             pieces.retain(|piece| format == "json" || str::from_utf8(piece).is_ok());
-            let files = tree(&mut fastrand::Rng::with_seed(seed), &pieces);
+            let mut files = tree(&mut fastrand::Rng::with_seed(seed), &pieces);
+            // A saved pack in a directory is not packed again.
+            files.retain(|_, text| {
+                !format::sections(text)
+                    .next()
+                    .is_some_and(|it| it.is_ok_and(|it| it.flaw.is_none()))
+            });
             write(&sandbox, "dir", &files);
             let dedup = if seed % 2 == 0 { "--dedup" } else { "" };
             let pack = format!("ctx-pack -q dir --format {format} {dedup}");
             let run = sandbox.sh(&format!("{pack} | ctx-unpack --into {format}"));
             assert_eq!(run.status, 0, "seed {seed}, {format}: {}", run.stderr);
-            assert!(read(&sandbox, &format!("{format}/dir")) == files, "seed {seed}, {format}");
+            let back = read(&sandbox, &format!("{format}/dir"));
+            for (path, text) in &files {
+                assert_eq!(
+                    back.get(path),
+                    Some(text),
+                    "seed {seed}, {format}, {path:?}: {}",
+                    run.stderr
+                );
+            }
+            assert_eq!(back.len(), files.len());
             assert_eq!(sandbox.sh(&format!("{pack} | ctx-unpack --diff")).ok(), "");
         }
     }

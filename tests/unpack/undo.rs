@@ -34,7 +34,9 @@ fn replies_are_taken_back_one_at_a_time() {
 
 #[test]
 fn later_work_is_never_taken_back() {
-    for (work, name) in [("echo mine >>a", "a"), ("echo mine >b", "b"), ("echo mine >new/deep/c", "c")] {
+    for (work, name) in
+        [("echo mine >>a", "a"), ("echo mine >b", "b"), ("echo mine >new/deep/c", "c")]
+    {
         let sandbox = project();
         into(&sandbox, REPLY).ok();
         let before = sandbox.sh(&format!("{work}; grep -r . | sort")).ok();

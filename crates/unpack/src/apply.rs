@@ -26,7 +26,12 @@ pub fn write(plan: &Plan) -> Result<()> {
 
 /// Removes what the plan `id` left beside `paths` if it was cut short, and then those of the
 /// `directories` that are empty.
-pub fn tidy<'a>(tree: &mut Tree, id: &str, paths: impl Iterator<Item = &'a [u8]>, directories: &[Vec<u8>]) {
+pub fn tidy<'a>(
+    tree: &mut Tree,
+    id: &str,
+    paths: impl Iterator<Item = &'a [u8]>,
+    directories: &[Vec<u8>],
+) {
     for (index, path) in paths.enumerate() {
         let (draft, kept) = names(id, index);
         [draft, kept].iter().for_each(|name| remove_beside(tree, path, name));
@@ -86,7 +91,8 @@ impl<'a> Writer<'a> {
         // A mode that came from a file has the file's type in it. Any other goes through the umask.
         let is_inherited = mode > 0o7777;
         let first_mode = Mode::from_bits_truncate(if is_inherited { 0o600 } else { mode as _ });
-        let mut file = File::from(openat(self.tree.enter(&change.path)?.0, &*draft, flags, first_mode)?);
+        let mut file =
+            File::from(openat(self.tree.enter(&change.path)?.0, &*draft, flags, first_mode)?);
         self.drafted += 1;
         file.write_all(text)?;
         if let Some(old) = change.old.as_ref().map(|old| &old.metadata) {

@@ -34,20 +34,30 @@ pub fn merged(language: Language, old: &[u8], block: &[u8]) -> Option<(Vec<Vec<u
     let (mut lines, mut done, mut has_more) = (Vec::new(), 0, false);
     for (its, ours) in &pairs {
         // Comments and attributes above a definition stay, unless the block gives its own.
-        let start = if ours.lines.start < ours.signature.start { its.lines.start } else { its.signature.start };
+        let start = if ours.lines.start < ours.signature.start {
+            its.lines.start
+        } else {
+            its.signature.start
+        };
         let (kept, replaced) = (old_lines.get(done..start)?, old_lines.get(start..its.lines.end)?);
-        let (drop, add) = (new_lines.get(ours.signature.start)?, old_lines.get(its.signature.start)?);
+        let (drop, add) =
+            (new_lines.get(ours.signature.start)?, old_lines.get(its.signature.start)?);
         let shift = |line: &&[u8]| match is_blank(line) {
             true => Some(line.to_vec()),
             false => Some([indentation(add), line.strip_prefix(indentation(drop))?].concat()),
         };
-        let shifted: Vec<Vec<u8>> = new_lines.get(ours.lines.clone())?.iter().map(shift).collect::<Option<_>>()?;
+        let shifted: Vec<Vec<u8>> =
+            new_lines.get(ours.lines.clone())?.iter().map(shift).collect::<Option<_>>()?;
         let change = Hunk::between(replaced, &Vec::from_iter(shifted.iter().map(|it| &**it)));
-        let is_member = |it: &&Definition| it.kind != Kind::Value && structure.ancestry(it).skip(1).any(|outer| outer == *its);
+        let is_member = |it: &&Definition| {
+            it.kind != Kind::Value && structure.ancestry(it).skip(1).any(|outer| outer == *its)
+        };
         let has = |member: &Definition| new.definitions.iter().any(|it| it.name == member.name);
-        let lacks_members = its.kind == Kind::Type && !structure.definitions.iter().filter(is_member).all(has);
+        let lacks_members =
+            its.kind == Kind::Type && !structure.definitions.iter().filter(is_member).all(has);
         let is_unbalanced = |text: &[Vec<u8>]| {
-            let count = |brace: &str| text.iter().map(|line| line.find_iter(brace).count()).sum::<usize>();
+            let count =
+                |brace: &str| text.iter().map(|line| line.find_iter(brace).count()).sum::<usize>();
             count("{") != count("}")
         };
         if lacks_members
@@ -62,7 +72,8 @@ pub fn merged(language: Language, old: &[u8], block: &[u8]) -> Option<(Vec<Vec<u
     }
     has_more |= !old_lines[done..].iter().all(|line| is_blank(line));
     lines.extend(old_lines[done..].iter().map(|line| line.to_vec()));
-    let is_stray = |(row, line): (usize, &&[u8])| !is_blank(line) && new.around(row).next().is_none();
+    let is_stray =
+        |(row, line): (usize, &&[u8])| !is_blank(line) && new.around(row).next().is_none();
     let names = pairs.iter().map(|(its, _)| structure.qualified(its)).collect();
     // A comment of its own, such as a licence, shows that the block was meant as the file.
     let is_file = new_lines.iter().enumerate().any(|it| is_stray(it) && old_lines.contains(it.1));

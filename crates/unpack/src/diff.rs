@@ -62,7 +62,9 @@ pub fn take_file(first: Line, lines: &mut Lines, setting: Setting) -> Result<Fil
         } else if let Some(to) = after("rename to ") {
             exact[1] = Some(patch::unquoted(to));
         } else if after("copy ").or(after("Binary files ")).or(after("GIT binary")).is_some() {
-            return Err(line.fault("a diff that copies a file, or changes a binary one, is not read"));
+            return Err(
+                line.fault("a diff that copies a file, or changes a binary one, is not read")
+            );
         }
         let mut ahead = lines.clone();
         let words = ["index ", "old ", "new ", "deleted ", "similarity ", "dissimilarity "];
@@ -76,7 +78,8 @@ pub fn take_file(first: Line, lines: &mut Lines, setting: Setting) -> Result<Fil
     }
     edit.hunks = take_hunks(first, lines, setting)?;
 
-    let bare = |name: &[u8]| name.strip_prefix(b"a/").or(name.strip_prefix(b"b/")).map(<[u8]>::to_vec);
+    let bare =
+        |name: &[u8]| name.strip_prefix(b"a/").or(name.strip_prefix(b"b/")).map(<[u8]>::to_vec);
     let is_prefixed = names[0].starts_with(b"a/") && names[1].starts_with(b"b/");
     let [old, new] = names.each_ref().map(|name| bare(name).unwrap_or(name.clone()));
     let (name, mut other_names) = match exact {
@@ -151,7 +154,8 @@ pub fn take_codex(opening: Line, lines: &mut Lines) -> Result<Vec<File<'static>>
             lines.next_filled();
             action = Action::Rename(to);
         }
-        let edit = Edit { action, hunks: take_hunks(opening, lines, Setting::Codex)?, ..Edit::default() };
+        let edit =
+            Edit { action, hunks: take_hunks(opening, lines, Setting::Codex)?, ..Edit::default() };
         files.push(File::new(name, line.number, Content::Edit(edit)));
     }
 }
@@ -186,7 +190,9 @@ pub fn take_hunks(opening: Line, lines: &mut Lines, setting: Setting) -> Result<
                 None => break,
             }
             open.push(line, text);
-        } else if text == b"-- " && ahead.peek_filled().is_some_and(|it| it.text[0].is_ascii_digit()) {
+        } else if text == b"-- "
+            && ahead.peek_filled().is_some_and(|it| it.text[0].is_ascii_digit())
+        {
             // The signature of `git format-patch`.
             break;
         } else if search::is_start(text.trim_ascii_end()) {
@@ -216,14 +222,16 @@ fn next_change(opening: Line, line: Line, later: &Lines, follows_blank: bool) ->
     }
     let is_sentence = line.text.starts_with(b"**")
         || line.text.starts_with(b"#")
-        || line.text[0].is_ascii_uppercase() && matches!(line.text, [.., b'.' | b':' | b'!' | b'?']);
+        || line.text[0].is_ascii_uppercase()
+            && matches!(line.text, [.., b'.' | b':' | b'!' | b'?']);
     let mut later = later.clone();
     while let Some(next) = later.next() {
         let text = opening.inner(&next);
         if ends_diff(&next) || is_hunk_header(next.text) || is_header(text, &later) {
             break;
         }
-        let is_bullet = matches!(text, [_, b' ', first, ..] if *first != b' ') || next.text == b"---";
+        let is_bullet =
+            matches!(text, [_, b' ', first, ..] if *first != b' ') || next.text == b"---";
         if matches!(text, [b'+' | b'-', ..]) && !(is_sentence && follows_blank && is_bullet) {
             return Some(next.start);
         }
@@ -269,16 +277,21 @@ impl Open {
                 self.unended[0] |= sign != b'+';
                 self.unended[1] |= sign != b'-';
             }
-            [sign @ (b' ' | b'-' | b'+'), rest @ ..] => self.hunk.lines.push((*sign, rest.to_vec())),
+            [sign @ (b' ' | b'-' | b'+'), rest @ ..] => {
+                self.hunk.lines.push((*sign, rest.to_vec()))
+            }
             _ => self.hunk.lines.push((b' ', text.to_vec())),
         }
     }
 
     fn close(mut self) -> Option<Hunk> {
         let hunk = &mut self.hunk;
-        let is_filled = |(sign, text): &(u8, Vec<u8>)| *sign != b' ' || !text.trim_ascii().is_empty();
-        hunk.blank_tail = hunk.lines.split_off(hunk.lines.iter().rposition(is_filled).map_or(0, |at| at + 1));
-        hunk.blank_tail.truncate(self.counts.map_or(0, |[old, _]| old.saturating_sub(hunk.old().count())));
+        let is_filled =
+            |(sign, text): &(u8, Vec<u8>)| *sign != b' ' || !text.trim_ascii().is_empty();
+        hunk.blank_tail =
+            hunk.lines.split_off(hunk.lines.iter().rposition(is_filled).map_or(0, |at| at + 1));
+        hunk.blank_tail
+            .truncate(self.counts.map_or(0, |[old, _]| old.saturating_sub(hunk.old().count())));
         // Models sprinkle the remark about. It counts in a hunk that is right in all else.
         let counts = [hunk.old().count(), hunk.new_side().count()];
         if self.unended[0] != self.unended[1] && self.counts.is_none_or(|it| it == counts) {

@@ -38,7 +38,8 @@ impl<'a> Fence<'a> {
 
     pub fn is_in(&self, language: &str) -> bool {
         let (ours, theirs) = (self.language(), language.to_ascii_lowercase());
-        ours == theirs || Language::named(&ours).is_some_and(|it| Language::named(&theirs) == Some(it))
+        ours == theirs
+            || Language::named(&ours).is_some_and(|it| Language::named(&theirs) == Some(it))
     }
 
     /// Whether `other` is long enough to end this one. One that is indented further is content, as
@@ -59,8 +60,13 @@ impl<'a> Fence<'a> {
                 search::skip(lines);
             }
             // Models that write a diff sometimes give the reply's last line a space too.
-            let is_last = |it: &Fence| it.run == self.run && self.is_in("diff") && lines.peek_filled().is_none();
-            let Some(fence) = Fence::of(line).filter(|it| self.is_matched_by(it) || is_last(it)) else { continue };
+            let is_last = |it: &Fence| {
+                it.run == self.run && self.is_in("diff") && lines.peek_filled().is_none()
+            };
+            let Some(fence) = Fence::of(line).filter(|it| self.is_matched_by(it) || is_last(it))
+            else {
+                continue;
+            };
             depth = if fence.info.is_empty() { depth - 1 } else { depth + 1 };
             if depth == 0 {
                 return Ok(self.line.restore(self.unindent(&all[start..fence.line.start])));

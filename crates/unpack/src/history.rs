@@ -56,8 +56,14 @@ impl History {
                 && nix::unistd::access(dir, nix::unistd::AccessFlags::W_OK).is_ok()
         };
         let spare = std::env::temp_dir().join(format!("ctxpipe-undo-{user}"));
-        let dir = dirs::state().map(|state| state.join("undo")).into_iter().chain([spare]).find(is_usable);
-        dir.map(Self).ok_or_else(|| Error::new("there is no place to keep the old files in").advise(ELSEWHERE))
+        let dir = dirs::state()
+            .map(|state| state.join("undo"))
+            .into_iter()
+            .chain([spare])
+            .find(is_usable);
+        dir.map(Self).ok_or_else(|| {
+            Error::new("there is no place to keep the old files in").advise(ELSEWHERE)
+        })
     }
 
     /// Carries out `plan`, and keeps what it replaces. After an error the directory is as it was.
@@ -68,7 +74,8 @@ impl History {
         let missing: Vec<&Path> = root.ancestors().take_while(is_missing).collect();
         let mut result = fs::create_dir_all(root).at(root);
         if !plan.changes.is_empty() {
-            let keep = |()| write_record(&kept, plan).at(&self.0).map_err(|it| it.advise(ELSEWHERE));
+            let keep =
+                |()| write_record(&kept, plan).at(&self.0).map_err(|it| it.advise(ELSEWHERE));
             result = result.and_then(keep).and_then(|()| apply::write(plan));
         }
         if result.is_err() {
@@ -111,8 +118,9 @@ impl History {
             let is_below = |it: &Entry| root.join(OsStr::from_bytes(&it.path)).starts_with(&here);
             record.files.iter().any(is_below).then_some((kept, record))
         });
-        let (kept, record) =
-            last.ok_or_else(|| Error::at(dir, "no reply that was written here is kept").of_kind(Kind::No))?;
+        let (kept, record) = last.ok_or_else(|| {
+            Error::at(dir, "no reply that was written here is kept").of_kind(Kind::No)
+        })?;
         let root = Path::new(OsStr::from_bytes(&record.root));
         let (mut tree, mut plan) = (Tree::open(root).at(root)?, Plan::new(root));
         for (number, Entry { path, old_mode, new_sum }) in record.files.iter().enumerate() {
@@ -122,7 +130,12 @@ impl History {
             let before = old_mode.map(|_| fs::read(&before).at(&before)).transpose()?;
             let is_as_written = now.as_ref().map(|it| Digest::of(&it.text).to_string()) == *new_sum;
             if is_as_written {
-                plan.changes.push(Change { path: path.clone(), old: now, new: before, mode: *old_mode });
+                plan.changes.push(Change {
+                    path: path.clone(),
+                    old: now,
+                    new: before,
+                    mode: *old_mode,
+                });
             } else if now.map(|it| it.text) != before {
                 let error = Error::at(&place, "it has changed since the reply was written");
                 return Err(error.advise("nothing is taken back"));
@@ -137,7 +150,8 @@ impl History {
 
 fn write_record(dir: &Path, plan: &Plan) -> std::io::Result<()> {
     let write = |name: &str, bytes: &[u8]| {
-        let mut file = File::options().write(true).create_new(true).mode(0o600).open(dir.join(name))?;
+        let mut file =
+            File::options().write(true).create_new(true).mode(0o600).open(dir.join(name))?;
         file.write_all(bytes).and_then(|()| disk::sync_data(&file))
     };
     dirs::create_private(dir)?;
@@ -145,11 +159,16 @@ fn write_record(dir: &Path, plan: &Plan) -> std::io::Result<()> {
     let (mut files, mut directories) = (Vec::new(), std::collections::BTreeSet::new());
     for (number, change) in plan.changes.iter().enumerate() {
         change.old.iter().try_for_each(|old| write(&number.to_string(), &old.text))?;
-        let is_missing = |it: &&[u8]| change.old.is_none() && !root.join(OsStr::from_bytes(it)).exists();
-        directories.extend(crate::path::directories(&change.path).filter(is_missing).map(<[u8]>::to_vec));
+        let is_missing =
+            |it: &&[u8]| change.old.is_none() && !root.join(OsStr::from_bytes(it)).exists();
+        directories
+            .extend(crate::path::directories(&change.path).filter(is_missing).map(<[u8]>::to_vec));
         let new_sum = change.new.as_ref().map(|new| Digest::of(new).to_string());
         files.push(Entry { path: change.path.clone(), old_mode: change.old_mode(), new_sum });
     }
     let (root, directories) = (root.as_os_str().as_bytes().to_vec(), Vec::from_iter(directories));
-    write(RECORD, &serde_json::to_vec(&Record { root, drafts: plan.id.clone(), directories, files })?)
+    write(
+        RECORD,
+        &serde_json::to_vec(&Record { root, drafts: plan.id.clone(), directories, files })?,
+    )
 }

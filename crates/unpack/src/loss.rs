@@ -21,7 +21,8 @@ const FEW_WORDS: usize = 6;
 const SMALL_FILE_WORDS: usize = 40;
 
 pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && *byte != b'_').filter(|it| !it.is_empty())
+    text.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && *byte != b'_')
+        .filter(|it| !it.is_empty())
 }
 
 /// Why `whole` cannot be all of the file `name`. `change` leads from the one to the other.
@@ -30,9 +31,12 @@ pub fn reason(name: &[u8], whole: &Whole, change: &Hunk, language: Language) -> 
         return change.old().any(|line| !is_blank(line)).then(|| "it is empty".into());
     }
     let is_script = matches!(language, Language::Shell | Language::Script);
-    let has_commands = whole.label == Some(Label::Shell) && !is_script && !whole.text.contains(&b'=');
+    let has_commands =
+        whole.label == Some(Label::Shell) && !is_script && !whole.text.contains(&b'=');
     let is_foreign = change.signed(b' ').all(is_blank);
-    if is_foreign && (has_commands && change.old().next().is_some() || runs_the_file(name, change.new_side())) {
+    if is_foreign
+        && (has_commands && change.old().next().is_some() || runs_the_file(name, change.new_side()))
+    {
         return Some("it is a shell command".into());
     }
     of_change(change, language)
@@ -44,14 +48,18 @@ pub fn of_change(change: &Hunk, language: Language) -> Option<String> {
         return Some(format!("it has \"{}\" where lines were", text::excerpt(comment)));
     }
     let count = |lines: &[&[u8]]| lines.iter().flat_map(|line| words(line)).count();
-    let lost: usize = runs(change).map(|run| count(&run.gone).saturating_sub(count(&run.fresh))).sum();
+    let lost: usize =
+        runs(change).map(|run| count(&run.gone).saturating_sub(count(&run.fresh))).sum();
     let mut kept: HashMap<&[u8], usize> = HashMap::new();
     change.new_side().flat_map(words).for_each(|word| *kept.entry(word).or_default() += 1);
     let is_gone = |word: &&[u8]| {
         let left = kept.get_mut(*word).filter(|left| **left > 0);
         left.map(|left| *left -= 1).is_none()
     };
-    let (all, gone) = (change.old().flat_map(words).count(), change.old().flat_map(words).filter(is_gone).count());
+    let (all, gone) = (
+        change.old().flat_map(words).count(),
+        change.old().flat_map(words).filter(is_gone).count(),
+    );
     let lacks_much = lost.min(gone) >= MOST_WORDS_LOST.min(FEW_WORDS.max(all.div_ceil(3)));
     let (removed, lines) = (change.signed(b'-').count(), change.old().count());
     (lacks_much || all >= SMALL_FILE_WORDS && 2 * gone > all)
@@ -63,7 +71,8 @@ pub fn runs_the_file<'a>(name: &[u8], lines: impl Iterator<Item = &'a [u8]>) -> 
     let lines: Vec<&[u8]> = lines.filter(|line| !is_blank(line)).take(4).collect();
     let base = crate::path::split(name).1;
     let is_command = |line: &&[u8]| {
-        let is_name = |word: &[u8]| word == name || word == base || word.strip_prefix(b"./") == Some(name);
+        let is_name =
+            |word: &[u8]| word == name || word == base || word.strip_prefix(b"./") == Some(name);
         let first_argument = usize::from(!line.starts_with(b"./"));
         matches!(line, [b'a'..=b'z' | b'.', ..] | [b'$', b' ', ..])
             && is_of_known_kind(base)
@@ -100,10 +109,14 @@ fn runs(change: &Hunk) -> impl Iterator<Item = Run<'_>> {
 /// any words. An edit may well put a comment in place of code, so there it must also show a gap.
 pub fn elision(change: &Hunk, language: Language, is_edit: bool) -> Option<&[u8]> {
     static GAP: LazyLock<Regex> = LazyLock::new(|| {
-        regex(r"^\W*(?:\.\.\.|\xe2\x80\xa6)(?:\W|$)|(?:\.\.\.|\xe2\x80\xa6)[\s*/)\]};>-]*$|\{\s*/\*.*\*/\s*\}")
+        regex(
+            r"^\W*(?:\.\.\.|\xe2\x80\xa6)(?:\W|$)|(?:\.\.\.|\xe2\x80\xa6)[\s*/)\]};>-]*$|\{\s*/\*.*\*/\s*\}",
+        )
     });
     static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
-        regex(r"^(?://|/\*|\{/\*|<!--|\{#|\(\*|\{-|[#;%']+\s|--\s|(?i:rem)\s|[(\[][A-Za-z]+\s[\w\s,]+[)\]]$)")
+        regex(
+            r"^(?://|/\*|\{/\*|<!--|\{#|\(\*|\{-|[#;%']+\s|--\s|(?i:rem)\s|[(\[][A-Za-z]+\s[\w\s,]+[)\]]$)",
+        )
     });
     let is_prose = language.family() == Family::Prose;
     let is_comment = |line: &[u8]| {
@@ -112,12 +125,15 @@ pub fn elision(change: &Hunk, language: Language, is_edit: bool) -> Option<&[u8]
     let is_bare_gap = |line: &[u8]| GAP.is_match(line) && !line[0].is_ascii_alphanumeric();
     let is_remark = |line: &[u8]| !line.is_empty() && (is_comment(line) || is_bare_gap(line));
     runs(change).find_map(|Run { gone, fresh, added }| {
-        let code = |lines: &[&[u8]]| lines.iter().filter(|it| !is_remark(it) && words(it).next().is_some()).count();
+        let code = |lines: &[&[u8]]| {
+            lines.iter().filter(|it| !is_remark(it) && words(it).next().is_some()).count()
+        };
         let (lost, is_all) = (code(&gone).saturating_sub(code(&fresh)), code(&fresh) == 0);
         let said: HashSet<&[u8]> = fresh.iter().flat_map(|line| words(line)).collect();
-        let (still, all) = gone.iter().flat_map(|it| words(it)).fold((0, 0), |(still, all), word| {
-            (still + usize::from(said.contains(word)), all + 1)
-        });
+        let (still, all) = gone
+            .iter()
+            .flat_map(|it| words(it))
+            .fold((0, 0), |(still, all), word| (still + usize::from(said.contains(word)), all + 1));
         // Code that is commented out has not vanished.
         if lost == 0 || 10 * still >= 9 * all {
             return None;
@@ -126,12 +142,20 @@ pub fn elision(change: &Hunk, language: Language, is_edit: bool) -> Option<&[u8]
         let elides = |&(at, line): &(usize, &&[u8])| {
             // A comment that code follows at once explains that code.
             let stands_alone = added.get(at + 1).is_none_or(|next| words(next).next().is_none());
-            let has_tail = || [" # ", " // "].iter().any(|it| line.contains_str(it)) && words(line).next() == Some(b"pass");
+            let has_tail = || {
+                [" # ", " // "].iter().any(|it| line.contains_str(it))
+                    && words(line).next() == Some(b"pass")
+            };
             fresh.contains(line)
                 && match is_edit {
                     true => lost >= 3 && is_comment(line) && GAP.is_match(line),
-                    false if GAP.is_match(line) && (is_remark(line) || !is_prose) => is_all || lost >= 2,
-                    false => is_remark(line) && (is_all || stands_alone && lost >= 2 || lost >= 12) || has_tail(),
+                    false if GAP.is_match(line) && (is_remark(line) || !is_prose) => {
+                        is_all || lost >= 2
+                    }
+                    false => {
+                        is_remark(line) && (is_all || stands_alone && lost >= 2 || lost >= 12)
+                            || has_tail()
+                    }
                 }
         };
         added.iter().enumerate().find(elides).map(|(_, line)| *line)

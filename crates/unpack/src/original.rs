@@ -60,5 +60,7 @@ impl<'a> Original<'a> {
 
 /// A line's content, and its end.
 pub fn split_end(line: &[u8]) -> (&[u8], &[u8]) {
-    line.split_at(line.len() - if line.ends_with(b"\r\n") { 2 } else { usize::from(line.ends_with(b"\n")) })
+    line.split_at(
+        line.len() - if line.ends_with(b"\r\n") { 2 } else { usize::from(line.ends_with(b"\n")) },
+    )
 }

@@ -91,7 +91,9 @@ impl<'a> Index<'a> {
 
     /// For each line of `old` that is not blank, its offset and its places.
     fn places_of<'s>(&'s self, old: &'s [&[u8]]) -> impl Iterator<Item = (usize, &'s [usize])> {
-        let places = |(offset, line): (usize, &&[u8])| Some((offset, &**self.places.get(line.trim_ascii())?));
+        let places = |(offset, line): (usize, &&[u8])| {
+            Some((offset, &**self.places.get(line.trim_ascii())?))
+        };
         old.iter().enumerate().filter_map(places)
     }
 
@@ -134,13 +136,13 @@ impl<'a> Index<'a> {
     fn narrow(&self, hunk: &Hunk, found: Vec<usize>, length: usize) -> Vec<usize> {
         let is_last = |at: usize| self.lines[at + length..].iter().all(|it| is_blank(it));
         let is_within = |at: usize| hunk.scopes.iter().all(|scope| self.encloses(scope, at, hunk));
-        let clues: [&dyn Fn(usize) -> bool; 3] = [
-            &|at| Some(at) == hunk.start,
-            &|at| hunk.is_at_end && is_last(at),
-            &|at| !hunk.scopes.is_empty() && is_within(at),
-        ];
+        let clues: [&dyn Fn(usize) -> bool; 3] =
+            [&|at| Some(at) == hunk.start, &|at| hunk.is_at_end && is_last(at), &|at| {
+                !hunk.scopes.is_empty() && is_within(at)
+            }];
         clues.iter().fold(found, |found, holds| {
-            let fewer: Vec<usize> = found.iter().copied().filter(|&at| found.len() > 1 && holds(at)).collect();
+            let fewer: Vec<usize> =
+                found.iter().copied().filter(|&at| found.len() > 1 && holds(at)).collect();
             if fewer.is_empty() { found } else { fewer }
         })
     }
@@ -151,13 +153,18 @@ impl<'a> Index<'a> {
         let mut depth = usize::MAX;
         for line in (0..self.lines.len().min(first_change + 1)).rev().map(|at| self.line(at)) {
             let rest = line.trim_ascii().strip_prefix(scope);
-            if is_blank(line) || line.trim_ascii_start().starts_with(b")") || line.trim_ascii() == b"{" {
+            if is_blank(line)
+                || line.trim_ascii_start().starts_with(b")")
+                || line.trim_ascii() == b"{"
+            {
                 continue;
             } else if indentation(line).len() >= depth && depth > 0 {
                 continue;
             } else if depth == 0 || self.steps.get() > 2 * MOST_STEPS {
                 break;
-            } else if rest.is_some_and(|it| it.first().is_none_or(|it| !it.is_ascii_alphanumeric() && *it != b'_')) {
+            } else if rest.is_some_and(|it| {
+                it.first().is_none_or(|it| !it.is_ascii_alphanumeric() && *it != b'_')
+            }) {
                 return true;
             }
             depth = indentation(line).len();
@@ -174,7 +181,9 @@ impl<'a> Index<'a> {
         let drop = &ours[..ours.len().saturating_sub(its.len())];
         let add = &its[..its.len().saturating_sub(ours.len())];
         let is_even = hunk.signed(b'+').all(|line| is_blank(line) || line.starts_with(drop))
-            && pairs.all(|(ours, its)| ours.strip_prefix(drop).is_some_and(|it| its.strip_prefix(add) == Some(it)));
+            && pairs.all(|(ours, its)| {
+                ours.strip_prefix(drop).is_some_and(|it| its.strip_prefix(add) == Some(it))
+            });
         is_even.then_some((drop, add))
     }
 
@@ -199,11 +208,22 @@ impl<'a> Index<'a> {
         }
         let best = votes.into_iter().max_by_key(|&(at, votes)| (votes, usize::MAX - at));
         best.map(|(at, _)| at).or_else(|| {
-            let (offset, longest) = old.iter().enumerate().max_by_key(|(_, it)| it.trim_ascii().len())?;
+            let (offset, longest) =
+                old.iter().enumerate().max_by_key(|(_, it)| it.trim_ascii().len())?;
             let ours: hashbrown::HashSet<&[u8]> = crate::loss::words(longest).collect();
-            let shared = |line| crate::loss::words(line).filter(|it| ours.contains(it)).map(<[u8]>::len).sum::<usize>();
-            let scores = self.lines.iter().enumerate().map(|(at, line)| (100 * shared(line) / (line.len() + longest.len()), at));
-            let (_, at) = scores.rev().max_by_key(|(score, _)| *score).filter(|(score, _)| *score > 0)?;
+            let shared = |line| {
+                crate::loss::words(line)
+                    .filter(|it| ours.contains(it))
+                    .map(<[u8]>::len)
+                    .sum::<usize>()
+            };
+            let scores = self
+                .lines
+                .iter()
+                .enumerate()
+                .map(|(at, line)| (100 * shared(line) / (line.len() + longest.len()), at));
+            let (_, at) =
+                scores.rev().max_by_key(|(score, _)| *score).filter(|(score, _)| *score > 0)?;
             Some(at.saturating_sub(offset))
         })
     }
@@ -212,7 +232,8 @@ impl<'a> Index<'a> {
     pub fn excerpt(&self, at: usize, length: usize) -> String {
         let lines = (1..).zip(&self.lines).take(at + length + 2).skip(at.saturating_sub(2));
         lines.take(MOST_SHOWN).fold(String::new(), |mut shown, (number, line)| {
-            let parts = split_end(line).0.splitn_str(40, "\t").map(|part| text::abridged(part, 300));
+            let parts =
+                split_end(line).0.splitn_str(40, "\t").map(|part| text::abridged(part, 300));
             let _ = writeln!(shown, "{number}|{}", parts.collect::<Vec<String>>().join("\t"));
             shown
         })

@@ -114,7 +114,12 @@ impl Change {
 }
 
 impl Old {
-    pub fn read(tree: &mut Tree, path: &[u8], place: &OsStr, limit: MaxBytes) -> Result<Option<Self>> {
+    pub fn read(
+        tree: &mut Tree,
+        path: &[u8],
+        place: &OsStr,
+        limit: MaxBytes,
+    ) -> Result<Option<Self>> {
         let Some(opened) = tree.file(path).at(place)? else { return Ok(None) };
         let metadata = opened.metadata().at(place)?;
         let text = Reader::of_sized(place, opened, metadata.len()).whole(limit)?;
@@ -128,16 +133,20 @@ impl Old {
         match since {
             Since::Waiting(start) => (touched > start).then_some("while the reply was awaited"),
             // A copy of the project keeps its files' times of writing, but touches them all.
-            Since::Saved(time) => {
-                (touched.min(self.metadata.modified().ok()?) > time).then_some("after the reply was saved")
-            }
+            Since::Saved(time) => (touched.min(self.metadata.modified().ok()?) > time)
+                .then_some("after the reply was saved"),
         }
     }
 }
 
 /// Holds `files` against `root`, which need not exist. If any must not be written, it gives all the
 /// reasons.
-pub fn plan(files: &[File], root: &Path, options: Options, watcher: &Watcher) -> Result<Plan, Refusals> {
+pub fn plan(
+    files: &[File],
+    root: &Path,
+    options: Options,
+    watcher: &Watcher,
+) -> Result<Plan, Refusals> {
     let real = root.ancestors().find_map(|it| Path::new(".").join(it).canonicalize().ok());
     if real.iter().flatten().chain(root).any(|part| path::is_git(part.as_bytes())) {
         return Err(vec![Error::at(root, "nothing is written into .git").into()]);
@@ -174,7 +183,10 @@ pub fn plan(files: &[File], root: &Path, options: Options, watcher: &Watcher) ->
     }
     let mut hunks = files.iter().filter_map(File::edit).flat_map(|edit| &edit.hunks).peekable();
     if plan.changes.is_empty() && hunks.peek().is_some() && hunks.all(Hunk::changes_nothing) {
-        refusals.push(Error::new("the reply's edits change nothing: each has the same lines on both sides").into());
+        refusals.push(
+            Error::new("the reply's edits change nothing: each has the same lines on both sides")
+                .into(),
+        );
     }
     if refusals.is_empty() { Ok(plan) } else { Err(refusals) }
 }
@@ -219,22 +231,36 @@ impl Planner<'_> {
 
     /// Of the files that an edit may mean, the one that is there and has the lines that it expects.
     fn path_of(&mut self, file: &File) -> Result<Vec<u8>> {
-        let (Some(edit), [_, ..]) = (file.edit(), &*file.other_names) else { return checked(&file.name) };
+        let (Some(edit), [_, ..]) = (file.edit(), &*file.other_names) else {
+            return checked(&file.name);
+        };
         let mut there: Vec<Vec<u8>> = Vec::new();
-        for path in [&file.name].into_iter().chain(&file.other_names).flat_map(|it| path::checked(it)) {
+        for path in
+            [&file.name].into_iter().chain(&file.other_names).flat_map(|it| path::checked(it))
+        {
             if !there.contains(&path) && self.exists(&path) {
                 there.push(path);
             }
         }
         let mut fits = |path: &&Vec<u8>| {
             let text = self.old(path).ok().flatten().map(|old| old.text).unwrap_or_default();
-            edit.hunks.iter().flat_map(Hunk::old).take(100).all(|line| text.contains_str(line.trim_ascii()))
+            edit.hunks
+                .iter()
+                .flat_map(Hunk::old)
+                .take(100)
+                .all(|line| text.contains_str(line.trim_ascii()))
         };
         match there.iter().filter(|it| there.len() > 1 && fits(it)).collect::<Vec<&Vec<u8>>>()[..] {
             [one] => Ok(one.clone()),
             [one, other, ..] => {
                 let other = base::text::excerpt(other);
-                Err(at(one, format_args!("the edit at line {} of the reply may as well be for {other}", file.line)))
+                Err(at(
+                    one,
+                    format_args!(
+                        "the edit at line {} of the reply may as well be for {other}",
+                        file.line
+                    ),
+                ))
             }
             [] => there.first().cloned().map_or_else(|| checked(&file.name), Ok),
         }
@@ -245,7 +271,9 @@ impl Planner<'_> {
         let mut directories = path::directories(path);
         if is_taken == Some(true) {
             Err(at(path, "the reply both changes it and renames another file to it"))
-        } else if is_taken.is_some() || directories.any(|it| *self.taken.entry(it.to_vec()).or_default()) {
+        } else if is_taken.is_some()
+            || directories.any(|it| *self.taken.entry(it.to_vec()).or_default())
+        {
             Err(at(path, "the reply has one name for a file and a directory"))
         } else {
             Ok(())
@@ -256,7 +284,8 @@ impl Planner<'_> {
     fn changes(&mut self, path: &[u8], files: &[&File]) -> Result<Vec<Change>, Refused> {
         self.claim(path)?;
         let old = self.old(path)?;
-        let (edits, wholes): (Vec<&File>, Vec<&File>) = files.iter().partition(|it| it.edit().is_some());
+        let (edits, wholes): (Vec<&File>, Vec<&File>) =
+            files.iter().partition(|it| it.edit().is_some());
         let mut texts: Vec<(usize, Vec<u8>)> = Vec::new();
         for (file, whole) in wholes.iter().filter_map(|file| Some((file, file.whole()?))) {
             match self.replace(path, old.as_ref(), whole, edits.is_empty()) {
@@ -264,15 +293,24 @@ impl Planner<'_> {
                 // Beside an edit to the file, a part of it is only shown.
                 Err(_) if !edits.is_empty() && old.is_some() => self.watcher.warn(at(
                     path,
-                    format_args!("left out the block at line {} of the reply, which is not the whole file", file.line),
+                    format_args!(
+                        "left out the block at line {} of the reply, which is not the whole file",
+                        file.line
+                    ),
                 )),
                 Err(error) => return Err(error.into()),
             }
         }
-        let mut actions = edits.iter().filter_map(|it| it.edit()).map(|it| &it.action).filter(|it| **it != Action::Change);
+        let mut actions = edits
+            .iter()
+            .filter_map(|it| it.edit())
+            .map(|it| &it.action)
+            .filter(|it| **it != Action::Change);
         let action = actions.next().unwrap_or(&Action::Change);
         if actions.any(|other| other != action) || *action == Action::Delete && files.len() > 1 {
-            return Err(at(path, "the reply does several things to it that cannot all be done").into());
+            return Err(
+                at(path, "the reply does several things to it that cannot all be done").into()
+            );
         }
         if let [first, ..] = edits[..] {
             texts.push((first.line, self.edit(path, old.as_ref(), action, &edits)?));
@@ -307,13 +345,23 @@ impl Planner<'_> {
     }
 
     /// The file's bytes after `edits`.
-    fn edit(&self, path: &[u8], old: Option<&Old>, action: &Action, edits: &[&File]) -> Result<Vec<u8>, Refused> {
+    fn edit(
+        &self,
+        path: &[u8],
+        old: Option<&Old>,
+        action: &Action,
+        edits: &[&File],
+    ) -> Result<Vec<u8>, Refused> {
         let hunks = || edits.iter().filter_map(|it| it.edit()).flat_map(|edit| &edit.hunks);
-        let only_adds = hunks().all(|it| it.signed(b'-').next().is_none() && it.old().all(is_blank));
+        let only_adds =
+            hunks().all(|it| it.signed(b'-').next().is_none() && it.old().all(is_blank));
         let creates = *action == Action::Create || *action == Action::Change && old.is_none();
         let old = match old {
             Some(old) if !creates => old,
-            _ if creates && only_adds && (*action == Action::Create || hunks().next().is_some()) => {
+            _ if creates
+                && only_adds
+                && (*action == Action::Create || hunks().next().is_some()) =>
+            {
                 let mut texts = hunks().map(|hunk| {
                     let mut text = bstr::concat(hunk.new_side().flat_map(|line| [line, b"\n"]));
                     text.pop_if(|_| hunk.final_newline == Some(false));
@@ -344,10 +392,12 @@ impl Planner<'_> {
             return Ok(old.text.clone());
         }
         let original = Original::new(&old.text).map_err(|cause| at(path, cause))?;
-        let text = splice::edited(&original, &self.root.join(OsStr::from_bytes(path)), edits).map_err(|misfits| {
-            let refusal = |it: splice::Misfit| Refusal { error: at(path, it.cause), excerpt: it.excerpt };
-            Refused(misfits.into_iter().map(refusal).collect())
-        })?;
+        let text = splice::edited(&original, &self.root.join(OsStr::from_bytes(path)), edits)
+            .map_err(|misfits| {
+                let refusal =
+                    |it: splice::Misfit| Refusal { error: at(path, it.cause), excerpt: it.excerpt };
+                Refused(misfits.into_iter().map(refusal).collect())
+            })?;
         if *action == Action::Delete {
             if !is_blank(&text) {
                 return Err(at(path, "the diff that deletes it lacks some of its lines").into());
@@ -361,15 +411,25 @@ impl Planner<'_> {
     fn check_loss_unseen(&self, path: &[u8], old: &Old, verb: &str) -> Result<()> {
         let kind = secrets::by_name(&self.root.join(OsStr::from_bytes(path)));
         let news = self.options.since.and_then(|since| old.news(since));
-        let cause = kind.map(|kind| format!("it is {kind}")).or(news.map(|when| format!("it was changed {when}")));
+        let cause = kind
+            .map(|kind| format!("it is {kind}"))
+            .or(news.map(|when| format!("it was changed {when}")));
         match cause.filter(|_| !self.options.force) {
-            Some(cause) => Err(at(path, format_args!("{cause}, so it is not {verb}")).suggest(Remedy::Force)),
+            Some(cause) => {
+                Err(at(path, format_args!("{cause}, so it is not {verb}")).suggest(Remedy::Force))
+            }
             None => Ok(()),
         }
     }
 
     /// The file's bytes after a text that is given under its name.
-    fn replace(&mut self, path: &[u8], old: Option<&Old>, whole: &Whole, may_be_part: bool) -> Result<Vec<u8>> {
+    fn replace(
+        &mut self,
+        path: &[u8],
+        old: Option<&Old>,
+        whole: &Whole,
+        may_be_part: bool,
+    ) -> Result<Vec<u8>> {
         let cannot = |reason: &str| at(path, format_args!("{reason}, and cannot replace the file"));
         let force = self.options.force;
         let Some(old) = old else { return self.create(path, whole) };
@@ -384,25 +444,34 @@ impl Planner<'_> {
         }
 
         let lines = |text| <[u8]>::lines_with_terminator(text).map(|it| split_end(it).0);
-        let (old_lines, text): (Vec<&[u8]>, _) = (lines(&original.text).collect(), without_bom(&whole.text));
+        let (old_lines, text): (Vec<&[u8]>, _) =
+            (lines(&original.text).collect(), without_bom(&whole.text));
         let own_comment = whole.comment.as_deref().filter(|it| old_lines.first() == Some(it));
-        let merged = definitions::merged(language, &original.text, text).filter(|_| may_be_part && !force);
+        let merged =
+            definitions::merged(language, &original.text, text).filter(|_| may_be_part && !force);
         let (new_lines, final_newline): (Vec<&[u8]>, _) = match &merged {
             Some((merged, _)) => (merged.iter().map(|it| &**it).collect(), None),
-            None => (own_comment.into_iter().chain(lines(text)).collect(), Some(text.ends_with(b"\n"))),
+            None => {
+                (own_comment.into_iter().chain(lines(text)).collect(), Some(text.ends_with(b"\n")))
+            }
         };
-        let change = Hunk { lines: Hunk::between(&old_lines, &new_lines), final_newline, ..Hunk::default() };
+        let change =
+            Hunk { lines: Hunk::between(&old_lines, &new_lines), final_newline, ..Hunk::default() };
         let new = splice::replaced(&original, &change).map_err(|cause| at(path, cause))?;
         let new = original.encode(new).map_err(|cause| at(path, cause))?;
         if new != old.text {
-            if let Some(reason) = loss::reason(path, whole, &change, language).filter(|_| !force && merged.is_none()) {
+            if let Some(reason) =
+                loss::reason(path, whole, &change, language).filter(|_| !force && merged.is_none())
+            {
                 return Err(cannot(&reason).suggest(Remedy::Force));
             }
             self.check_loss_unseen(path, old, "replaced")?;
         }
         if let Some((_, names)) = merged.filter(|_| new != old.text) {
             let names = base::text::abridged(names.join(", ").as_bytes(), 200);
-            self.watcher.tell(base::Event::Note(at(path, format_args!("only {names} is replaced")).to_string()));
+            self.watcher.tell(base::Event::Note(
+                at(path, format_args!("only {names} is replaced")).to_string(),
+            ));
         }
         Ok(if old.text.is_empty() { whole.text.to_vec() } else { new })
     }
@@ -414,12 +483,20 @@ impl Planner<'_> {
             return Err(at(path, "it is a range of lines, and cannot replace the file"));
         }
         let sign = signs::intrusion(&whole.text, b"", language).map(|sign| format!("it is {sign}"));
-        let is_command = || loss::runs_the_file(path, whole.text.lines()).then(|| "it is a shell command".into());
+        let is_command = || {
+            loss::runs_the_file(path, whole.text.lines()).then(|| "it is a shell command".into())
+        };
         if let Some(reason) = sign.or_else(is_command).filter(|_| !self.options.force) {
             return Err(at(path, reason).suggest(Remedy::Force));
         }
-        if let Some(reason) = range_of.map(|_| "a range of lines".into()).or_else(|| signs::reason(whole, None, language)) {
-            self.watcher.warn(at(path, format_args!("it seems to be {reason}; it is new, so it is taken as it stands")));
+        if let Some(reason) = range_of
+            .map(|_| "a range of lines".into())
+            .or_else(|| signs::reason(whole, None, language))
+        {
+            self.watcher.warn(at(
+                path,
+                format_args!("it seems to be {reason}; it is new, so it is taken as it stands"),
+            ));
         }
         Ok(whole.text.to_vec())
     }

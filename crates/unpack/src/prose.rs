@@ -59,10 +59,14 @@ impl Prose {
     /// The files that an edit with no header may be for, the likeliest first. One that `creates` a
     /// file has no content to check a name against, so only a title will do.
     pub fn names(&self, creates: bool) -> Vec<Vec<u8>> {
-        let is_word = |it: &[u8]| it.iter().all(|it| it.is_ascii_alphanumeric() || b"_-".contains(it));
+        let is_word =
+            |it: &[u8]| it.iter().all(|it| it.is_ascii_alphanumeric() || b"_-".contains(it));
         match &self.title {
             Some(title) => vec![title.clone()],
-            None if self.previous.is_empty() && !self.last_line.is_empty() && is_word(&self.last_line) => {
+            None if self.previous.is_empty()
+                && !self.last_line.is_empty()
+                && is_word(&self.last_line) =>
+            {
                 vec![self.last_line.clone()]
             }
             None if creates => Vec::new(),
@@ -113,13 +117,16 @@ pub struct Stray {
 pub fn first_lost(strays: &[Stray], files: &[File]) -> Option<usize> {
     let mut known: HashSet<&[u8]> = HashSet::new();
     for file in files.iter().filter(|_| !strays.is_empty()) {
-        known.extend(file.whole().into_iter().flat_map(|it| it.text.lines()).map(<[u8]>::trim_ascii));
+        known.extend(
+            file.whole().into_iter().flat_map(|it| it.text.lines()).map(<[u8]>::trim_ascii),
+        );
         let hunks = file.edit().into_iter().flat_map(|edit| &edit.hunks);
         known.extend(hunks.flat_map(|hunk| &hunk.lines).map(|(_, line)| line.trim_ascii()));
     }
     let is_lost = |stray: &&Stray| {
         let lines = stray.text.lines().map(<[u8]>::trim_ascii);
-        let lines: Vec<&[u8]> = lines.filter(|it| it.iter().any(u8::is_ascii_alphanumeric)).collect();
+        let lines: Vec<&[u8]> =
+            lines.filter(|it| it.iter().any(u8::is_ascii_alphanumeric)).collect();
         2 * lines.iter().filter(|line| known.contains(*line)).count() < lines.len()
     };
     strays.iter().find(is_lost).map(|stray| stray.line)
@@ -128,7 +135,8 @@ pub fn first_lost(strays: &[Stray], files: &[File]) -> Option<usize> {
 /// The line of the last edit that revises what came before, if an earlier edit's file is not edited
 /// again. Within one file, it is the places of the edits that tell.
 pub fn taken_back(files: &[File]) -> Option<usize> {
-    let (earlier, later) = files.split_at(files.iter().rposition(|it| it.edit().is_some_and(|it| it.revises))?);
+    let (earlier, later) =
+        files.split_at(files.iter().rposition(|it| it.edit().is_some_and(|it| it.revises))?);
     let again: HashSet<&[u8]> = later.iter().map(|file| &*file.name).collect();
     earlier.iter().any(|it| it.is_edit() && !again.contains(&*it.name)).then(|| later[0].line)
 }

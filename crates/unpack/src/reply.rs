@@ -19,11 +19,20 @@ use crate::search;
 use crate::title::{Title, looks_like_path};
 
 /// A reply whose last line is the start of one of these, or starts one and stops, is cut off.
-const OPENINGS: [&str; 8] =
-    ["<!-- SECTION", "<!-- NO EOL", "<document", "<file", "<edits", "<<<<<<< SEARCH", "{\"name\"", "``"];
+const OPENINGS: [&str; 8] = [
+    "<!-- SECTION",
+    "<!-- NO EOL",
+    "<document",
+    "<file",
+    "<edits",
+    "<<<<<<< SEARCH",
+    "{\"name\"",
+    "``",
+];
 /// Blocks in these show a session with the file, not the file.
 const TRANSCRIPTS: [&str; 3] = ["console", "output", "shell-session"];
-const NO_NAME: &str = "this looks like an edit, but names no file; put the file's path on the line above";
+const NO_NAME: &str =
+    "this looks like an edit, but names no file; put the file's path on the line above";
 
 #[derive(Debug, Default)]
 pub struct Reply<'a> {
@@ -60,16 +69,24 @@ fn as_pack(reply: &[u8]) -> Option<Vec<Section<'_>>> {
             Format::Markdown => {
                 // "## File: a.py" is not the heading of a pack, though it could be.
                 let is_dressed = |bare: Title| {
-                    let holds = |mark: &str| section.name.contains_str([mark.as_bytes(), &bare.name].concat());
+                    let holds = |mark: &str| {
+                        section.name.contains_str([mark.as_bytes(), &bare.name].concat())
+                    };
                     ["`", "**", ": "].into_iter().any(holds)
                 };
-                lines.next().and_then(Fence::of).and_then(|it| Title::of_pack(heading, &it)).is_some()
+                lines
+                    .next()
+                    .and_then(Fence::of)
+                    .and_then(|it| Title::of_pack(heading, &it))
+                    .is_some()
                     && !Title::of_line(heading).is_some_and(is_dressed)
             }
-            _ => true,
+            // A pack changes its delimiters if the text has their like.
+            _ => Tag::of(heading).is_some_and(|tag| tag.section("", heading, &mut lines).is_ok()),
         }
     };
-    let is_sound = |it: &Section| matches!(it.flaw, None | Some(Flaw::WrongSum)) && is_as_packed(it);
+    let is_sound =
+        |it: &Section| matches!(it.flaw, None | Some(Flaw::WrongSum)) && is_as_packed(it);
     format::sections(reply).map(|section| section.ok().filter(is_sound)).collect()
 }
 
@@ -100,7 +117,8 @@ impl<'a> Reader<'a> {
             // A pack may hold a patch to other files, which is then only a file.
             let is_file = format != Format::Markdown || name.to_str().is_ok_and(looks_like_path);
             let is_edit = |text: &[u8]| !is_file || diff_name(text).is_none_or(|it| it == name);
-            if !matches!(&body, Body::Text(text) if is_edit(text) && self.edits(Some(&name), text, below, false)?) {
+            if !matches!(&body, Body::Text(text) if is_edit(text) && self.edits(Some(&name), text, below, false)?)
+            {
                 self.add(name, body, has_level.then_some(Label::Part), line)?;
             }
         }
@@ -137,7 +155,10 @@ impl<'a> Reader<'a> {
         let explains = |file: &mut File| {
             file.whole().is_some_and(|whole| {
                 let is_part = whole.label == Some(Label::Part) || whole.comment.is_some();
-                has_edits && is_part && edited.contains(crate::title::without_range(&file.name).unwrap_or(&file.name))
+                has_edits
+                    && is_part
+                    && edited
+                        .contains(crate::title::without_range(&file.name).unwrap_or(&file.name))
             })
         };
         unnamed.extend(files.extract_if(.., explains).map(|file| file.line));
@@ -175,7 +196,8 @@ impl<'a> Reader<'a> {
             if self.edits(Some(&title.name), &text, below, is_diff)? {
                 return Ok(true);
             }
-            let is_title = |line: Line| Title::of_line(line).is_some() || line.text.starts_with(b"## ");
+            let is_title =
+                |line: Line| Title::of_line(line).is_some() || line.text.starts_with(b"## ");
             fence.check_end(&text, lines, |line| is_title(line) || is_no_eol(line))?;
             label = title.label.or(label_of(&fence, &title.name));
             (name, body) = (title.name, Body::Text(text));
@@ -193,10 +215,17 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes the edits in a block that starts below line `below`, if it is one of edits.
-    fn edits(&mut self, name: Option<&[u8]>, text: &[u8], below: usize, is_diff: bool) -> Result<bool, Fault> {
+    fn edits(
+        &mut self,
+        name: Option<&[u8]>,
+        text: &[u8],
+        below: usize,
+        is_diff: bool,
+    ) -> Result<bool, Fault> {
         let mut lines = Lines::below(below, text);
         let holds_patches = |name| language(name, b"") == Language::Diff || is_added_by_pack(name);
-        let takes_diffs = name.is_none_or(|it| !holds_patches(it) || diff_name(text).is_some_and(|of| of == it));
+        let takes_diffs =
+            name.is_none_or(|it| !holds_patches(it) || diff_name(text).is_some_and(|of| of == it));
         let starts_edit = |line: Line, later: &Lines| {
             search::is_start(line.text)
                 || takes_diffs
@@ -207,13 +236,18 @@ impl<'a> Reader<'a> {
         // The first line may be a file's name, or the command that takes the patch.
         let mut ahead = lines.clone();
         let is_at_top = ahead.next_filled().is_some_and(|first| {
-            let leads = || Title::of_line(first).or(Title::of_comment(first)).is_some() || first.text.contains_str("<<");
+            let leads = || {
+                Title::of_line(first).or(Title::of_comment(first)).is_some()
+                    || first.text.contains_str("<<")
+            };
             starts_edit(first, &ahead)
                 || leads() && ahead.next_filled().is_some_and(|second| starts_edit(second, &ahead))
         });
         let has_search = || lines.clone().any(|line| search::is_start(line.text));
         let is_diff = is_diff && takes_diffs;
-        if name.is_some_and(is_added_by_pack) || !(is_at_top || is_diff || name.is_none() && has_search()) {
+        if name.is_some_and(is_added_by_pack)
+            || !(is_at_top || is_diff || name.is_none() && has_search())
+        {
             return Ok(false);
         }
         if let Some(name) = name {
@@ -231,9 +265,13 @@ impl<'a> Reader<'a> {
         if self.reply.files.len() == first {
             // A diff with no header of any kind.
             let Some(name) = name else { return Ok(false) };
-            let opening = Line { text: b"", raw: b"", number: below, start: 0, indent: 0, is_crlf: false };
+            let opening =
+                Line { text: b"", raw: b"", number: below, start: 0, indent: 0, is_crlf: false };
             self.prose.title = Some(name.to_vec());
-            self.add_hunks(diff::take_hunks(opening, &mut whole.clone(), Setting::Block)?, opening)?;
+            self.add_hunks(
+                diff::take_hunks(opening, &mut whole.clone(), Setting::Block)?,
+                opening,
+            )?;
         }
         self.reply.files[first..].iter_mut().for_each(|file| file.block = below);
         Ok(true)
@@ -253,7 +291,9 @@ impl<'a> Reader<'a> {
         } else if diff::is_hunk_header(line.text) {
             lines.back_to(line);
             self.add_hunks(diff::take_hunks(line, lines, setting)?, line)?;
-        } else if search::is_end(line.text) && (self.has_loose_divider || self.reply.files.is_empty()) {
+        } else if search::is_end(line.text)
+            && (self.has_loose_divider || self.reply.files.is_empty())
+        {
             return Err(line.fault("this ends a SEARCH block that has no start"));
         } else {
             self.has_loose_divider |= search::is_divider(line.text);
@@ -274,23 +314,41 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn add(&mut self, name: Vec<u8>, body: Body<'a>, label: Option<Label>, line: usize) -> Result<(), Fault> {
+    fn add(
+        &mut self,
+        name: Vec<u8>,
+        body: Body<'a>,
+        label: Option<Label>,
+        line: usize,
+    ) -> Result<(), Fault> {
         match body {
             Body::Skipped(reason) => self.reply.skipped.push((name, reason)),
-            _ if is_added_by_pack(&name) => self.reply.skipped.push((name, "it is not a file".into())),
+            _ if is_added_by_pack(&name) => {
+                self.reply.skipped.push((name, "it is not a file".into()))
+            }
             Body::SameAs(first) => {
                 let fault = |cause: String| Fault { line, cause };
-                let first = self.latest.get(&first).map(|&at| &self.reply.files[at]).ok_or_else(|| {
-                    fault(format!("it repeats {}, which is not above it", text::excerpt(&first)))
-                })?;
-                let room = self.room.checked_sub(first.whole().map_or(u64::MAX, |it| it.text.len() as u64));
+                let first =
+                    self.latest.get(&first).map(|&at| &self.reply.files[at]).ok_or_else(|| {
+                        fault(format!(
+                            "it repeats {}, which is not above it",
+                            text::excerpt(&first)
+                        ))
+                    })?;
+                let room = self
+                    .room
+                    .checked_sub(first.whole().map_or(u64::MAX, |it| it.text.len() as u64));
                 self.room = room.ok_or_else(|| {
                     fault("the repeats are together larger than the limit on input".into())
                 })?;
                 self.push(File::new(name, line, first.content.clone()));
             }
             Body::Text(text) => {
-                self.push(File::new(name, line, Content::Whole(Whole { text, label, comment: None })));
+                self.push(File::new(
+                    name,
+                    line,
+                    Content::Whole(Whole { text, label, comment: None }),
+                ));
             }
         }
         Ok(())
@@ -343,14 +401,17 @@ impl<'a> Reader<'a> {
         let first = inside.next().filter(|_| !is_diff);
         if let Some((title, first)) = first.and_then(|it| Some((Title::of_comment(it)?, it))) {
             fence.check_end(&text, lines, |line| Title::of_line(line).is_some())?;
-            let (label, comment) = (title.label.or(label_of(&fence, &title.name)), first.raw.to_vec());
-            let whole = Whole { text: text[inside.at..].to_vec().into(), label, comment: Some(comment) };
+            let (label, comment) =
+                (title.label.or(label_of(&fence, &title.name)), first.raw.to_vec());
+            let whole =
+                Whole { text: text[inside.at..].to_vec().into(), label, comment: Some(comment) };
             self.push(File::new(title.name, line, Content::Whole(whole)));
             return Ok(());
         }
         let is_wrapped = self.outer_element.is_some_and(|(_, word)| word == format::Reply::WRAPPER);
         if is_diff {
-            let changes = text.lines().filter_map(|it| it.strip_prefix(b"+").or(it.strip_prefix(b"-")));
+            let changes =
+                text.lines().filter_map(|it| it.strip_prefix(b"+").or(it.strip_prefix(b"-")));
             self.strays.push(Stray { line, text: bstr::join("\n", changes) });
         } else if !is_command && (is_wrapped || self.prose.gives_an_order()) {
             self.strays.push(Stray { line, text: text.into_owned() });
@@ -413,35 +474,40 @@ fn titled_fence<'a>(line: Line<'a>, lines: &mut Lines<'a>) -> Option<(Title, Fen
     // Among prose, "## Usage" is no name, but a language that repeats the extension shows one.
     let title = match (Title::of_fence(&fence), Title::of_line(line)) {
         (Some(own), above) => Title { label: own.label.or(above.and_then(|it| it.label)), ..own },
-        (None, above) => above.or(Title::of_pack(line, &fence).filter(|_| !fence.info.is_empty()))?,
+        (None, above) => {
+            above.or(Title::of_pack(line, &fence).filter(|_| !fence.info.is_empty()))?
+        }
     };
     let language = fence.language();
-    (!TRANSCRIPTS.contains(&&*language) || language == extension(&title.name)).then_some((title, fence))
+    (!TRANSCRIPTS.contains(&&*language) || language == extension(&title.name))
+        .then_some((title, fence))
 }
 
-    /// Whether a section comes next, perhaps after the tags that open a wrapper.
-    fn is_before_section(lines: &Lines) -> bool {
-        let mut lines = lines.clone();
-        for _ in 0..3 {
-            let Some(line) = lines.next_filled() else { break };
-            match Tag::of(line) {
-                Some(tag) if tag.title().is_some() || tag.word == format::Reply::WRAPPER && !tag.is_closing => return true,
-                Some(tag) if !tag.is_closing => {}
-                _ if line.text.starts_with(b"<?xml") || line.text == b"[" => {}
-                _ if matches!(record(line), Ok(Some(_))) => return true,
-                // A fence with no language could be the end of a block that only holds a name.
-                _ => {
-                    let is_fenced = |it: &Fence| !it.info.is_empty();
-                    return Title::of_line(line).is_some()
-                        && lines
-                            .next_filled()
-                            .and_then(Fence::of)
-                            .is_some_and(|it| is_fenced(&it));
-                }
+/// Whether a section comes next, perhaps after the tags that open a wrapper.
+fn is_before_section(lines: &Lines) -> bool {
+    let mut lines = lines.clone();
+    for _ in 0..3 {
+        let Some(line) = lines.next_filled() else { break };
+        match Tag::of(line) {
+            Some(tag)
+                if tag.title().is_some()
+                    || tag.word == format::Reply::WRAPPER && !tag.is_closing =>
+            {
+                return true;
+            }
+            Some(tag) if !tag.is_closing => {}
+            _ if line.text.starts_with(b"<?xml") || line.text == b"[" => {}
+            _ if matches!(record(line), Ok(Some(_))) => return true,
+            // A fence with no language could be the end of a block that only holds a name.
+            _ => {
+                let is_fenced = |it: &Fence| !it.info.is_empty();
+                return Title::of_line(line).is_some()
+                    && lines.next_filled().and_then(Fence::of).is_some_and(|it| is_fenced(&it));
             }
         }
-        false
     }
+    false
+}
 
 /// Whether a reply that ends with `line` was about to give a file.
 fn is_unfinished(line: Line) -> bool {

@@ -24,7 +24,7 @@ static MARK: LazyLock<Regex> = LazyLock::new(|| {
     regex(
         r"(?xm)
         \[REDACTED:\x20[^\]\n]{1,60}\]
-        | \[(?: lines?\x20\d+(?:-\d+)? | \d+\x20(?:of\x20\d+\x20)?[a-z]+ | rest\x20of\x20line(?:\x20\d+)? )\x20(?:cut|seen)[\]:]
+        | \[(?: lines?\x20\d+(?:-\d+)? | \d+\x20(?:of\x20\d+\x20|unseen\x20)?[a-z]+ | rest\x20of\x20line(?:\x20\d+)? )\x20(?:cut|seen)[\]:]
         | \x20cut:\x20[^\]\n]{1,60}\]\r?$ | ^\[cut\]
         | ^\[continued\x20(?:from|in)\x20the\x20[a-z\x20]+\]
         | \[repeated\x20\d+\x20more\x20times?\] | \[1\x20of\x20\d+\x20like\x20it\] | (?u:\x{fffd})",
@@ -52,7 +52,12 @@ pub fn intrusion(new: &[u8], old: &[u8], language: Language) -> Option<String> {
     // A pack has a file's unresolved merge as it is, and a manual may show an edit.
     let shows_edits = old.is_empty() && language == Language::Markdown;
     let is_edit = |text: &[u8]| {
-        !shows_edits && is_marker(text) && (!old.is_empty() || !matches!(text, [b'<' | b'>', ..]) || search::is_start(text) || search::is_end(text))
+        !shows_edits
+            && is_marker(text)
+            && (!old.is_empty()
+                || !matches!(text, [b'<' | b'>', ..])
+                || search::is_start(text)
+                || search::is_end(text))
     };
     let markers = Lines::new(new).filter(|line| is_edit(line.text)).map(|line| line.start);
     new_line(new, old, "redacted", new.find_iter(secrets::MARK))
@@ -70,10 +75,14 @@ pub fn reason(whole: &Whole, old: Option<&[u8]>, language: Language) -> Option<S
         (Some(mark), _) => mark.name(),
         (_, Some(Label::Part)) => "marked as only a part",
         _ if is_newly_numbered(new, known) => "numbered",
-        _ if language != Language::Markdown && is_fenced(new) && !is_fenced(known) => "within a fence",
+        _ if language != Language::Markdown && is_fenced(new) && !is_fenced(known) => {
+            "within a fence"
+        }
         _ => match old.and_then(|old| conversion(language, new, old)) {
             Some(reason) => reason,
-            None => return new_line(new, known, "cut short", MARK.find_iter(new).map(|it| it.start())),
+            None => {
+                return new_line(new, known, "cut short", MARK.find_iter(new).map(|it| it.start()));
+            }
         },
     };
     Some(plain.into())
@@ -84,7 +93,12 @@ fn first_line(text: &[u8]) -> &[u8] {
 }
 
 /// Describes the first line of `new` that holds one of `offsets` and is not a line of `old`.
-fn new_line(new: &[u8], old: &[u8], what: &str, offsets: impl Iterator<Item = usize>) -> Option<String> {
+fn new_line(
+    new: &[u8],
+    old: &[u8],
+    what: &str,
+    offsets: impl Iterator<Item = usize>,
+) -> Option<String> {
     let (mut known, mut checked) = (None::<HashSet<&[u8]>>, 0..0);
     for offset in offsets {
         if checked.contains(&offset) {
@@ -135,7 +149,8 @@ fn conversion(language: Language, new: &[u8], old: &[u8]) -> Option<&'static str
     static TOON: LazyLock<Regex> = LazyLock::new(|| {
         regex(r#"^(?:(?:[\w.]+|"[^"]*")(?:\[\d[^\]]*\].*)?|\[\d[^\]]*\](?:\{.*\})?):"#)
     });
-    let is_patch = |text: &[u8]| text.lines().any(|it| format::patch::Hunk::of_header(it).is_some());
+    let is_patch =
+        |text: &[u8]| text.lines().any(|it| format::patch::Hunk::of_header(it).is_some());
     let (first, starts) = (first_line(new), |text, marks: &[u8]| {
         first_line(text).first().is_some_and(|it| marks.contains(it))
     });
@@ -143,7 +158,12 @@ fn conversion(language: Language, new: &[u8], old: &[u8]) -> Option<&'static str
     match language {
         _ if is_json && starts(old, b"{[") && TOON.is_match(first) => Some("TOON"),
         Language::Notebook if starts(old, b"{") && !starts(new, b"{") => Some("shrunk"),
-        Language::Html if starts(old, b"<") && !first.is_empty() && !new.contains_str("</") && !starts(new, b"<{") => {
+        Language::Html
+            if starts(old, b"<")
+                && !first.is_empty()
+                && !new.contains_str("</")
+                && !starts(new, b"<{") =>
+        {
             Some("shrunk")
         }
         Language::Markdown | Language::Diff => None,

@@ -40,45 +40,86 @@ struct Splice<'a> {
 
 /// The text after the edits of `files`, which are all for the file at `path`.
 pub fn edited(original: &Original, path: &Path, files: &[&File]) -> Result<Vec<u8>, Vec<Misfit>> {
-    let hunks = files.iter().flat_map(|&file| file.edit().into_iter().flat_map(|it| &it.hunks).map(move |it| (file, it)));
-    let hunks: Vec<(&File, &Hunk, Vec<Hunk>)> =
-        hunks.filter(|(_, it)| !it.changes_nothing()).map(|(file, it)| (file, it, readings(it))).collect();
+    let hunks = files.iter().flat_map(|&file| {
+        file.edit().into_iter().flat_map(|it| &it.hunks).map(move |it| (file, it))
+    });
+    let hunks: Vec<(&File, &Hunk, Vec<Hunk>)> = hunks
+        .filter(|(_, it)| !it.changes_nothing())
+        .map(|(file, it)| (file, it, readings(it)))
+        .collect();
     let all = || hunks.iter().flat_map(|(.., readings)| readings);
     let index = Index::new(&original.text, all());
     // What the model saw differs where a secret or a stray byte is. Most replies never need it.
     let shown_text = std::cell::LazyCell::new(|| original.as_shown(path));
     let shown = std::cell::LazyCell::new(|| Index::new(&shown_text, all()));
     let language = Language::of(&path.to_string_lossy(), &original.text);
+    let is_within_secret = |at: usize| {
+        let line = shown
+            .lines
+            .get(at)
+            .filter(|it| !it.contains_str(secrets::MARK) && !it.contains_str("\u{fffd}"));
+        line.is_some_and(|line| Some(line) != index.lines.get(at))
+    };
 
     let (mut splices, mut misfits) = (Vec::new(), Vec::new());
     for (file, hunk, readings) in &hunks {
-        let is_masked = hunk.old().any(|it| it.contains_str(secrets::MARK) || it.contains_str("\u{fffd}"));
+        let is_masked =
+            hunk.old().any(|it| it.contains_str(secrets::MARK) || it.contains_str("\u{fffd}"));
         let mut tries = (readings.iter().map(|it| index.place(it)))
             .chain(readings.iter().filter(|_| is_masked).map(|it| shown.place(it)));
-        let placed = tries.find(|it| !matches!(it, Err(Miss::Nowhere))).unwrap_or(Err(Miss::Nowhere));
+        let placed =
+            tries.find(|it| !matches!(it, Err(Miss::Nowhere))).unwrap_or(Err(Miss::Nowhere));
         let (cause, places) = match placed {
-            Ok(Placed { at, hunk: placed }) => match replacements(original, &index, at, &placed, language) {
-                Ok(replacements) => {
-                    splices.push(Splice { file, hunk, span: at..at + hunk.old().count(), replacements });
-                    continue;
+            Ok(Placed { at, hunk: placed }) => {
+                match replacements(original, &index, at, &placed, language) {
+                    Ok(runs)
+                        if is_masked
+                            && runs.iter().any(|it| {
+                                [it.old.start, it.old.end].into_iter().any(is_within_secret)
+                            }) =>
+                    {
+                        (
+                            "would split a secret of several lines, which its mark hides".into(),
+                            vec![at],
+                        )
+                    }
+                    Ok(replacements) => {
+                        splices.push(Splice {
+                            file,
+                            hunk,
+                            span: at..at + hunk.old().count(),
+                            replacements,
+                        });
+                        continue;
+                    }
+                    Err(cause) => (cause, vec![at]),
                 }
-                Err(cause) => (cause, vec![at]),
-            },
+            }
             Err(Miss::Nowhere) => {
                 let is_explained = misfits.len() < MOST_EXPLAINED;
-                let nearest = readings.last().filter(|_| is_explained).and_then(|it| shown.nearest(it));
+                let nearest =
+                    readings.last().filter(|_| is_explained).and_then(|it| shown.nearest(it));
                 let rest = if nearest.is_some() { "; the nearest lines are" } else { "" };
                 (format!("matches nowhere in the file{rest}"), Vec::from_iter(nearest))
             }
-            Err(Miss::NoContext) => ("has no unchanged line to show where it goes".into(), Vec::new()),
-            Err(Miss::Several(places)) => {
-                ("matches in several places, so it needs more of the lines around it".into(), places)
+            Err(Miss::NoContext) => {
+                ("has no unchanged line to show where it goes".into(), Vec::new())
             }
-            Err(Miss::TooSlow) => ("takes too long to place among so many like lines".into(), Vec::new()),
+            Err(Miss::Several(places)) => (
+                "matches in several places, so it needs more of the lines around it".into(),
+                places,
+            ),
+            Err(Miss::TooSlow) => {
+                ("takes too long to place among so many like lines".into(), Vec::new())
+            }
         };
         let places = places.iter().filter(|_| misfits.len() < MOST_EXPLAINED);
-        let excerpts: Vec<String> = places.map(|&at| shown.excerpt(at, hunk.old().count())).collect();
-        misfits.push(Misfit { cause: format!("{} {cause}", described(hunk)), excerpt: excerpts.join("--\n") });
+        let excerpts: Vec<String> =
+            places.map(|&at| shown.excerpt(at, hunk.old().count())).collect();
+        misfits.push(Misfit {
+            cause: format!("{} {cause}", described(hunk)),
+            excerpt: excerpts.join("--\n"),
+        });
     }
     splices.sort_by_key(|it| it.span.start);
     misfits.extend(clash(&splices).map(|cause| Misfit { cause, excerpt: String::new() }));
@@ -87,7 +128,8 @@ pub fn edited(original: &Original, path: &Path, files: &[&File]) -> Result<Vec<u
     }
     splices.dedup_by(|later, earlier| later.replacements == earlier.replacements);
     let at_end = splices.iter().rfind(|it| it.span.end == index.lines.len());
-    let mut replacements: Vec<&Replacement> = splices.iter().flat_map(|it| &it.replacements).collect();
+    let mut replacements: Vec<&Replacement> =
+        splices.iter().flat_map(|it| &it.replacements).collect();
     replacements.sort_by_key(|it| (it.old.start, it.old.end));
     Ok(joined(&index.lines, &replacements, at_end.and_then(|it| it.hunk.final_newline)))
 }
@@ -109,7 +151,8 @@ fn described(hunk: &Hunk) -> String {
 fn runs(mut at: usize, hunk: &Hunk) -> Vec<Replacement> {
     let mut replacements = Vec::new();
     for run in hunk.lines.chunk_by(|(one, _), (other, _)| (*one == b' ') == (*other == b' ')) {
-        let new: Vec<Vec<u8>> = run.iter().filter(|it| it.0 == b'+').map(|it| it.1.clone()).collect();
+        let new: Vec<Vec<u8>> =
+            run.iter().filter(|it| it.0 == b'+').map(|it| it.1.clone()).collect();
         let old = at..at + run.len() - new.len();
         at = old.end;
         replacements.extend((run[0].0 != b' ').then_some(Replacement { old, new }));
@@ -148,9 +191,15 @@ fn replacements(
         }
     }
     if let Some(comment) = loss::elision(hunk, language, true) {
-        return Err(format!("has \"{}\" in place of lines that would be lost", text::excerpt(comment)));
+        return Err(format!(
+            "has \"{}\" in place of lines that would be lost",
+            text::excerpt(comment)
+        ));
     }
-    if language == Language::Python && hunk.is_shifted && !is_indented_soundly(hunk, &index.lines[at + hunk.old().count()..]) {
+    if language == Language::Python
+        && hunk.is_shifted
+        && !is_indented_soundly(hunk, &index.lines[at + hunk.old().count()..])
+    {
         return Err("would leave its lines wrongly indented".into());
     }
     Ok(replacements)
@@ -182,22 +231,34 @@ fn is_indented_soundly(hunk: &Hunk, after: &[&[u8]]) -> bool {
 /// Why two of `splices`, which are in the order of the file, cannot both go in.
 fn clash(splices: &[Splice]) -> Option<String> {
     let both = |one: &Splice, other: &Splice, cause: &str| {
-        let (earlier, later) = if one.hunk.line < other.hunk.line { (one, other) } else { (other, one) };
-        Some(format!("{} {cause} {}; give each change once", described(later.hunk), described(earlier.hunk)))
+        let (earlier, later) =
+            if one.hunk.line < other.hunk.line { (one, other) } else { (other, one) };
+        Some(format!(
+            "{} {cause} {}; give each change once",
+            described(later.hunk),
+            described(earlier.hunk)
+        ))
     };
     let mut revision = None;
     for (index, one) in splices.iter().enumerate() {
-        for other in splices[index + 1..].iter().take_while(|it| it.span.start < one.span.end || it.span == one.span) {
+        for other in splices[index + 1..]
+            .iter()
+            .take_while(|it| it.span.start < one.span.end || it.span == one.span)
+        {
             // The hunks of one diff may share context.
             let avoids = |one: &Splice, other: &Splice| {
-                one.replacements.iter().all(|it| it.old.end <= other.span.start || it.old.start >= other.span.end)
+                one.replacements
+                    .iter()
+                    .all(|it| it.old.end <= other.span.start || it.old.start >= other.span.end)
             };
             if one.replacements == other.replacements {
                 let later = if one.hunk.line < other.hunk.line { other } else { one };
                 let is_new_diff = one.file.block != other.file.block && !later.hunk.is_search;
                 revision = revision.or(is_new_diff.then_some(later));
                 break;
-            } else if !(std::ptr::eq(one.file, other.file) && avoids(one, other) && avoids(other, one))
+            } else if !(std::ptr::eq(one.file, other.file)
+                && avoids(one, other)
+                && avoids(other, one))
                 || one.span == other.span
             {
                 return both(one, other, "overlaps");
@@ -209,7 +270,8 @@ fn clash(splices: &[Splice]) -> Option<String> {
     in_order.sort_by_key(|it| it.hunk.line);
     let mut added: HashSet<&[u8]> = HashSet::new();
     for block in in_order.chunk_by(|one, other| one.file.block == other.file.block) {
-        let lines = block.iter().filter(|it| !it.hunk.is_search).flat_map(|it| it.hunk.signed(b'+'));
+        let lines =
+            block.iter().filter(|it| !it.hunk.is_search).flat_map(|it| it.hunk.signed(b'+'));
         let lines: Vec<&[u8]> = lines.map(<[u8]>::trim_ascii).filter(|it| it.len() > 8).collect();
         let repeated = lines.iter().filter(|line| added.contains(*line)).count();
         let only_adds = block.iter().all(|it| it.hunk.signed(b'-').next().is_none());
@@ -220,7 +282,8 @@ fn clash(splices: &[Splice]) -> Option<String> {
         added.extend(lines);
     }
     let revision = revision?;
-    let (draft, rest) = in_order.split_at(in_order.partition_point(|it| it.file.block < revision.file.block));
+    let (draft, rest) =
+        in_order.split_at(in_order.partition_point(|it| it.file.block < revision.file.block));
     let kept: HashSet<&[Replacement]> = rest.iter().map(|it| &*it.replacements).collect();
     let dropped = draft.iter().find(|it| !kept.contains(&*it.replacements))?;
     both(dropped, revision, "seems to take the place of")
@@ -251,9 +314,14 @@ fn joined(lines: &[&[u8]], replacements: &[&Replacement], final_newline: Option<
     }
     keep(&mut text, done..lines.len());
     // A line that becomes the last because the last is removed keeps its end.
-    let lost_last = replacements.last().is_some_and(|it| it.old.end == lines.len() && it.new.is_empty());
+    let lost_last =
+        replacements.last().is_some_and(|it| it.old.end == lines.len() && it.new.is_empty());
     if !final_newline.unwrap_or(!is_unended || lost_last) {
-        let end = if end_near(lines.len()) == b"\n" && !text.is_empty() { 1 } else { split_end(&text).1.len() };
+        let end = if end_near(lines.len()) == b"\n" && !text.is_empty() {
+            1
+        } else {
+            split_end(&text).1.len()
+        };
         text.truncate(text.len() - end);
     }
     text
