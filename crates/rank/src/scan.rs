@@ -207,7 +207,11 @@ impl<'q> Scanner<'q> {
         let text_hits = self.tally.drain(&mut self.hits);
         let definitions = structure.definitions.iter().map(|it| Definition {
             // A heading that is a name does not define it.
-            name: if it.kind == Kind::Heading { 0 } else { hash(it.name.trim_end_matches(['?', '!']).as_bytes()) },
+            name: if it.kind == Kind::Heading {
+                0
+            } else {
+                hash(it.name.trim_end_matches(['?', '!']).as_bytes())
+            },
             kind: it.kind,
             is_plain: it.name.bytes().skip(1).all(|b| b.is_ascii_lowercase()),
             parent: it.parent.map(|parent| parent as u32),
