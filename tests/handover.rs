@@ -34,7 +34,9 @@ fn a_pack_with_no_content_is_empty() {
             "empty.rs blank odd* again=blank --dedup --tree --exec nothing=true",
             "binaries --tree",
         ] {
-            let pack = format!("false | ctx-pack --format {format} {sources} 2>/dev/null >pack");
+            let pack = format!(
+                "false | ctx-pack --allow-empty --format {format} {sources} 2>/dev/null >pack"
+            );
             sandbox.sh(&pack).ok();
             println!("{pack}");
             sandbox
@@ -50,7 +52,7 @@ fn a_pack_with_no_content_is_empty() {
 #[test]
 fn no_route_or_source_takes_such_a_pack_unasked() {
     let sandbox = sandbox();
-    let size = sandbox.sh("false | ctx-pack | tee pack").ok().len();
+    let size = sandbox.sh("false | ctx-pack --allow-empty | tee pack").ok().len();
     for via in ["auto", "inline", "file", "fifo", "stdin"] {
         for sources in ["-c pack", "-c -", "-c big -c pack -c a", "-c env:P"] {
             let launch = format!("ctx-launch --via {via} {sources} --file-flag -f -- show {{}}");

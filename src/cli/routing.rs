@@ -10,9 +10,10 @@ use base::{Error, Result, text};
 use clap::ValueHint;
 use hash::cache::DEFAULT_ROOT;
 use launch::context::Secrets;
+use launch::pattern::Match;
 use launch::plan::Plan;
 use launch::planner::Options;
-use launch::refusal::{Caveat, Closed, Match, Obstacle, Refusal, Remedy};
+use launch::refusal::{Caveat, Closed, Obstacle, Refusal, Remedy};
 
 use crate::cli::flags::LimitFlag;
 use crate::cli::message;

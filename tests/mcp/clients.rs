@@ -15,8 +15,9 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
 const [mode, query] = process.argv.slice(2);
-const client = new Client({ name: "test", version: "1" }, { versionNegotiation: { mode: JSON.parse(mode) } });
-await client.connect(new StdioClientTransport({ command: "ctx-mcp" }));
+const client = new Client({ name: "test", version: "1" }, { capabilities: { roots: {} }, versionNegotiation: { mode: JSON.parse(mode) } });
+client.setRequestHandler("roots/list", () => ({ roots: [{ uri: `file://${process.cwd()}` }] }));
+await client.connect(new StdioClientTransport({ command: "ctx-mcp", args: ["--pins"], cwd: process.env.HOME }));
 const call = async (name, given) => (await client.callTool({ name, arguments: given })).content[0].text;
 const { resources } = await client.listResources();
 console.log(JSON.stringify({
@@ -113,7 +114,8 @@ fn assert_reaches_model(
     let result = bodies.try_iter().find_map(|body| find(&body, "type", kind).map(Value::to_string));
     let result = result.unwrap_or_else(|| panic!("no result: {}{}", run.text(), run.stderr));
     let mut session = super::session::Session::of_client(&rig.sandbox, &[], client);
-    let expected = session.call("pack", serde_json::from_str(&arguments()).unwrap());
+    let expected =
+        session.call("pack", serde_json::from_str(&arguments()).unwrap()) + &session.footer;
     assert!(expected.contains(ANSWER) && expected.len() > 5000);
     let escaped = |text: &str| json!(text).to_string().trim_matches('"').to_owned();
     let once = escaped(expected.trim());

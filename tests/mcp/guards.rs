@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::session::Session;
+use super::session::{Session, greeting};
 use crate::common::Sandbox;
 
 #[track_caller]
@@ -91,14 +91,13 @@ fn secrets_are_redacted_in_every_answer() {
     );
     sandbox.write(".env", format!("PASSWORD={end}\n"));
     sandbox.sh("ln -s .env settings; ctx-store pin app $(ctx-store add app.py)").ok();
-    let mut session = Session::start(&sandbox, &[]);
+    let mut session = Session::start(&sandbox, &["--pins"]);
+    session.refuses("shrink", json!({"path": format!("{start}{end}")}), "[REDACTED: ");
     let mut answers =
         vec![session.ask("resources/read", json!({"uri": "ctx://pins/app"})).to_string()];
     for path in ["app.py", "colours.log", "wide.txt", ".env", "settings"] {
         answers.push(session.call("shrink", json!({"path": path})));
-        answers.extend(
-            (path != "colours.log").then(|| session.call("pack", json!({"paths": [path]}))),
-        );
+        answers.push(session.call("pack", json!({"paths": [path]})));
     }
     for answer in answers {
         assert!(answer.contains("[REDACTED: ") && !answer.contains(end), "{answer}");
@@ -112,11 +111,53 @@ fn secrets_are_redacted_in_every_answer() {
 fn a_request_holds_no_more_than_the_limit() {
     let sandbox = Sandbox::new();
     sandbox.write("large.log", crate::common::prose(5000));
-    sandbox.write("image", b"a\0b");
+    sandbox.write("image", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x06\0\0\0");
     let mut session = Session::start(&sandbox, &["--max-bytes", "1k"]);
     session.refuses("shrink", json!({"path": "large.log"}), "limit of 1024 bytes");
     session.refuses("shrink", json!({"path": "image"}), "binary");
     assert!(
         session.call("tokens", json!({})).contains("large.log: skipped: larger than the limit")
     );
+}
+
+#[test]
+fn with_no_root_it_serves_the_clients_and_never_a_home() {
+    let sandbox = Sandbox::new();
+    sandbox.write("../home/diary", "private\n");
+    sandbox.write("my app/a", "first\n");
+    sandbox.write("my app/pay.csv", "private\n");
+    sandbox.write("my app/.ctx/config.toml", "exclude = ['*.csv']\n");
+    sandbox.write("tree/a", "second\n");
+    let path = |name: &str| sandbox.path(name).canonicalize().unwrap().display().to_string();
+    let start = |dir: &str, roots: &[&str], capabilities| {
+        let (mut command, mut hello) =
+            (sandbox.command(&[&["ctx-mcp"], roots].concat()), greeting("test"));
+        command.current_dir(sandbox.path(dir));
+        hello["capabilities"] = capabilities;
+        Session::of(command, hello)
+    };
+    for dir in ["../home", "..", "/"] {
+        every_tool_refuses(&mut start(dir, &[], json!({})), "diary", "neither a home directory");
+    }
+    let mut session = start("../home", &[], json!({"roots": {}}));
+    for (root, text) in [("my app", "first"), ("tree", "second")] {
+        session.roots =
+            vec!["file:///".into(), format!("file://{}", path(root).replace(' ', "%20"))];
+        let all = session.call("pack", json!({}));
+        assert!(all.contains(&format!(": a -->\n{text}")) && !all.contains("private"), "{all}");
+        assert_eq!(session.footer, format!("\n[root: {}]", path(root)));
+        every_tool_refuses(&mut session, &path("../home/diary"), "outside the roots");
+        assert!(session.footer.contains(root));
+    }
+    session.roots = vec![format!("file://{}", path("../home"))];
+    every_tool_refuses(&mut session, "diary", "neither a home directory");
+
+    // With none announced it is the working directory, and the user's own root wins over both.
+    assert_eq!(
+        start("tree", &[], json!({"roots": {}})).call("shrink", json!({"path": "a"})),
+        "second\n"
+    );
+    let mut named = start(".", &["tree"], json!({"roots": {}}));
+    named.roots = vec![format!("file://{}", path("my app"))];
+    assert_eq!(named.call("shrink", json!({"path": "a"})), "second\n");
 }

@@ -41,6 +41,8 @@ fn a_bad_request_gets_an_error_and_the_server_goes_on() {
         ("{\"id\":\"x\",\"method\":\"ping\"}", -32600, json!("x")),
         ("{\"jsonrpc\":\"2.0\",\"id\":[],\"method\":\"ping\"}", -32600, Value::Null),
         (&"x".repeat(17 << 20), -32600, Value::Null),
+        (&format!(r#"{{"params":"{}","id":7}}"#, "x".repeat(17 << 20)), -32600, json!(7)),
+        (&format!(r#"{{"id":"deep","params":{}"#, "[".repeat(9999)), -32700, json!("deep")),
     ] {
         session.send(line);
         let answer = session.receive();
@@ -57,12 +59,13 @@ fn a_bad_request_gets_an_error_and_the_server_goes_on() {
     sandbox.write("a.txt", prose(9000));
     for (tool, arguments, words) in [
         ("rank", json!({}), "query: a question is required"),
-        ("rank", json!({"query": 1}), "query: expected a string"),
+        ("rank", json!({"query": {}}), "query: expected a string"),
         ("pack", json!({"budget": -1}), "budget: expected a whole number"),
+        ("pack", json!({"budget": "many"}), "budget: expected a whole number"),
         ("pack", json!({"budget": 1}), "budget"),
         ("pack", json!({"paths": [1]}), "paths: expected a list"),
         ("pack", json!({"paths": ["a\0b"]}), "a\\u{0}b"),
-        ("pack", json!({"include": ["[z-a]"]}), "[z-a]"),
+        ("pack", json!({"include": ["[a"]}), "[a"),
         ("shrink", json!({}), "either path or text"),
         ("shrink", json!({"path": "."}), "Is a directory"),
         ("shrink", json!({"path": "a.txt", "budget": 1}), "room for nothing"),
@@ -87,5 +90,35 @@ fn a_cancelled_request_stops_and_gets_no_answer() {
         session.send(json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}));
     }
     assert_eq!(session.call("tokens", json!({"text": "a"})), "1\n");
+    assert_eq!(session.close().ok(), "");
+}
+
+#[test]
+fn half_a_character_is_replaced() {
+    let sandbox = Sandbox::new();
+    let mut session = Session::start(&sandbox, &[]);
+    let call = request(9, "tools/call", json!({"name": "shrink", "arguments": {"text": "TEXT"}}));
+    session.send(call.to_string().replace("TEXT", r"a\ud83d b\udc00 \ud83d\ude00 \\ud83d\n"));
+    let answer = session.receive();
+    assert_eq!(answer["id"], 9);
+    assert_eq!(answer["result"]["content"][0]["text"], "a\u{fffd} b\u{fffd} \u{1f600} \\ud83d\n");
+}
+
+#[test]
+fn a_batch_is_answered_in_one_array() {
+    let (sandbox, mut hello) = (Sandbox::new(), greeting("test"));
+    hello["protocolVersion"] = "2025-03-26".into();
+    let mut session = Session::of(sandbox.command(&["ctx-mcp"]), hello);
+    let call = request(11, "tools/call", json!({"name": "tokens", "arguments": {"text": "a b"}}));
+    let notice = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
+    session.send(json!([notice]));
+    session.send(json!([call, notice, request(12, "ping", json!({})), 1]));
+    let mut answers = session.receive().as_array().unwrap().clone();
+    answers.sort_by_key(|it| it["id"].as_u64());
+    assert_eq!(answers[0]["error"]["code"], -32600);
+    assert_eq!(answers[1]["result"]["content"][0]["text"], "2\n");
+    assert_eq!((&answers[2]["id"], answers.len()), (&json!(12), 3));
+    session.send("[]");
+    assert_eq!(session.receive()["error"]["code"], -32600);
     assert_eq!(session.close().ok(), "");
 }

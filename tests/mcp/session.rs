@@ -1,7 +1,7 @@
 //! A running server, and a project for it to read.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
@@ -37,6 +37,10 @@ pub struct Session {
     pub child: Child,
     lines: Receiver<String>,
     last_id: u64,
+    /// What it answers when it is asked for its roots.
+    pub roots: Vec<String>,
+    /// The last line of the last answer, if that named a root.
+    pub footer: String,
 }
 
 impl Session {
@@ -45,17 +49,18 @@ impl Session {
     }
 
     pub fn of_client(sandbox: &Sandbox, arguments: &[&str], client: &str) -> Self {
-        let mut command = sandbox.command(&[&["ctx-mcp"], arguments].concat());
+        Self::of(sandbox.command(&[&["ctx-mcp"], arguments].concat()), greeting(client))
+    }
+
+    pub fn of(mut command: Command, greeting: Value) -> Self {
         let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
         let (stdout, (sender, lines)) = (child.stdout.take().unwrap(), mpsc::channel());
         std::thread::spawn(move || {
             BufReader::new(stdout).lines().try_for_each(|it| sender.send(it.unwrap()))
         });
-        let mut session = Self { child, lines, last_id: 0 };
-        assert_eq!(
-            session.ask("initialize", greeting(client))["result"]["serverInfo"]["name"],
-            "ctx-mcp"
-        );
+        let mut session =
+            Self { child, lines, last_id: 0, roots: Vec::new(), footer: String::new() };
+        assert_eq!(session.ask("initialize", greeting)["result"]["serverInfo"]["name"], "ctx-mcp");
         session.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         session
     }
@@ -72,7 +77,12 @@ impl Session {
     pub fn ask(&mut self, method: &str, params: Value) -> Value {
         self.last_id += 1;
         self.send(request(self.last_id, method, params));
-        let answer = self.receive();
+        let mut answer = self.receive();
+        if answer["method"] == "roots/list" {
+            let roots = Vec::from_iter(self.roots.iter().map(|uri| json!({"uri": uri})));
+            self.send(json!({"jsonrpc": "2.0", "id": answer["id"], "result": {"roots": roots}}));
+            answer = self.receive();
+        }
         assert_eq!(answer["id"], self.last_id, "{answer}");
         answer
     }
@@ -81,7 +91,10 @@ impl Session {
     fn result(&mut self, tool: &str, arguments: Value, is_error: bool) -> String {
         let answer = self.ask("tools/call", json!({"name": tool, "arguments": arguments}));
         assert_eq!(answer["result"]["isError"], is_error, "{tool} {arguments}: {answer}");
-        answer["result"]["content"][0]["text"].as_str().unwrap().into()
+        let text = answer["result"]["content"][0]["text"].as_str().unwrap();
+        let (text, footer) = text.split_at(text.rfind("\n[root").unwrap_or(text.len()));
+        self.footer = footer.into();
+        text.into()
     }
 
     #[track_caller]

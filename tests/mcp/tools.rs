@@ -76,7 +76,9 @@ fn answers_fit_the_cap_of_the_client_or_the_budget() {
     for (client, sizes) in [("codex-mcp-client", 5_000..=9_600), ("claude-code", 10_000..=32_000)] {
         let mut session = Session::of_client(&sandbox, &[], client);
         for (tool, arguments) in calls.clone() {
-            let size = json!(session.call(tool, arguments.clone())).to_string().len() - 2;
+            let size =
+                json!(session.call(tool, arguments.clone()) + &session.footer).to_string().len()
+                    - 2;
             assert!(sizes.contains(&size), "{client}, {tool} {arguments}: {size}");
         }
     }
@@ -84,7 +86,7 @@ fn answers_fit_the_cap_of_the_client_or_the_budget() {
     for (tool, mut arguments) in calls {
         for (budget, most) in [(json!(null), 500), (json!(150), 150)] {
             arguments["budget"] = budget;
-            let text = session.call(tool, arguments.clone());
+            let text = session.call(tool, arguments.clone()) + &session.footer;
             sandbox.pipe(&text, &["ctx-tokens", "--max", &most.to_string()]).ok();
         }
     }
@@ -93,7 +95,7 @@ fn answers_fit_the_cap_of_the_client_or_the_budget() {
 #[test]
 fn pins_are_resources() {
     let sandbox = Sandbox::new();
-    let (before, mut session) = (sandbox.listing(), Session::start(&sandbox, &[]));
+    let (before, mut session) = (sandbox.listing(), Session::start(&sandbox, &["--pins"]));
     assert_eq!(session.ask("resources/list", json!({}))["result"]["resources"], json!([]));
     assert_eq!(sandbox.listing(), before);
 
@@ -119,7 +121,56 @@ fn pins_are_resources() {
     assert_eq!([&first, &second].map(|page| page["resources"].as_array().unwrap().len()), [50, 2]);
     assert!(second["nextCursor"].is_null());
 
-    let mut closed = Session::start(&sandbox, &["--no-pins"]);
+    let mut closed = Session::start(&sandbox, &[]);
     assert_eq!(closed.ask("resources/list", json!({}))["result"]["resources"], json!([]));
     assert!(closed.ask("resources/read", json!({"uri": "ctx://pins/long"}))["error"].is_object());
+}
+
+#[test]
+fn arguments_are_read_as_real_clients_send_them() {
+    let sandbox = Sandbox::new();
+    write_project(&sandbox);
+    sandbox.write("[id].tsx", "error 404\n");
+    let mut session = Session::start(&sandbox, &[]);
+    assert_eq!(
+        session.call("rank", json!({"query": "pen", "top": "5", "paths": ""})).lines().count(),
+        5
+    );
+    assert!(session.call("rank", json!({"query": 404})).starts_with("[id].tsx"));
+    let typed =
+        json!({"paths": ["src/billing.py", "[id].tsx"], "line_numbers": true, "budget": 900});
+    let expected = session.call("pack", typed.clone());
+    for sent in [
+        json!({"paths": r#"["src/billing.py", "[id].tsx"]"#, "line_numbers": "true", "budget": "900"}),
+        json!({"paths": "['src/billing.py', '[id].tsx']", "line_numbers": "True", "query": null}),
+        json!(typed.to_string()),
+    ] {
+        assert_eq!(session.call("pack", sent), expected);
+    }
+    assert!(session.call("pack", json!({"paths": "[id].tsx"})).contains("404"));
+    assert!(
+        !session
+            .call("pack", json!({"query": QUESTION, "exclude": r#"["billing.py"]"#}))
+            .contains(ANSWER)
+    );
+    assert_eq!(
+        session.call("tokens", json!({"text": {"a": 1}})),
+        session.call("tokens", json!({"text": r#"{"a":1}"#}))
+    );
+}
+
+#[test]
+fn each_parameter_has_one_type_and_says_what_it_is() {
+    let tools =
+        Session::start(&Sandbox::new(), &[]).ask("tools/list", json!({}))["result"]["tools"].take();
+    assert!(tools[0]["description"].as_str().unwrap().starts_with("Find where to look."));
+    assert_eq!(tools[0]["inputSchema"]["required"], json!(["query"]));
+    for tool in tools.as_array().unwrap() {
+        for (name, parameter) in tool["inputSchema"]["properties"].as_object().unwrap() {
+            assert!(
+                parameter["type"].is_string() && parameter["description"].is_string(),
+                "{name}"
+            );
+        }
+    }
 }

@@ -25,5 +25,4 @@ pub mod slot;
 pub mod spawn;
 pub mod template;
 pub mod temporary;
-mod tree;
 mod wrapper;

@@ -9,8 +9,6 @@ use std::path::{Path, PathBuf};
 use aho_corasick::AhoCorasick;
 use bstr::ByteSlice;
 
-use crate::tree;
-
 /// Linux takes no longer path.
 pub const LONGEST_PATH: usize = 4096;
 /// Agents attach less of a file than this.
@@ -89,7 +87,7 @@ pub fn why_private(name: &[u8]) -> Option<&'static str> {
     if secrets::by_name(&real).is_some() || secrets::find_token(&head).is_some() {
         return Some("which holds credentials");
     }
-    tree::is_ignored(&real).then_some("which is ignored")
+    sources::is_ignored(&real).then_some("which is ignored")
 }
 
 /// One of `names` that `**/*NAME*` finds a file for, in any case, and that file.
@@ -99,7 +97,7 @@ pub fn part_of_a_name<'a>(names: &[&'a [u8]]) -> Option<(&'a [u8], String)> {
     names.first()?;
     let parts = names.iter().map(|name| without_lines(name));
     let finder = AhoCorasick::builder().ascii_case_insensitive(true).build(parts).ok()?;
-    tree::files_below(&std::env::current_dir().ok()?).find_map(|file| {
+    sources::files_below(&std::env::current_dir().ok()?, ".geminiignore").ok()?.find_map(|file| {
         let path = file.as_os_str().as_bytes();
         let folder = path.len() - file.file_name()?.len();
         let found = finder.find_overlapping_iter(path).find(|found| found.end() >= folder)?;

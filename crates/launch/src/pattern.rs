@@ -1,13 +1,13 @@
 //! Text that a program acts on: a profile's pattern, such as `!*` or `*@{file}*`, and finding it.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::io::{self, Read};
 
 use base::{BLOCK, text};
 use serde::Deserialize;
 
 use crate::mention::{self, LONGEST_PATH};
-use crate::refusal::Match;
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
 #[serde(try_from = "String")]
@@ -89,6 +89,26 @@ impl TryFrom<String> for Pattern {
 
 /// A match is judged with at least this much of the text behind it, or with all.
 const LOOKAHEAD: usize = 2 * LONGEST_PATH;
+
+/// A part of the text that the command would act on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Match {
+    pub shown: String,
+    pub is_at_start: bool,
+    pub is_file: bool,
+}
+
+impl fmt::Display for Match {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = if self.is_at_start { "starts with" } else { "has" };
+        let deed = match self {
+            Self { is_file: true, .. } => "take for a file to attach",
+            Self { is_at_start: true, .. } => "take for an order",
+            _ => "not pass on as it is",
+        };
+        write!(f, "the text {verb} {}, which the command would {deed}", self.shown)
+    }
+}
 
 /// What was found in one context.
 #[derive(Clone, Debug, Default)]

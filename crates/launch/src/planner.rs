@@ -13,7 +13,7 @@ use crate::exec::Exec;
 use crate::json::{self, Template, Texts};
 use crate::pattern::Sightings;
 use crate::plan::{Facts, MARGIN, Plan, Request, Via};
-use crate::profile::Profile;
+use crate::profile::Catalog;
 use crate::refusal::{Closed, Refusal};
 use crate::relay::Screen;
 use crate::slot::CommandLine;
@@ -119,7 +119,8 @@ impl Options {
         {
             words.push(vec![Piece::Text(0)]);
         }
-        let profile = Profile::of(&words, self.profile.as_deref(), &self.profiles, watcher)?;
+        let catalog = Catalog::read(&self.profiles, watcher)?;
+        let profile = wrapper::profile_of(&words, self.profile.as_deref(), catalog)?;
         let mut line = CommandLine::new(words, profile);
         match line.add_twins(&self.file_flags) {
             Err(refusal) if is_final => Err((self.refuse)(refusal)),

@@ -8,8 +8,6 @@ use base::{Error, MaxBytes, Result, Source, Watcher, text};
 use serde::Deserialize;
 
 use crate::pattern::Pattern;
-use crate::template::{Word, literal};
-use crate::wrapper;
 
 macro_rules! built_in {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("profiles/", $name, ".toml")))),*] };
@@ -80,6 +78,21 @@ impl Profile {
             stdin_max_bytes: self.stdin_max_bytes.or(under.stdin_max_bytes),
             stdin_max_chars: self.stdin_max_chars.or(under.stdin_max_chars),
             ..self
+        }
+    }
+
+    /// What is left of a profile where its program may run elsewhere, or not get the text at all.
+    pub fn suspected(self, index: usize, is_script: bool) -> Self {
+        let mut refuse = self.refuse;
+        refuse.iter_mut().for_each(|all| all.retain_mut(Pattern::narrow_to_leaks));
+        Self {
+            suspected_at: Some(index),
+            refuse,
+            local: self.local,
+            hosted: self.hosted,
+            stdin_max_bytes: self.stdin_max_bytes.filter(|&cap| cap == 0 && !is_script),
+            arguments: self.arguments,
+            ..Self::default()
         }
     }
 
@@ -200,55 +213,12 @@ fn is_variable(name: &[u8]) -> bool {
 
 const LARGEST_FILE: MaxBytes = MaxBytes(1 << 30);
 
-impl Profile {
-    /// The profile called `name`, or else that of the program that `words` start. Each of `files`
-    /// is laid over those before it, the user's own file, and what is built in.
-    pub fn of(
-        words: &[Word],
-        name: Option<&str>,
-        files: &[PathBuf],
-        watcher: &Watcher,
-    ) -> Result<Self> {
-        let mut catalog = Catalog::read(files, watcher)?;
-        if let Some(name) = name {
-            return catalog.take(name)?.ok_or_else(|| {
-                let known = catalog.names().join(", ");
-                Error::at(name, "no such profile").advise(format_args!("there are {known}"))
-            });
-        }
-        for name in wrapper::launched(words) {
-            if let Some(profile) = catalog.take(&String::from_utf8_lossy(name))? {
-                return Ok(profile);
-            }
-        }
-        let Some((index, name)) = wrapper::suspect(words, &catalog.names()) else {
-            return Ok(Self::default());
-        };
-        let is_script = literal(&words[index]).is_none_or(|word| word.contains(&b' '));
-        Ok(catalog.take(&name)?.unwrap_or_default().suspected(index, is_script))
-    }
-
-    /// What is left of a profile where its program may run elsewhere, or not get the text at all.
-    fn suspected(self, index: usize, is_script: bool) -> Self {
-        let mut refuse = self.refuse;
-        refuse.iter_mut().for_each(|all| all.retain_mut(Pattern::narrow_to_leaks));
-        Self {
-            suspected_at: Some(index),
-            refuse,
-            local: self.local,
-            hosted: self.hosted,
-            stdin_max_bytes: self.stdin_max_bytes.filter(|&cap| cap == 0 && !is_script),
-            arguments: self.arguments,
-            ..Self::default()
-        }
-    }
-}
-
-/// The profiles in files.
-struct Catalog(BTreeMap<String, Profile>);
+/// The profiles in files, and the built-in ones.
+pub struct Catalog(BTreeMap<String, Profile>);
 
 impl Catalog {
-    fn read(files: &[PathBuf], watcher: &Watcher) -> Result<Self> {
+    /// Each of `files` is laid over those before it, the user's own file, and what is built in.
+    pub fn read(files: &[PathBuf], watcher: &Watcher) -> Result<Self> {
         // A home that cannot be entered, as under `sudo -u`, holds no profiles of ours.
         let own = dirs::config().map(|dir| dir.join("profiles.toml")).filter(|path| path.exists());
         let mut all = BTreeMap::new();
@@ -269,7 +239,7 @@ impl Catalog {
         Ok(Self(all))
     }
 
-    fn take(&mut self, name: &str) -> Result<Option<Profile>> {
+    pub fn take(&mut self, name: &str) -> Result<Option<Profile>> {
         let built_in = match BUILT_IN.iter().find(|(known, _)| *known == name) {
             Some((_, toml)) => parse(Path::new("built-in profile"), toml)?.remove(name),
             None => None,
@@ -281,7 +251,7 @@ impl Catalog {
         Ok(found.map(|profile| Profile { name: Some(name.into()), ..profile }))
     }
 
-    fn names(&self) -> Vec<&str> {
+    pub fn names(&self) -> Vec<&str> {
         let mut names: Vec<&str> = self.0.keys().map(String::as_str).collect();
         names.extend(BUILT_IN.iter().map(|(name, _)| *name));
         names.sort_unstable();

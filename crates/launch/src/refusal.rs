@@ -6,6 +6,7 @@ use std::fmt;
 use base::text;
 use secrets::Finding;
 
+use crate::pattern::Match;
 use crate::profile::Position;
 
 /// What keeps text out of an argument.
@@ -30,14 +31,6 @@ pub enum Obstacle {
     Private,
     /// The profile says that the command would change the text, or act on it.
     Misread,
-}
-
-/// A part of the text that the command would act on.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Match {
-    pub shown: String,
-    pub is_at_start: bool,
-    pub is_file: bool,
 }
 
 /// What the user must be told of a plan that goes ahead.
@@ -139,18 +132,6 @@ impl fmt::Display for Obstacle {
             Self::Private => f.write_str("the text is private"),
             Self::Misread => f.write_str("the command would not take this argument as plain text"),
         }
-    }
-}
-
-impl fmt::Display for Match {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verb = if self.is_at_start { "starts with" } else { "has" };
-        let deed = match self {
-            Self { is_file: true, .. } => "take for a file to attach",
-            Self { is_at_start: true, .. } => "take for an order",
-            _ => "not pass on as it is",
-        };
-        write!(f, "the text {verb} {}, which the command would {deed}", self.shown)
     }
 }
 

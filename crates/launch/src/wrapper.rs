@@ -1,8 +1,9 @@
 //! Finding the program behind wrappers such as `timeout 60`, `npx` and `docker run IMAGE`.
 
+use base::{Error, Result};
 use bstr::ByteSlice;
 
-use crate::profile::BUILT_IN;
+use crate::profile::{BUILT_IN, Catalog, Profile};
 use crate::template::{Piece, Word, literal, program_name, script_parts, start};
 
 /// A wrapper that passes on stdin and descriptors, and whose options are known.
@@ -149,8 +150,28 @@ pub fn program_index(words: &[Word], name: &str) -> usize {
         .unwrap_or(0)
 }
 
+/// The profile called `name`, or else that of the program that `words` start.
+pub fn profile_of(words: &[Word], name: Option<&str>, mut catalog: Catalog) -> Result<Profile> {
+    if let Some(name) = name {
+        return catalog.take(name)?.ok_or_else(|| {
+            let known = catalog.names().join(", ");
+            Error::at(name, "no such profile").advise(format_args!("there are {known}"))
+        });
+    }
+    for name in launched(words) {
+        if let Some(profile) = catalog.take(&String::from_utf8_lossy(name))? {
+            return Ok(profile);
+        }
+    }
+    let Some((index, name)) = suspect(words, &catalog.names()) else {
+        return Ok(Profile::default());
+    };
+    let is_script = literal(&words[index]).is_none_or(|word| word.contains(&b' '));
+    Ok(catalog.take(&name)?.unwrap_or_default().suspected(index, is_script))
+}
+
 /// The word that seems to start one of `names` behind a wrapper, in a script or as a module.
-pub fn suspect(words: &[Word], names: &[&str]) -> Option<(usize, String)> {
+fn suspect(words: &[Word], names: &[&str]) -> Option<(usize, String)> {
     let outermost = program(words);
     let name = program_name(words.get(outermost)?);
     if !is_wrapper(&words[outermost]) && !is_among(name, RUNNERS) && !name.starts_with(b"python") {

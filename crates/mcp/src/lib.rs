@@ -2,15 +2,14 @@
 //!
 //! This crate is internal. Only what the `ctxpipe` crate exports is promised.
 
+mod arguments;
 mod job;
 mod pins;
-mod room;
 mod roots;
 mod server;
-mod settings;
 mod tools;
 mod wire;
 
+pub use job::Settings;
 pub use roots::Roots;
 pub use server::serve;
-pub use settings::Settings;

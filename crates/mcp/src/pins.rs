@@ -1,39 +1,30 @@
-//! The store's pins, as resources. `ctx-store` reads them: closing a file of the store during a walk
-//! would drop the locks of a database in this process.
+//! The store's pins, as resources.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::process::{Command, Stdio};
 
-use base::{At, Error, Kind, Result, text};
+use base::sibling::Sibling;
+use base::{Error, Kind, Result, Source};
 use format::Mark;
 use operand::stored::{Fetcher, PROGRAM};
 use rmcp::model::{ListResourcesResult, Resource};
 
-use crate::job::Job;
-use crate::tools::shrink::{Text, shrunk};
+use crate::job::{Job, redacted};
+use crate::tools::shrunk;
 
 const SCHEME: &str = "ctx://pins/";
 /// So many resources are listed at a time.
 const PAGE: usize = 50;
 
-#[derive(serde::Deserialize)]
-struct Entry {
-    size: u64,
-    pins: Vec<String>,
-}
-
 /// Each pin, with the size of its content. A store that does not exist has none.
 fn all(store: &Fetcher) -> Result<BTreeMap<String, u64>> {
-    let mut command = Command::new(base::sibling::path_of(PROGRAM));
-    command.args(["list", "--json"]).envs(store.store.as_ref().map(|it| ("CTX_STORE", it)));
-    let output = command.stdin(Stdio::null()).output().at(PROGRAM)?;
-    if !output.status.success() {
-        return Err(Error::new(text::abridged(output.stderr.trim_ascii(), 400)));
-    }
-    let entries: Vec<Entry> = serde_json::from_slice(&output.stdout).at(PROGRAM)?;
-    let pins = |Entry { size, pins }| pins.into_iter().map(move |pin| (pin, size));
-    Ok(entries.into_iter().flat_map(pins).collect())
+    let (mut request, mut parts): (Vec<&[u8]>, _) = (vec![b"pins", b""], Vec::new());
+    request.extend(store.store.as_ref().map(|it| it.as_encoded_bytes()));
+    Sibling::start(PROGRAM, "listing pins")?.ask(&request, &mut |part| {
+        parts.push(String::from_utf8_lossy(part).into_owned());
+        Ok(())
+    })?;
+    Ok(parts.chunks_exact(2).map(|pin| (pin[0].clone(), pin[1].parse().unwrap_or(0))).collect())
 }
 
 fn uri(pin: &str) -> String {
@@ -62,22 +53,21 @@ pub fn list(store: &Fetcher, after: Option<&str>) -> Result<ListResourcesResult>
 /// Fails with `Kind::No` unless `asked` is a pin's. An entry without a pin is not offered.
 pub fn read(job: &mut Job, asked: &str) -> Result<String> {
     let absent = || Error::at(asked, "no such pin").of_kind(Kind::No);
-    let store = job.settings.store.as_ref().ok_or_else(absent)?;
+    let store = job.settings.pins.as_ref().ok_or_else(absent)?;
     let pin = asked.strip_prefix(SCHEME).or(asked.strip_prefix("ctx:")).ok_or_else(absent)?;
     let pin = String::from_utf8(format::names::unescape(pin.as_bytes())).map_err(|_| absent())?;
     if !all(store)?.contains_key(&pin) {
         return Err(absent());
     }
-    let text = Text::read(job, store.open(format!("ctx:{pin}").as_ref())?, None)?;
-    job.answer(|job, budget| {
-        if text.fits(job, budget)? {
-            return Ok(text.bytes.clone());
-        }
-        let options = shrink::Options {
-            name: Some(pin.as_ref()),
-            budget: Some(budget),
-            ..Default::default()
-        };
-        Ok([Mark::Shrunk.first_line().as_bytes(), &shrunk(job, &text, &options)?].concat())
-    })
+    let whole = store.open(format!("ctx:{pin}").as_ref())?.reader().text().whole(store.limit)?;
+    let (text, budget) = (redacted(&whole), job.budget()?);
+    if !text.contains('\0')
+        && budget::count_up_to(text.as_bytes(), budget, &mut job.meter)?.is_some()
+    {
+        return job.finish(text.as_bytes());
+    }
+    let options =
+        shrink::Options { name: Some(pin.as_ref()), budget: Some(budget), ..Default::default() };
+    let shrunk = shrunk(job, &mut Source::from_bytes(&pin, whole), &options)?;
+    job.finish(&[Mark::Shrunk.first_line().as_bytes(), &shrunk].concat())
 }

@@ -2,9 +2,9 @@
 
 use super::Request;
 use super::rewrite::{Move, Plan};
-use crate::pattern::{Pattern, Sightings, trim_start};
+use crate::pattern::{Match, Pattern, Sightings, trim_start};
 use crate::profile::{Position, Route};
-use crate::refusal::{Caveat, Closed, Match, Refusal};
+use crate::refusal::{Caveat, Closed, Refusal};
 use crate::slot::Slot;
 use crate::template::Piece;
 
