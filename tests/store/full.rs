@@ -142,14 +142,18 @@ fn a_store_with_no_reserve_says_how_little_room_it_needs_and_that_is_enough() {
 
 #[test]
 #[ignore = "needs unshare, and the right to make namespaces"]
-fn a_pull_that_does_not_fit_leaves_the_disk_free() {
-    for (size, before) in [7, 9, 11, 14, 20].into_iter().flat_map(|it| [(it, ":"), (it, "serve")]) {
-        let (sandbox, _) = with_files(&[size * 1_000_000]);
-        let script = format!(
-            "S='ctx-store --store far'; $S pin p $($S add f0); $S push team p >/dev/null; {before}
-            ctx-store pull team 2>err || grep -c 'No space' err; free; ctx-store list"
-        );
-        assert_eq!(on_disk(&sandbox, "12m", &script), "1\n11\n", "{size} MB, {before}");
+fn a_write_that_does_not_fit_in_a_new_store_leaves_the_disk_free() {
+    // The larger one waits on the store's disk, and the smaller one in memory.
+    for (size, disk) in [(7_000_000, 4), (10_000_000, 12)] {
+        for (before, words) in [(":", "pull team"), ("serve", "pull team"), (":", "add f0")] {
+            let (sandbox, _) = with_files(&[size]);
+            let script = format!(
+                "S='ctx-store --store far'; $S pin p $($S add f0); $S push team p >/dev/null; {before}
+                ctx-store {words} 2>err || grep -c 'No space' err; ctx-store list
+                test $(free) -ge $(({disk} - 1))"
+            );
+            assert_eq!(on_disk(&sandbox, &format!("{disk}m"), &script), "1\n", "{before}; {words}");
+        }
     }
 }
 

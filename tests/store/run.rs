@@ -73,7 +73,7 @@ fn a_change_in_anything_that_the_command_names_runs_it_again() {
         ("job -csrc/a.md", edit),
         ("job src/a.md:1-5", edit),
         ("job 'Explain @src/a.md, please'", edit),
-        ("job @list", edit),
+        ("job ctx-pack @list", edit),
         ("job link", edit),
         ("job src", edit),
         ("job .", "mv src/a.md src/b.md"),
@@ -104,7 +104,7 @@ fn a_change_in_anything_that_the_command_names_runs_it_again() {
         ("job", "export CLAUDE_CODE_USE_BEDROCK=1"),
     ] {
         let script = format!(
-            "set -e; mkdir src; echo a >src/a.md; echo src/a.md >list; ln -s src link
+            "set -e; mkdir src; echo a >src/a.md; echo '--file src/a.md # why' >list; ln -s src link
             ctx-store pin p $(echo 1 | ctx-store add); ctx-store pin default $(echo 0 | ctx-store add)
             ask() {{ ctx-store run {words}; }}
             ask; touch src/a.md; export OPENAI_API_KEY=k GITHUB_API_URL=u; ask
@@ -116,6 +116,16 @@ fn a_change_in_anything_that_the_command_names_runs_it_again() {
             "{words}: {change}"
         );
     }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_command_that_reads_git_runs_again_when_the_checkout_changes() {
+    let script = "set -e; git init -q 2>/dev/null; echo a >a; echo ignored >.gitignore; git add a
+        commit() { git -c user.name=a -c user.email=a@example.com commit -qm a; }
+        ask() { ctx-store run -- sh -c 'git diff | job' >out; cat out; }
+        ask; : >ignored; ask; commit; ask; echo b >a; ask; ask; git add a; ask; rm a; ask; : >new; ask";
+    assert_eq!(with_job().sh(script).ok().split_whitespace().collect::<String>(), "11233456");
 }
 
 #[test]
@@ -136,4 +146,18 @@ fn an_answer_that_may_be_wrong_is_not_kept() {
     let script = "echo a | ctx-store run cat /dev/fd/3 3<&0 </dev/null";
     assert_eq!(sandbox.sh(script).says(0, &["/dev/fd/3", "without the cache"]), "a\n");
     assert_eq!(sandbox.stat("entries"), 0);
+}
+
+#[test]
+fn a_background_process_is_not_waited_for_and_any_byte_is_replayed() {
+    let sandbox = with_job();
+    // The process ends only when the test lets it, after `run` has ended.
+    let script = "mkfifo ../tmp/hold; export H=../tmp/hold
+        ctx-store run -- daemon; status=$?; : >$H; exit $status";
+    sandbox.program("daemon", "#!/bin/sh\ncat $H & echo started\n");
+    assert_eq!(sandbox.sh(script).says(0, &["left behind", "not kept"]), "started\n");
+    for _ in 0..2 {
+        let run = sandbox.store(r#"run -- sh -c 'printf "a\0b"; job'"#);
+        assert_eq!(run.ok().replace(' ', ""), "a\0b1\n");
+    }
 }

@@ -1,4 +1,4 @@
-//! Several requests under way at once. Their number follows the network, and not the cores.
+//! Running requests in parallel. How many depends on the network, and not on the cores.
 
 use std::collections::VecDeque;
 use std::thread::{self, ScopedJoinHandle};

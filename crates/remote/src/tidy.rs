@@ -15,7 +15,7 @@ fn parts_in(head: &mut Head, folder: Folder) -> &mut Vec<Part> {
 }
 
 impl Remote {
-    /// This only saves time later, so a failure is left for the next push to make good.
+    /// This only saves time later, so after a failure the next push tries again.
     pub(crate) fn tidy(&self, head: &Head) {
         let _ = self.try_tidy(head.clone());
     }

@@ -8,10 +8,10 @@ use hash::Digest;
 use serde::{Deserialize, Serialize};
 
 const FEWEST_DIGITS: usize = 6;
-/// A pin's name must do as a file's, in the mount.
+/// A pin's name is also a file name in the mount.
 const LONGEST: usize = 255;
 
-/// An entry, as it is asked for.
+/// What a user types to name an entry: an id or a pin.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Name {

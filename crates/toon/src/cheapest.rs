@@ -9,7 +9,7 @@ use crate::json::Document;
 use crate::options::ParseOptions;
 use crate::quoting::{Delimiter, Dialect};
 
-/// More than cutting a text in two adds to its count.
+/// An upper bound on the tokens that cutting a text in two adds.
 const TOKENS_PER_CUT: u64 = 16;
 
 pub struct Form {

@@ -26,7 +26,7 @@ impl Transaction<'_> {
             self.check_unneeded(&doomed, &rows)?;
         }
         let mut counts = self.count_chunks(&rows)?;
-        // What leads to an entry goes before it, so that no step leaves a way to nothing.
+        // Pins and references are removed before their entry, so no step leaves one dangling.
         for row in rows.iter_mut().filter(|row| !doomed.contains(&row.hash)) {
             if row.refs.iter().any(|target| doomed.contains(target)) {
                 row.refs.retain(|target| !doomed.contains(target));
@@ -165,7 +165,7 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Drops the rows that lead to nothing, or that nothing leads to.
+    /// Drops the rows that are dangling or unreferenced.
     fn sweep(&self) -> Outcome<()> {
         let now = self.now.milliseconds();
         let is_stale = format!("expires <= {now} OR entry NOT IN (SELECT hash FROM entries)");

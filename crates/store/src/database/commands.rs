@@ -56,7 +56,7 @@ impl Transaction<'_> {
     fn add(&self, input: &mut Reader, refs: &[Name], metadata: &Metadata) -> Outcome<Entry> {
         let refs = refs.iter().map(|name| Ok(self.find(name)?.hash)).collect::<Outcome<_>>()?;
         let content = self.write_chunks(input)?;
-        // A life starts when the content is in, however long that took.
+        // The lifetime starts once the content is stored, however long that took.
         let created = Moment::now();
         let expires = metadata.ttl.map(|ttl| created.after(ttl));
         let tags = metadata.tags.iter().map(|tag| tag.0.clone()).collect();
@@ -64,7 +64,7 @@ impl Transaction<'_> {
         Ok(Entry { deduplicated: Some(was_there), ..self.describe_one(row)? })
     }
 
-    /// For each name its entry, and with `expand` what follows that.
+    /// For each name its entry, and with `expand` all that the entry refers to.
     fn select(&self, names: &[Name], expand: bool) -> Outcome<Vec<Vec<Row>>> {
         let named: Vec<Row> = names.iter().map(|name| self.find(name)).collect::<Outcome<_>>()?;
         if expand {

@@ -1,4 +1,4 @@
-//! Looking over the whole store.
+//! `stats` and `verify`, which read the whole store.
 
 use hash::Digest;
 use hashbrown::HashSet;
@@ -40,7 +40,7 @@ impl Transaction<'_> {
         })
     }
 
-    /// Reads every entry as `get` would, so every chunk that one has, and has SQLite check the rest.
+    /// Reads every entry as `get` would, and has SQLite check the rest of the file.
     pub fn verify(&self) -> Outcome<Verdict> {
         let mut verdict = Verdict::default();
         for subject in self.damaged_definitions()? {

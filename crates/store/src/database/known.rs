@@ -1,4 +1,4 @@
-//! What leads to one entry: its pins, and whatever keeps it alive.
+//! Finding an entry's pins, and the references that keep it alive.
 //!
 //! The indexes answer that without reading the whole store. The answers are kept from one request
 //! to the next, so that a long chain is walked once, and a store with no indexes is read once.
@@ -22,7 +22,7 @@ impl Transaction<'_> {
         Ok(is_same)
     }
 
-    /// What `ask` learns from the indexes. If they are missing or damaged, the tables must do.
+    /// What `ask` learns from the indexes. If they are missing or damaged, the tables are read.
     fn by_index<T>(&self, ask: impl FnOnce() -> Outcome<T>) -> Outcome<Option<T>> {
         match self.is_indexed()?.then(ask).transpose() {
             Err(Fault::Damage) => Ok(None),
@@ -47,7 +47,7 @@ impl Transaction<'_> {
         Ok(pins.unwrap_or_default())
     }
 
-    /// Only an entry whose own time is up costs a look at others.
+    /// Other entries are read only if this one has expired.
     pub fn is_live(&self, row: &Row) -> Outcome<bool> {
         if self.is_in_future(row.expires) {
             return Ok(true);

@@ -12,9 +12,10 @@ use base::{At, Error};
 use hash::Digest;
 use nix::errno::Errno;
 
-use super::connection::{RESERVE, beside};
+use super::connection::{RESERVE, beside, checkpoint};
 use super::fault::Outcome;
 use super::transaction::Transaction;
+use super::waiting::Patience;
 
 /// SQLite's index of the log, and a step that moves the largest chunk and all that points to it.
 pub const RESERVED: u64 = 512 << 10;
@@ -84,6 +85,15 @@ impl Transaction<'_> {
     pub fn growth(&self, file: &Path) -> Outcome<u64> {
         let size = self.number("PRAGMA page_count")? * self.number("PRAGMA page_size")?;
         Ok(size.saturating_sub(file.metadata().at(self.place)?.len()))
+    }
+
+    /// Moves earlier commits from the log into `file`, if a write of `size` bytes may fill the disk.
+    /// Afterwards the file could not grow for them, so the log could never be emptied.
+    pub fn settle_log(&self, file: &Path, size: u64) -> Outcome<()> {
+        if free(file) < size.saturating_mul(2).saturating_add(PLENTY) && self.growth(file)? > 0 {
+            checkpoint(self.sql, Patience::None);
+        }
+        Ok(())
     }
 
     /// Refuses a write that fits in the log but not in the file too: the log could never be

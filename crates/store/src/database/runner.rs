@@ -179,6 +179,9 @@ impl Transaction<'_> {
         }
         let (changes, grows) =
             (self.sql.total_changes(), request.writes() && !request.frees_space());
+        if let Some(file) = self.file.filter(|_| grows) {
+            self.settle_log(file, input.size_hint().unwrap_or(0))?;
+        }
         match self.file {
             Some(file) if request.frees_space() => self.begin_step(file, request.is_trial())?,
             // A reader that turns into a writer can be refused; one that starts as a writer waits.

@@ -118,7 +118,7 @@ impl Transaction<'_> {
         for (PinName(name), &hash) in pins {
             insert.execute(params![remote, name, hash.0])?;
             if move_pins {
-                // An entry whose time is up may be about to get the pin that keeps it.
+                // An expired entry counts here, since this pin will keep it alive.
                 if self.row(hash)?.is_none() {
                     self.find(&hash.into())?;
                 }

@@ -12,6 +12,7 @@ use base::{BLOCK, Error, Kind, MaxBytes, Result, Source, Watcher};
 use bstr::ByteSlice;
 use hash::{Digest, Hasher};
 use hashbrown::HashSet;
+use sources::Checkout;
 
 use super::mentions;
 use crate::location::Location;
@@ -66,14 +67,7 @@ impl Inputs {
         own: &Location,
         outputs: &[PathBuf],
     ) -> Result<Self> {
-        let mut words = mentions::words(command);
-        for list in words.clone().iter().filter_map(|word| word.as_bytes().strip_prefix(b"@")) {
-            // `ctx-pack @FILE` takes more arguments from the lines of FILE.
-            let path = Path::new(OsStr::from_bytes(list));
-            let is_list = path.metadata().is_ok_and(|it| it.is_file() && it.len() < 1 << 20);
-            let text = is_list.then(|| fs::read(path).ok()).flatten().unwrap_or_default();
-            words.extend(text.lines().map(|line| OsStr::from_bytes(line.trim_ascii()).into()));
-        }
+        let words = mentions::words(command);
         let stores = stores_of(&words);
         let of_stores = inodes(stores.iter().chain([own]).flat_map(Location::files));
         let mut finder = Finder { found: Vec::new(), stores, of_stores, outputs: inodes(outputs) };
@@ -103,6 +97,14 @@ impl Inputs {
             } else if mentions::program_name(word).starts_with(b"ctx-") {
                 finder.add_settings("config.toml")?;
             }
+        }
+        let reads_git = |word: &OsString| {
+            mentions::program_name(word) == b"git" || word.as_bytes().starts_with(b"--changed")
+        };
+        if let Some(Ok(checkout)) =
+            words.iter().any(reads_git).then(|| Checkout::around(".".as_ref()))
+        {
+            finder.add_checkout(&checkout)?;
         }
         for key in keys {
             finder.note(b'k', &[]);
@@ -188,6 +190,24 @@ impl Finder {
         Ok(())
     }
 
+    /// What `git diff` and its like depend on: the references, the index, and each changed file.
+    fn add_checkout(&mut self, checkout: &Checkout) -> Result<()> {
+        for words in ["show-ref --head", "ls-files -z --stage"] {
+            let answer = checkout.ask(&mut checkout.command(words), b"")?;
+            self.note(b'g', &answer.unwrap_or_default());
+        }
+        let changed = checkout.run("ls-files -z --modified --others --exclude-standard", &[])?;
+        for name in changed.split_str("\0").filter(|name| !name.is_empty()) {
+            let path = checkout.top.join(OsStr::from_bytes(name));
+            let inode = inodes([&path]);
+            if inode.is_disjoint(&self.outputs) && inode.is_disjoint(&self.of_stores) {
+                self.note(b'/', name);
+                self.add_path(&path)?;
+            }
+        }
+        Ok(())
+    }
+
     /// A file that our own tools find by themselves: the project's, and the user's.
     fn add_settings(&mut self, name: &str) -> Result<()> {
         let here = std::env::current_dir().unwrap_or_default();
@@ -205,7 +225,8 @@ impl Finder {
             Some(it) if it.file_type().is_fifo() || descriptor.is_some() => {
                 Err(Error::at(path, "it can be read only once, so it cannot be part of the key"))
             }
-            Some(it) if it.is_dir() => self.add_directory(path),
+            // A lone slash is a separator, as in `tr / _`.
+            Some(it) if it.is_dir() && path.parent().is_some() => self.add_directory(path),
             Some(it) if it.is_file() => {
                 self.found.push(file(path, &it));
                 Ok(())

@@ -1,13 +1,13 @@
 //! Replaying a command's stdout, or running the command and keeping it.
 
 use std::ffi::{OsStr, OsString};
-use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
 
-use base::{At, BLOCK, Drain, Error, Held, Kind, MaxBytes, Result, Source, Watcher};
+use base::{At, BLOCK, Drain, Error, Held, MaxBytes, Result, Source, Watcher};
 use hash::Digest;
+use sources::command::{Ended, Stderr};
 
 use super::inputs::{Inputs, part};
 use super::project;
@@ -110,7 +110,7 @@ impl Job<'_> {
         output: &mut Drain,
     ) -> Result<(ExitStatus, Option<Held>)> {
         let (mut kept, mut is_blank) = (Ok(Held::new(self.limit)), true);
-        let (status, is_whole) = self.start(&mut |bytes| {
+        let Ended { status, is_open } = self.start(&mut |bytes| {
             is_blank &= bytes.trim_ascii_start().is_empty();
             if let Ok(Err(error)) = kept.as_mut().map(|kept| kept.push(OUTPUT.as_ref(), bytes)) {
                 kept = Err(error);
@@ -120,7 +120,7 @@ impl Job<'_> {
         let Some(key) = key.filter(|_| status.success() && !is_blank) else {
             return Ok((status, None));
         };
-        if !is_whole {
+        if is_open {
             kept = Err(Error::new("a process that the command left behind may have more to print"));
         } else if !self.inputs(&key.names).is_ok_and(|now| now == key.inputs) {
             kept = Err(Error::new("an input changed while the command ran"));
@@ -136,23 +136,13 @@ impl Job<'_> {
         Ok((status, kept))
     }
 
-    fn start(&self, output: &mut Drain) -> Result<(ExitStatus, bool)> {
+    fn start(&self, output: &mut Drain) -> Result<Ended> {
         let [program, arguments @ ..] = self.command else {
             return Err(Error::new("there is no command to run"));
         };
         let stdin = self.stdin.as_ref().map(Held::to_file).transpose()?;
         let mut command = Command::new(program);
         command.args(arguments).stdin(stdin.map_or(Stdio::null(), Stdio::from));
-        let started = Source::from_command(program, &mut command, self.watcher);
-        let (stdout, mut child) = started.map_err(|error| match error.is(ErrorKind::NotFound) {
-            true => error.of_kind(Kind::CommandNotFound),
-            false => error.of_kind(Kind::CannotRun),
-        })?;
-        if let Err(error) = { stdout }.for_each_block(output) {
-            // The command meets a closed pipe, as in a shell. It is reaped whenever it ends.
-            let _ = std::thread::Builder::new().spawn(move || child.wait());
-            return Err(error);
-        }
-        Ok((child.wait().at(program)?, true))
+        sources::command::run(program, command, Stderr::Ours, output)
     }
 }

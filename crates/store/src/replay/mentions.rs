@@ -2,6 +2,7 @@
 //! run, and a name too few gives a wrong answer, so every reading of an argument counts.
 
 use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
 
 use bstr::ByteSlice;
@@ -39,7 +40,7 @@ pub fn program_name(word: &OsStr) -> &[u8] {
     word.as_bytes().rsplit_str("/").next().unwrap_or_default()
 }
 
-/// The command's arguments, each script of `sh -c` followed by its own words.
+/// The command's arguments, with the words of each script of `sh -c` and of each `@FILE`.
 pub fn words(command: &[OsString]) -> Vec<OsString> {
     let (mut words, mut in_shell, mut awaits_script) = (Vec::new(), false, false);
     for word in command {
@@ -55,7 +56,23 @@ pub fn words(command: &[OsString]) -> Vec<OsString> {
             _ => in_shell |= SHELLS.iter().any(|shell| program_name(word) == shell.as_bytes()),
         }
     }
+    if let Some(ours) = words.iter().position(|word| program_name(word).starts_with(b"ctx-")) {
+        words.extend(words[ours..].iter().flat_map(words_of_list).collect::<Vec<OsString>>());
+    }
     words
+}
+
+/// The arguments that our own tools read from `@FILE`: a line is one, or a flag and its value.
+fn words_of_list(word: &OsString) -> Vec<OsString> {
+    let path = word.as_bytes().strip_prefix(b"@").map(owned);
+    let is_list =
+        |path: &OsString| fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() < 1 << 20);
+    let text = path.filter(is_list).and_then(|path| fs::read(path).ok()).unwrap_or_default();
+    let lines = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text).lines();
+    let lines = lines.filter_map(|line| Some(line.split_str(" # ").next()?.trim_ascii()));
+    let words =
+        lines.flat_map(|line| line.splitn_str(if line.starts_with(b"-") { 2 } else { 1 }, " "));
+    words.map(|word| owned(word.trim_ascii())).collect()
 }
 
 /// The words of a script, with `env:NAME` for each variable that it uses, and without the files that

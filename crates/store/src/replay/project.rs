@@ -3,9 +3,9 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use base::{At, Result};
+use sources::Checkout;
 
 /// The project, and the path from the top of its checkout to the working directory.
 pub fn here(named: Option<&OsStr>) -> Result<[Vec<u8>; 2]> {
@@ -21,17 +21,9 @@ pub fn here(named: Option<&OsStr>) -> Result<[Vec<u8>; 2]> {
 /// The address of its origin, or else its first commit, which a shallow clone does not have. An
 /// origin on this machine is asked in turn, up to `depth` times.
 fn name_of(repository: &Path, depth: u8) -> Option<String> {
+    let checkout = Checkout::at(&repository.canonicalize().ok()?, true)?;
     let git = |words: &str| {
-        let mut command = Command::new("git");
-        // A hook inherits these, and they would win over the directory.
-        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_COMMON_DIR");
-        command.env(
-            "GIT_CEILING_DIRECTORIES",
-            repository.canonicalize().ok()?.parent().unwrap_or("/".as_ref()),
-        );
-        let output = command.current_dir(repository).args(words.split(' ')).stdin(Stdio::null());
-        let output = output.output().ok().filter(|it| it.status.success())?;
-        Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+        Some(String::from_utf8_lossy(&checkout.run(words, &[]).ok()?).trim().to_owned())
     };
     let of_origin = |url: String| match url.strip_prefix("file://") {
         None if url.split('/').next()?.contains(':') => Some(host_and_path(&url)),

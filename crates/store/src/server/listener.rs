@@ -24,7 +24,7 @@ use crate::rpc::{self, Failure};
 use crate::service::Service;
 use crate::store::Remedy;
 
-/// How long a stop, or a shortage of descriptors, is left unattended.
+/// How often to check for a stop, and to try again when descriptors have run out.
 const PAUSE_MS: u16 = 100;
 
 pub struct Server {

@@ -1,4 +1,4 @@
-//! From a method and its params to a request, and the ways in which content travels.
+//! Turning a method and its params into a request, with content inline or streamed.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -33,7 +33,7 @@ pub struct Methods<'a> {
     limit: MaxBytes,
     watcher: &'a Watcher,
     database: Option<Database>,
-    /// An error, once a part is missing from it.
+    /// It becomes an error when a part of the upload is lost.
     upload: Option<Result<Held>>,
 }
 

@@ -1,4 +1,4 @@
-//! One client's lines, by the rules of JSON-RPC 2.0.
+//! Reading and answering one client's messages, in JSON-RPC 2.0.
 
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::os::unix::net::UnixStream;

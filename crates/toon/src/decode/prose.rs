@@ -164,7 +164,7 @@ impl<'a> Line<'a> {
         self.text.ends_with(b"}:")
     }
 
-    /// Whether it is prose, given that only prose is before it.
+    /// Whether it is opening prose. Only prose is before it.
     fn leads_in(&self, next: Option<&Line>) -> bool {
         let Some(key) = self.key() else { return !self.has_syntax() && is_remark(self.text) };
         let value = &self.text[key.len() + 1..];
@@ -192,7 +192,7 @@ impl<'a> Line<'a> {
         }
     }
 
-    /// Whether it is prose, given that only prose is after it.
+    /// Whether it is closing prose. Only prose is after it.
     fn signs_off(&self) -> bool {
         !self.has_syntax()
             && match self.key() {
