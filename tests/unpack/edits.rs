@@ -162,6 +162,20 @@ fn a_broken_or_nameless_edit_refuses_all() {
         ("And:\n```diff\n-import os\n+import sys\n```\n".into(), "names no file"),
         ("```\n@@ -1 +1 @@\n-import os\n+import sys\n```\n".into(), "names no file"),
         ("Also add this to `a.py`:\n```python\nimport sys\n```\n".into(), "names no file"),
+        ("In `a.py`, the import is then:\n```python\nimport sys\n```\n".into(), "names no file"),
+        ("The other one:\n```python\n# ... as before\nimport sys\n```\n".into(), "names no file"),
+        (format!("Here you are: <edits>\n{block}"), "cut off"),
+        ("--- a/a.py\n+++ b/a.py\n@@ -1,2 +1,2 @@\n-import os\n+imp".into(), "cut off"),
+        (
+            "**b.py**\n```\n<<<<<<< ORIGINAL\n=======\nx\n>>>>>>> UPDATED\n```\n".into(),
+            "partly an edit",
+        ),
+        ("**a.py**\n```\n-import os\n+import sys\n```\n".into(), "a patch"),
+        (
+            "*** Begin Patch\n*** Update File: a.py\n@@ def two():\n-import os\n*** End Patch\n"
+                .into(),
+            "nowhere",
+        ),
         (search("a.py", "import os\n", "[lines 4-9 cut]\n"), "would write"),
         (search("a.py", &OLD[12..], "# ... the rest stays\n"), "would be lost"),
     ] {
@@ -309,5 +323,17 @@ fn a_pack_with_a_question_changes_nothing() {
         let run =
             sandbox.sh(&format!("ctx-pack -q a.py --ask Why --reply {form} | ctx-unpack --diff"));
         assert_eq!((run.status, run.text()), (0, String::new()), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_block_that_quotes_an_edited_file_is_left_out() {
+    let edit = search("src/my a.py", "import os\n", "import sys\n");
+    for title in ["**`my a.py`**", "**`src/my a.py`**"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("src/my a.py", OLD);
+        let reply = format!("The fault:\n\n{title}\n```python\nimport os\n```\n\n{edit}");
+        into(&sandbox, reply).says(0, &["left out", "line"]);
+        assert_eq!(sandbox.sh("ls; cat src/*").ok(), format!("src\n{}", OLD.replace("os", "sys")));
     }
 }

@@ -220,10 +220,8 @@ fn no_shortened_section_of_a_real_pack_replaces_its_file() {
             [pack, bare].iter().for_each(|it| assert_refused(&sandbox, it, &["cannot replace"]));
         }
     }
-    for flags in ["--toon", "--cheapest --strip-key password"] {
-        let pack = sandbox.sh(&format!("cd dir; ctx-pack -q {flags} a.json")).ok();
-        assert_refused(&sandbox, &pack, &["cannot replace"]);
-    }
+    let pack = sandbox.sh("cd dir; ctx-pack --cheapest --strip-key password a.json").ok();
+    assert_refused(&sandbox, &pack, &["cannot replace"]);
     let record = r#"{"name":"a.py","level":"excerpt","text":"x\n"}"#;
     assert_refused(&sandbox, record, &["only a part"]);
 }

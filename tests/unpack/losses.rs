@@ -30,6 +30,7 @@ fn a_text_that_would_lose_lines_is_refused_unless_forced() {
     ));
     texts.extend([
         class(0..10),
+        class(0..16),
         class([3]),
         "def other():\n    pass\n".into(),
         String::new(),
@@ -49,6 +50,7 @@ fn a_text_that_would_lose_lines_is_refused_unless_forced() {
         sandbox.pipe(block("a.py", &text), &["ctx-unpack", "--into", ".", "--force"]).ok();
         assert_eq!(sandbox.read("a.py"), text.as_bytes());
     }
+    refused("a.yml", "host: a\nport: 1\nuser: b\n", &block("a.yml", "port: 2\n"), &["lacks"]);
     refused(
         "needs.txt",
         "flask\n",

@@ -5,9 +5,9 @@ use document::Language;
 use syntax::{Definition, Kind, Structure};
 
 use crate::file::Hunk;
+use crate::lines::{indentation, is_blank};
 use crate::loss;
 use crate::original::split_end;
-use crate::place::{indentation, is_blank};
 
 /// The lines of `old` with the definitions of `block` in place of their namesakes, and their names.
 /// `None` unless the block holds nothing else, `old` has each exactly once, and `old` has more.

@@ -202,7 +202,19 @@ pub fn take_hunks(opening: Line, lines: &mut Lines, setting: Setting) -> Result<
         }
         (follows_blank, *lines) = (line.text.is_empty(), ahead);
     }
+    // With no fence, only a last line that stops short of the counts shows a cut.
+    let is_short = open.counts.is_some_and(|[_, new]| open.hunk.new_side().count() < new);
+    let ends_in_change = open.hunk.lines.last().is_some_and(|(sign, _)| *sign != b' ');
+    if setting == Setting::Prose
+        && is_short
+        && ends_in_change
+        && lines.at == lines.all.len()
+        && !lines.all.ends_with(b"\n")
+    {
+        return Err(opening.unclosed("the diff"));
+    }
     hunks.extend(open.close());
+    hunks.iter_mut().for_each(|hunk| hunk.follows_scopes = setting == Setting::Codex);
     Ok(hunks)
 }
 

@@ -85,6 +85,8 @@ pub struct Hunk {
     pub start: Option<usize>,
     /// The first lines of the definitions that it claims to lie in.
     pub scopes: Vec<Vec<u8>>,
+    /// In Codex's form they are more than a hint: it must come after them.
+    pub follows_scopes: bool,
     pub is_at_end: bool,
     /// Whether the file is to end in a newline, if the hunk changes that.
     pub final_newline: Option<bool>,

@@ -16,7 +16,8 @@ use hash::Digest;
 use serde::{Deserialize, Serialize};
 
 use crate::apply;
-use crate::plan::{Change, Old, Plan};
+use crate::plan::{Change, Plan};
+use crate::target::Old;
 use crate::tree::Tree;
 
 /// The oldest replies are forgotten beyond these. The newest is kept whatever its size.

@@ -22,8 +22,10 @@ mod plan;
 mod prose;
 mod reply;
 mod search;
+mod section;
 mod signs;
 mod splice;
+mod target;
 mod title;
 mod tree;
 
@@ -31,5 +33,6 @@ pub use fence::{Block, blocks};
 pub use file::{File, Remedy};
 pub use history::History;
 pub use patch::{patch, recounted};
-pub use plan::{Change, Options, Plan, Refusal, Since, plan};
+pub use plan::{Change, Plan, plan};
 pub use reply::{Reply, read};
+pub use target::{Options, Refusal, Since};

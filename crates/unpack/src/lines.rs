@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 
 use base::Error;
 use bstr::ByteSlice;
+use regex::bytes::{Regex, RegexBuilder};
 
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
@@ -101,4 +102,17 @@ impl Fault {
     pub fn located(self, place: &OsStr) -> Error {
         Error::in_text(place, self.line, 1, self.cause)
     }
+}
+
+/// A pattern of ours, over bytes.
+pub fn regex(pattern: &str) -> Regex {
+    RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
+}
+
+pub fn is_blank(line: &[u8]) -> bool {
+    line.trim_ascii().is_empty()
+}
+
+pub fn indentation(line: &[u8]) -> &[u8] {
+    &line[..line.len() - line.trim_ascii_start().len()]
 }

@@ -9,14 +9,15 @@ use document::{Family, Language};
 use regex::bytes::Regex;
 
 use crate::file::{Hunk, Label, Whole, language};
-use crate::place::is_blank;
-use crate::prose::regex;
+use crate::lines::{is_blank, regex};
 use crate::title::is_of_known_kind;
 
 /// A text may lack less than a third of the file's words, and less than this many.
-const MOST_WORDS_LOST: usize = 250;
-/// So few words are a line or two, which any small change may take.
-const FEW_WORDS: usize = 6;
+const MOST_WORDS_LOST: usize = 200;
+/// Fewer words than this may go from a single line of any file.
+const FEW_WORDS: usize = 12;
+/// A text that lacks this many of the file's last lines seems to have been cut off.
+const LOST_TAIL: usize = 10;
 /// Below this a file can be rewritten from top to bottom.
 const SMALL_FILE_WORDS: usize = 40;
 
@@ -48,8 +49,14 @@ pub fn of_change(change: &Hunk, language: Language) -> Option<String> {
         return Some(format!("it has \"{}\" where lines were", text::excerpt(comment)));
     }
     let count = |lines: &[&[u8]]| lines.iter().flat_map(|line| words(line)).count();
-    let lost: usize =
-        runs(change).map(|run| count(&run.gone).saturating_sub(count(&run.fresh))).sum();
+    let (mut lost, mut lost_lines, mut tail) = (0, 0, 0);
+    for Run { gone, fresh, .. } in runs(change) {
+        lost += count(&gone).saturating_sub(count(&fresh));
+        tail = if count(&fresh) == 0 { gone.len() } else { 0 };
+        lost_lines += gone.len().saturating_sub(fresh.len());
+    }
+    let last = change.lines.iter().rfind(|(_, line)| words(line).next().is_some());
+    let is_cut_off = tail >= LOST_TAIL && last.is_some_and(|(sign, _)| *sign == b'-');
     let mut kept: HashMap<&[u8], usize> = HashMap::new();
     change.new_side().flat_map(words).for_each(|word| *kept.entry(word).or_default() += 1);
     let is_gone = |word: &&[u8]| {
@@ -60,7 +67,8 @@ pub fn of_change(change: &Hunk, language: Language) -> Option<String> {
         change.old().flat_map(words).count(),
         change.old().flat_map(words).filter(is_gone).count(),
     );
-    let lacks_much = lost.min(gone) >= MOST_WORDS_LOST.min(FEW_WORDS.max(all.div_ceil(3)));
+    let (lost, least) = (lost.min(gone), if lost_lines < 2 { FEW_WORDS } else { 2 });
+    let lacks_much = is_cut_off || lost >= all.div_ceil(3).clamp(least, MOST_WORDS_LOST);
     let (removed, lines) = (change.signed(b'-').count(), change.old().count());
     (lacks_much || all >= SMALL_FILE_WORDS && 2 * gone > all)
         .then(|| format!("it lacks {removed} of the {} there", text::counted(lines as u64, "line")))
@@ -105,14 +113,16 @@ fn runs(change: &Hunk) -> impl Iterator<Item = Run<'_>> {
     })
 }
 
+/// Three dots, or an empty body with a comment.
+pub static GAP: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r"^\W*(?:\.\.\.|\xe2\x80\xa6)(?:\W|$)|(?:\.\.\.|\xe2\x80\xa6)[\s*/)\]};>-]*$|\{\s*/\*.*\*/\s*\}",
+    )
+});
+
 /// A new comment that stands where lines were. Models write one in any language's syntax, and in
 /// any words. An edit may well put a comment in place of code, so there it must also show a gap.
 pub fn elision(change: &Hunk, language: Language, is_edit: bool) -> Option<&[u8]> {
-    static GAP: LazyLock<Regex> = LazyLock::new(|| {
-        regex(
-            r"^\W*(?:\.\.\.|\xe2\x80\xa6)(?:\W|$)|(?:\.\.\.|\xe2\x80\xa6)[\s*/)\]};>-]*$|\{\s*/\*.*\*/\s*\}",
-        )
-    });
     static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
         regex(
             r"^(?://|/\*|\{/\*|<!--|\{#|\(\*|\{-|[#;%']+\s|--\s|(?i:rem)\s|[(\[][A-Za-z]+\s[\w\s,]+[)\]]$)",

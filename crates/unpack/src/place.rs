@@ -11,6 +11,7 @@ use format::marks::split_number;
 use hashbrown::HashMap;
 
 use crate::file::Hunk;
+use crate::lines::{indentation, is_blank};
 use crate::original::split_end;
 
 /// How many lines may be compared for one file, so that a reply cannot keep us busy.
@@ -54,14 +55,6 @@ pub fn readings(hunk: &Hunk) -> Vec<Hunk> {
     vec![plain, unnumbered]
 }
 
-pub fn is_blank(line: &[u8]) -> bool {
-    line.trim_ascii().is_empty()
-}
-
-pub fn indentation(line: &[u8]) -> &[u8] {
-    &line[..line.len() - line.trim_ascii_start().len()]
-}
-
 /// A file's lines, and where those stand that some hunk looks for. It is made in one pass.
 pub struct Index<'a> {
     /// With their ends.
@@ -72,7 +65,10 @@ pub struct Index<'a> {
 
 impl<'a> Index<'a> {
     pub fn new<'h: 'a>(text: &'a [u8], hunks: impl Iterator<Item = &'h Hunk>) -> Self {
-        let wanted = hunks.flat_map(Hunk::old).map(<[u8]>::trim_ascii).filter(|it| !it.is_empty());
+        let wanted = hunks
+            .flat_map(|it| it.old().chain(it.scopes.iter().map(|it| &**it)))
+            .map(<[u8]>::trim_ascii)
+            .filter(|it| !it.is_empty());
         let mut places: HashMap<&[u8], Vec<usize>> = wanted.map(|it| (it, Vec::new())).collect();
         let lines: Vec<&[u8]> = text.lines_with_terminator().collect();
         for (at, line) in lines.iter().enumerate() {
@@ -123,6 +119,10 @@ impl<'a> Index<'a> {
         let found = closest.unwrap_or_else(|| {
             loose.iter().copied().filter(|&at| self.shift(hunk, at).is_some()).collect()
         });
+        let scopes = hunk.scopes.iter().filter(|_| hunk.follows_scopes);
+        let floor = scopes.filter_map(|scope| self.places.get(&**scope)?.first()).max();
+        let found =
+            found.into_iter().filter(|at| floor.is_none_or(|&it| at + old.len() > it)).collect();
         let found = self.narrow(hunk, found, old.len());
         match found[..] {
             _ if self.steps.get() > 2 * MOST_STEPS => Err(Miss::TooSlow),

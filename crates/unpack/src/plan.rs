@@ -2,42 +2,21 @@
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
-use std::fs::Metadata;
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{SystemTime, UNIX_EPOCH};
 
-use base::{At, Error, MaxBytes, Reader, Result, Watcher};
+use base::{At, Error, Result, Watcher};
 use bstr::ByteSlice;
-use document::without_bom;
 use format::patch;
 
-use crate::file::{Action, File, Hunk, Remedy, Whole, language};
-use crate::original::{Original, split_end};
-use crate::place::is_blank;
+use crate::file::{Action, File, Hunk, Remedy};
+use crate::path;
+use crate::target::{Old, Options, Refusal, Refused, Target, at};
 use crate::title::without_range;
 use crate::tree::Tree;
-use crate::{definitions, loss, path, signs, splice};
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// On each file that is there.
-    pub limit: MaxBytes,
-    /// Take a whole text even if it loses something.
-    pub force: bool,
-    pub since: Option<Since>,
-}
-
-/// The time after which a change to a file is one that the reply cannot know of.
-#[derive(Clone, Copy, Debug)]
-pub enum Since {
-    /// The wait for the reply began.
-    Waiting(SystemTime),
-    /// The reply was saved.
-    Saved(SystemTime),
-}
 
 #[derive(Debug)]
 pub struct Plan {
@@ -57,26 +36,6 @@ pub struct Change {
     pub(crate) new: Option<Vec<u8>>,
     /// `None` keeps the old one, or follows the umask.
     pub(crate) mode: Option<u32>,
-}
-
-#[derive(Debug)]
-pub struct Old {
-    pub text: Vec<u8>,
-    pub metadata: Metadata,
-}
-
-/// One of the reasons why a reply is not taken.
-#[derive(Debug)]
-pub struct Refusal {
-    pub error: Error,
-    /// The lines of the file that bear on it, with their numbers and without their secrets.
-    pub excerpt: String,
-}
-
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Self {
-        Self { error, excerpt: String::new() }
-    }
 }
 
 type Refusals = Vec<Refusal>;
@@ -110,32 +69,6 @@ impl Change {
 
     pub(crate) fn new_mode(&self) -> Option<u32> {
         self.new.as_ref().map(|_| self.mode.or(self.old_mode()).unwrap_or(0o666))
-    }
-}
-
-impl Old {
-    pub fn read(
-        tree: &mut Tree,
-        path: &[u8],
-        place: &OsStr,
-        limit: MaxBytes,
-    ) -> Result<Option<Self>> {
-        let Some(opened) = tree.file(path).at(place)? else { return Ok(None) };
-        let metadata = opened.metadata().at(place)?;
-        let text = Reader::of_sized(place, opened, metadata.len()).whole(limit)?;
-        Ok(Some(Self { text, metadata }))
-    }
-
-    /// What a reply that was written before it cannot know.
-    fn news(&self, since: Since) -> Option<&'static str> {
-        let (seconds, nanoseconds) = (self.metadata.ctime(), self.metadata.ctime_nsec());
-        let touched = UNIX_EPOCH + Duration::new(seconds.try_into().ok()?, nanoseconds as u32);
-        match since {
-            Since::Waiting(start) => (touched > start).then_some("while the reply was awaited"),
-            // A copy of the project keeps its files' times of writing, but touches them all.
-            Since::Saved(time) => (touched.min(self.metadata.modified().ok()?) > time)
-                .then_some("after the reply was saved"),
-        }
     }
 }
 
@@ -191,14 +124,6 @@ pub fn plan(
     if refusals.is_empty() { Ok(plan) } else { Err(refusals) }
 }
 
-struct Refused(Refusals);
-
-impl From<Error> for Refused {
-    fn from(error: Error) -> Self {
-        Self(vec![error.into()])
-    }
-}
-
 struct Planner<'a> {
     root: &'a Path,
     tree: Option<Tree>,
@@ -206,10 +131,6 @@ struct Planner<'a> {
     watcher: &'a Watcher,
     /// The paths so far, each with whether it is a file's and not a directory's.
     taken: HashMap<Vec<u8>, bool>,
-}
-
-fn at(path: &[u8], cause: impl std::fmt::Display) -> Error {
-    Error::at(OsStr::from_bytes(path), cause)
 }
 
 fn checked(name: &[u8]) -> Result<Vec<u8>> {
@@ -284,11 +205,17 @@ impl Planner<'_> {
     fn changes(&mut self, path: &[u8], files: &[&File]) -> Result<Vec<Change>, Refused> {
         self.claim(path)?;
         let old = self.old(path)?;
+        let (options, watcher) = (self.options, self.watcher);
+        let full_path = self.root.join(OsStr::from_bytes(path));
+        let target = Target { path, full_path, old: old.as_ref(), options, watcher };
+        if old.is_none() && without_range(path).is_some_and(|file| self.exists(file)) {
+            return Err(at(path, "it is a range of lines, and cannot replace the file").into());
+        }
         let (edits, wholes): (Vec<&File>, Vec<&File>) =
             files.iter().partition(|it| it.edit().is_some());
         let mut texts: Vec<(usize, Vec<u8>)> = Vec::new();
         for (file, whole) in wholes.iter().filter_map(|file| Some((file, file.whole()?))) {
-            match self.replace(path, old.as_ref(), whole, edits.is_empty()) {
+            match target.replace(whole, edits.is_empty()) {
                 Ok(text) => texts.push((file.line, text)),
                 // Beside an edit to the file, a part of it is only shown.
                 Err(_) if !edits.is_empty() && old.is_some() => self.watcher.warn(at(
@@ -313,7 +240,7 @@ impl Planner<'_> {
             );
         }
         if let [first, ..] = edits[..] {
-            texts.push((first.line, self.edit(path, old.as_ref(), action, &edits)?));
+            texts.push((first.line, target.edit(action, &edits)?));
         }
         let (line, text) = texts.swap_remove(0);
         if let Some((other, _)) = texts.iter().find(|(_, other)| *other != text) {
@@ -342,162 +269,5 @@ impl Planner<'_> {
             _ if mode.is_none() && old.as_ref().is_some_and(|old| old.text == text) => Vec::new(),
             _ => vec![change(old, Some(text), mode)],
         })
-    }
-
-    /// The file's bytes after `edits`.
-    fn edit(
-        &self,
-        path: &[u8],
-        old: Option<&Old>,
-        action: &Action,
-        edits: &[&File],
-    ) -> Result<Vec<u8>, Refused> {
-        let hunks = || edits.iter().filter_map(|it| it.edit()).flat_map(|edit| &edit.hunks);
-        let only_adds =
-            hunks().all(|it| it.signed(b'-').next().is_none() && it.old().all(is_blank));
-        let creates = *action == Action::Create || *action == Action::Change && old.is_none();
-        let old = match old {
-            Some(old) if !creates => old,
-            _ if creates
-                && only_adds
-                && (*action == Action::Create || hunks().next().is_some()) =>
-            {
-                let mut texts = hunks().map(|hunk| {
-                    let mut text = bstr::concat(hunk.new_side().flat_map(|line| [line, b"\n"]));
-                    text.pop_if(|_| hunk.final_newline == Some(false));
-                    text
-                });
-                let text = texts.next().unwrap_or_default();
-                if texts.any(|other| other != text) {
-                    return Err(at(path, "the reply creates it twice, with two texts").into());
-                } else if old.is_some_and(|old| !is_blank(&old.text) && old.text != text) {
-                    return Err(at(path, "the reply creates it, but it exists").into());
-                }
-                let mut marks = text.lines().filter_map(signs::in_line);
-                return match marks.next().filter(|_| !self.options.force) {
-                    Some(mark) => {
-                        let cause = format!("it would get \"{}\"", base::text::excerpt(mark));
-                        Err(at(path, cause).suggest(Remedy::Force).into())
-                    }
-                    None => Ok(text),
-                };
-            }
-            Some(_) => return Err(at(path, "the reply creates it, but it exists").into()),
-            None => return Err(at(path, "the reply changes it, but there is no such file").into()),
-        };
-        if hunks().next().is_none() {
-            if *action == Action::Delete {
-                self.check_loss_unseen(path, old, "deleted")?;
-            }
-            return Ok(old.text.clone());
-        }
-        let original = Original::new(&old.text).map_err(|cause| at(path, cause))?;
-        let text = splice::edited(&original, &self.root.join(OsStr::from_bytes(path)), edits)
-            .map_err(|misfits| {
-                let refusal =
-                    |it: splice::Misfit| Refusal { error: at(path, it.cause), excerpt: it.excerpt };
-                Refused(misfits.into_iter().map(refusal).collect())
-            })?;
-        if *action == Action::Delete {
-            if !is_blank(&text) {
-                return Err(at(path, "the diff that deletes it lacks some of its lines").into());
-            }
-            self.check_loss_unseen(path, old, "deleted")?;
-        }
-        Ok(original.encode(text).map_err(|cause| at(path, cause))?)
-    }
-
-    /// Fails if `old` holds what the model cannot have seen.
-    fn check_loss_unseen(&self, path: &[u8], old: &Old, verb: &str) -> Result<()> {
-        let kind = secrets::by_name(&self.root.join(OsStr::from_bytes(path)));
-        let news = self.options.since.and_then(|since| old.news(since));
-        let cause = kind
-            .map(|kind| format!("it is {kind}"))
-            .or(news.map(|when| format!("it was changed {when}")));
-        match cause.filter(|_| !self.options.force) {
-            Some(cause) => {
-                Err(at(path, format_args!("{cause}, so it is not {verb}")).suggest(Remedy::Force))
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// The file's bytes after a text that is given under its name.
-    fn replace(
-        &mut self,
-        path: &[u8],
-        old: Option<&Old>,
-        whole: &Whole,
-        may_be_part: bool,
-    ) -> Result<Vec<u8>> {
-        let cannot = |reason: &str| at(path, format_args!("{reason}, and cannot replace the file"));
-        let force = self.options.force;
-        let Some(old) = old else { return self.create(path, whole) };
-        if old.text == *whole.text {
-            return Ok(old.text.clone());
-        }
-        let original = Original::new(&old.text).map_err(|cause| at(path, cause))?;
-        let language = language(path, &original.text);
-        let sign = signs::reason(whole, Some(&original.text), language);
-        if let Some(sign) = signs::intrusion(&whole.text, &original.text, language).or(sign) {
-            return Err(cannot(&format!("it is {sign}")));
-        }
-
-        let lines = |text| <[u8]>::lines_with_terminator(text).map(|it| split_end(it).0);
-        let (old_lines, text): (Vec<&[u8]>, _) =
-            (lines(&original.text).collect(), without_bom(&whole.text));
-        let own_comment = whole.comment.as_deref().filter(|it| old_lines.first() == Some(it));
-        let merged =
-            definitions::merged(language, &original.text, text).filter(|_| may_be_part && !force);
-        let (new_lines, final_newline): (Vec<&[u8]>, _) = match &merged {
-            Some((merged, _)) => (merged.iter().map(|it| &**it).collect(), None),
-            None => {
-                (own_comment.into_iter().chain(lines(text)).collect(), Some(text.ends_with(b"\n")))
-            }
-        };
-        let change =
-            Hunk { lines: Hunk::between(&old_lines, &new_lines), final_newline, ..Hunk::default() };
-        let new = splice::replaced(&original, &change).map_err(|cause| at(path, cause))?;
-        let new = original.encode(new).map_err(|cause| at(path, cause))?;
-        if new != old.text {
-            if let Some(reason) =
-                loss::reason(path, whole, &change, language).filter(|_| !force && merged.is_none())
-            {
-                return Err(cannot(&reason).suggest(Remedy::Force));
-            }
-            self.check_loss_unseen(path, old, "replaced")?;
-        }
-        if let Some((_, names)) = merged.filter(|_| new != old.text) {
-            let names = base::text::abridged(names.join(", ").as_bytes(), 200);
-            self.watcher.tell(base::Event::Note(
-                at(path, format_args!("only {names} is replaced")).to_string(),
-            ));
-        }
-        Ok(if old.text.is_empty() { whole.text.to_vec() } else { new })
-    }
-
-    fn create(&mut self, path: &[u8], whole: &Whole) -> Result<Vec<u8>> {
-        let language = language(path, &whole.text);
-        let range_of = without_range(path);
-        if range_of.is_some_and(|file| self.exists(file)) {
-            return Err(at(path, "it is a range of lines, and cannot replace the file"));
-        }
-        let sign = signs::intrusion(&whole.text, b"", language).map(|sign| format!("it is {sign}"));
-        let is_command = || {
-            loss::runs_the_file(path, whole.text.lines()).then(|| "it is a shell command".into())
-        };
-        if let Some(reason) = sign.or_else(is_command).filter(|_| !self.options.force) {
-            return Err(at(path, reason).suggest(Remedy::Force));
-        }
-        if let Some(reason) = range_of
-            .map(|_| "a range of lines".into())
-            .or_else(|| signs::reason(whole, None, language))
-        {
-            self.watcher.warn(at(
-                path,
-                format_args!("it seems to be {reason}; it is new, so it is taken as it stands"),
-            ));
-        }
-        Ok(whole.text.to_vec())
     }
 }

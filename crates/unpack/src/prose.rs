@@ -1,23 +1,18 @@
 //! What the words around a reply's blocks say of them: the file that an edit is for, that it takes an
 //! earlier one back, or that a block with no name was meant to go in.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::Regex;
 
-use crate::file::{Content, File};
-use crate::lines::Line;
-use crate::title::{Title, is_of_known_kind, looks_like_path};
+use crate::file::{Content, File, Label};
+use crate::lines::{Line, regex};
+use crate::title::{Title, is_of_known_kind, looks_like_path, without_range};
 
 /// More names than this in the prose above an edit are forgotten, the earliest first.
 const MOST_MENTIONS: usize = 8;
-
-/// A pattern of ours, over bytes.
-pub fn regex(pattern: &str) -> Regex {
-    RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
-}
 
 /// What has been said since the last edit.
 #[derive(Default)]
@@ -70,6 +65,9 @@ impl Prose {
                 vec![self.last_line.clone()]
             }
             None if creates => Vec::new(),
+            None if self.last_line.replace(" ", "_").to_str().is_ok_and(looks_like_path) => {
+                [&self.last_line].into_iter().chain(&self.mentions).cloned().collect()
+            }
             None => {
                 let others = self.mentions.iter().filter(|it| !self.previous.contains(it));
                 self.previous.iter().chain(others).take(2 * MOST_MENTIONS).cloned().collect()
@@ -100,6 +98,13 @@ impl Prose {
         ORDER.is_match(&self.last_line)
     }
 
+    /// Whether the line just above names a file, or says what something has to be.
+    pub fn hints_at_a_change(&self) -> bool {
+        let words = [" should ", " needs ", " must ", " becomes"];
+        words.iter().any(|it| self.last_line.contains_str(it))
+            || self.mentions.first().is_some_and(|name| self.last_line.contains_str(name))
+    }
+
     /// What stood above a block says nothing of the next.
     pub fn pass_block(&mut self) {
         self.title = None;
@@ -111,6 +116,8 @@ impl Prose {
 pub struct Stray {
     pub line: usize,
     pub text: Vec<u8>,
+    /// Among edits, such a block is more often a quotation.
+    pub is_doubtful: bool,
 }
 
 /// The line of the first of `strays` that does more than show what `files` hold anyway.
@@ -129,7 +136,8 @@ pub fn first_lost(strays: &[Stray], files: &[File]) -> Option<usize> {
             lines.filter(|it| it.iter().any(u8::is_ascii_alphanumeric)).collect();
         2 * lines.iter().filter(|line| known.contains(*line)).count() < lines.len()
     };
-    strays.iter().find(is_lost).map(|stray| stray.line)
+    let has_edits = files.iter().any(File::is_edit);
+    strays.iter().filter(|it| !(it.is_doubtful && has_edits)).find(is_lost).map(|stray| stray.line)
 }
 
 /// The line of the last edit that revises what came before, if an earlier edit's file is not edited
@@ -139,4 +147,31 @@ pub fn taken_back(files: &[File]) -> Option<usize> {
         files.split_at(files.iter().rposition(|it| it.edit().is_some_and(|it| it.revises))?);
     let again: HashSet<&[u8]> = later.iter().map(|file| &*file.name).collect();
     earlier.iter().any(|it| it.is_edit() && !again.contains(&*it.name)).then(|| later[0].line)
+}
+
+/// Takes out the named blocks that only explain an edit: beside one to `src/a.py`, a block that is
+/// titled `a.py` and quotes it. Gives their lines.
+pub fn take_quotations(files: &mut Vec<File>) -> Vec<usize> {
+    let mut by_ending: HashMap<&[u8], HashSet<&[u8]>> = HashMap::new();
+    for (name, edit) in files.iter().filter_map(|it| Some((&it.name, it.edit()?))) {
+        for slash in name.rfind_iter("/").take(4) {
+            let lines =
+                edit.hunks.iter().flat_map(|it| &it.lines).map(|(_, line)| line.trim_ascii());
+            by_ending
+                .entry(&name[slash + 1..])
+                .or_default()
+                .extend(lines.filter(|it| it.len() > 8));
+        }
+    }
+    let quotes = |file: &&File| {
+        let edited = by_ending.get(without_range(&file.name).unwrap_or(&file.name));
+        file.whole().zip(edited).is_some_and(|(whole, edited)| {
+            whole.label == Some(Label::Part)
+                || whole.comment.is_some()
+                || whole.text.lines().any(|line| edited.contains(line.trim_ascii()))
+        })
+    };
+    let lines: Vec<usize> = files.iter().filter(quotes).map(|file| file.line).collect();
+    files.retain(|file| file.is_edit() || lines.binary_search(&file.line).is_err());
+    lines
 }

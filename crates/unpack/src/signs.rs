@@ -15,8 +15,7 @@ use regex::bytes::Regex;
 
 use crate::fence::Fence;
 use crate::file::{Label, Whole};
-use crate::lines::Lines;
-use crate::prose::regex;
+use crate::lines::{Lines, regex};
 use crate::{diff, search};
 
 /// What a pack puts where it has taken something out.
@@ -35,31 +34,27 @@ static MARK: LazyLock<Regex> = LazyLock::new(|| {
 pub fn in_line(line: &[u8]) -> Option<&[u8]> {
     let text = line.trim_ascii();
     let is_sign = is_marker(text) || Mark::of_line(text).is_some();
-    is_sign.then_some(text).or_else(|| Some(MARK.find(line)?.as_bytes()))
+    is_sign.then_some(text).or_else(|| {
+        Some(MARK.find(Some(line).filter(|it| it.contains(&b'[') || !it.is_ascii())?)?.as_bytes())
+    })
 }
 
 fn is_marker(text: &[u8]) -> bool {
+    static MARKER: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"^(?:<{7} |>{7} |(?:<{4,}|>{4,}) ?[A-Z]{3,}$)"));
     search::is_start(text)
         || search::is_end(text)
         || [diff::BEGIN_PATCH, diff::END_PATCH].contains(&text)
-        || text.starts_with(b"<<<<<<< ")
-        || text.starts_with(b">>>>>>> ")
+        || matches!(text, [b'<', b'<', ..] | [b'>', b'>', ..]) && MARKER.is_match(text)
 }
 
 /// What no file may get, not even a new one: a secret's mark, or an edit's marker. The words follow
 /// "it is".
 pub fn intrusion(new: &[u8], old: &[u8], language: Language) -> Option<String> {
-    // A pack has a file's unresolved merge as it is, and a manual may show an edit.
+    // A manual may show an edit.
     let shows_edits = old.is_empty() && language == Language::Markdown;
-    let is_edit = |text: &[u8]| {
-        !shows_edits
-            && is_marker(text)
-            && (!old.is_empty()
-                || !matches!(text, [b'<' | b'>', ..])
-                || search::is_start(text)
-                || search::is_end(text))
-    };
-    let markers = Lines::new(new).filter(|line| is_edit(line.text)).map(|line| line.start);
+    let markers =
+        Lines::new(new).filter(|it| !shows_edits && is_marker(it.text)).map(|it| it.start);
     new_line(new, old, "redacted", new.find_iter(secrets::MARK))
         .or_else(|| new_line(new, old, "partly an edit", markers))
 }
@@ -149,8 +144,13 @@ fn conversion(language: Language, new: &[u8], old: &[u8]) -> Option<&'static str
     static TOON: LazyLock<Regex> = LazyLock::new(|| {
         regex(r#"^(?:(?:[\w.]+|"[^"]*")(?:\[\d[^\]]*\].*)?|\[\d[^\]]*\](?:\{.*\})?):"#)
     });
-    let is_patch =
-        |text: &[u8]| text.lines().any(|it| format::patch::Hunk::of_header(it).is_some());
+    let is_patch = |text: &[u8]| {
+        let has_signs = || {
+            text.lines().any(|it| it.starts_with(b"+"))
+                && text.lines().all(|it| matches!(it, [] | [b'+' | b'-' | b' ', ..]))
+        };
+        text.lines().any(|it| format::patch::Hunk::of_header(it).is_some()) || has_signs()
+    };
     let (first, starts) = (first_line(new), |text, marks: &[u8]| {
         first_line(text).first().is_some_and(|it| marks.contains(it))
     });

@@ -9,8 +9,9 @@ use bstr::ByteSlice;
 use document::Language;
 
 use crate::file::{File, Hunk};
+use crate::lines::{indentation, is_blank};
 use crate::original::{Original, split_end};
-use crate::place::{Index, Miss, Placed, indentation, is_blank, readings};
+use crate::place::{Index, Miss, Placed, readings};
 use crate::{loss, signs};
 
 /// How many hunks of one file a message shows lines for.
