@@ -91,3 +91,23 @@ fn built_in_rules_still_serve_other_targets() {
         assert_eq!(sandbox.sh("$DIR/tool").ok(), "new\n");
     });
 }
+
+#[test]
+#[ignore = "needs GNU make and git"]
+fn a_source_that_make_cannot_watch_is_read_each_time() {
+    for source in ["--exec 'v=cat ../v'", "--run 'v=cat ../v'", "env:V", "- <&3", "--changed HEAD"]
+    {
+        let sandbox = Sandbox::new();
+        let recipe = format!("@ctx-pack a {source} -o $@ --depfile pack.d");
+        let answer = "answer: pack\n\t@echo asked; touch $@\n";
+        sandbox.write("Makefile", format!("{answer}pack:\n\t{recipe}\n-include pack.d\n"));
+        sandbox.sh("git init -q; echo a >a; printf 'answer\\npack*\\n' >.gitignore").ok();
+        let make = |value: &str| {
+            let before = "touch -cd '1 hour ago' a pack; touch -cd '59 min ago' answer";
+            let set = format!("echo {value} | tee ../v >v; export V={value}");
+            sandbox.sh(&format!("{before}; {set}; cat v | make -s 3<&0")).ok()
+        };
+        assert_eq!([make("one"), make("one"), make("two")], ["asked\n", "", "asked\n"], "{source}");
+        assert!(sandbox.sh("cat pack").ok().contains("two"), "{source}");
+    }
+}

@@ -68,8 +68,6 @@ fn a_pattern_that_does_nothing_is_explained() {
     let sandbox = tree(&["a.md", "b.txt", "c,d", ".github/ci.yml", "build/out", ".venv/lib"]);
     sandbox.write(".gitignore", "build\n.venv\n");
     for (flags, words) in [
-        ("--exclude '*.md,*.txt'", "write --exclude '*.md' --exclude '*.txt'"),
-        ("--include '*.rs, *.{c,h}'", "write --include '*.rs' --include '*.{c,h}'"),
         (
             "--include '.github/**'",
             "'.github/**' matches nothing: its files are hidden; add --hidden",

@@ -1,6 +1,6 @@
 //! `ctx-pack`: `FILE:10-80`, `--line-numbers`, `--require`, `--run` and `@FILE`.
 
-use crate::common::{Sandbox, prose};
+use crate::common::{Sandbox, eventually, prose};
 
 fn section(sandbox: &Sandbox, arguments: &str, name: &str) -> String {
     sandbox.sh(&format!("ctx-pack {arguments} | ctx-pack --extract {name}")).ok()
@@ -124,4 +124,48 @@ fn only_a_source_is_taken_for_a_file_of_arguments() {
     sandbox.sh("ctx-pack @id=a.json -qo @id && ctx-pack --list @id").line();
     assert_eq!(sandbox.sh("ctx-pack --extract @id ./@id").stdout, sandbox.read("a.json"));
     assert_eq!(sandbox.sh("ctx-pack @id | ctx-pack --list").line(), "@id");
+}
+
+#[test]
+fn a_command_is_done_when_it_ends_whatever_it_leaves_running() {
+    let sandbox = Sandbox::new();
+    // The background process ends only when it is told to, after the pack is there.
+    let waits = "(until [ -e stop ]; do sleep 1; done; rm stop) & echo started";
+    for flag in ["--run", "--exec"] {
+        let pack = sandbox.sh(&format!("ctx-pack {flag} 't={waits}' 2>&1 | cat; touch stop")).ok();
+        assert!(pack.contains("started\n"), "{pack}");
+        eventually("it has lived on", || !sandbox.path("stop").exists());
+    }
+    let failed = sandbox.sh("ctx-pack --exec 't=echo why >&2; exit 4'");
+    assert!(failed.status == 2 && failed.stderr.starts_with("why\n"), "{}", failed.stderr);
+}
+
+#[test]
+fn a_stray_nul_does_not_discard_a_log() {
+    let sandbox = Sandbox::new();
+    sandbox.write("log", [&prose(2000)[..], b"a\0b\nerror: boom\n"].concat());
+    for source in ["--run 't=cat log'", "--exec 't=cat log'", "t=log", "t=- <log"] {
+        let pack = sandbox.sh(&format!("ctx-pack {source}")).says(0, &["t: 1 NUL byte"]);
+        assert!(pack.contains("a␀b\nerror: boom\n"), "{source}");
+    }
+    assert!(section(&sandbox, r#"-q --run 't=printf "\0\0ok"'"#, "t").starts_with("␀␀ok\n"));
+    sandbox.sh(r#"ctx-pack --exec 't=printf "\211PNG\0\0"'"#).says(0, &["binary"]);
+}
+
+#[test]
+fn a_failed_command_or_a_slip_destroys_no_file() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("echo good >out; echo a >a; : >empty; echo a >list").ok();
+    for source in ["", "diff=- a", "-k - a", "--files-from -", "--diff a -", "/dev/fd/3 3<&0"] {
+        let run = sandbox.sh(&format!("false | ctx-pack -o out {source}"));
+        run.fails(2, &["empty", "--allow-empty"]);
+    }
+    sandbox.sh("ctx-pack -o out </dev/null").fails(2, &["--allow-empty"]);
+    for source in ["out a", "./out:1", "--diff a out", "- <out", "--files-from out", "-k out"] {
+        sandbox.sh(&format!("ctx-pack -o out {source}")).fails(2, &["source and the output"]);
+    }
+    sandbox.sh("ctx-pack a out -o pack --depfile out").fails(2, &["source and the output"]);
+    assert_eq!(sandbox.read("out"), b"good\n");
+    assert_eq!(sandbox.sh("false | ctx-pack --allow-empty | ctx-pack --list").line(), "stdin");
+    sandbox.sh("ctx-pack empty --exec t=true - <empty").ok();
 }

@@ -1,6 +1,6 @@
 //! `ctx-pack` on directories.
 
-use crate::common::Sandbox;
+use crate::common::{Sandbox, pick};
 
 fn tree(files: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -102,7 +102,7 @@ fn secrets_are_skipped_visibly() {
         ("harmless", &harmless),
     ]);
     for arguments in [". --hidden", "--files-from /dev/fd/3 3<<END\n$(ls -A)\nEND"] {
-        let run = sandbox.sh(&format!("ctx-pack {arguments}"));
+        let run = sandbox.sh(&format!("ctx-pack --secrets skip {arguments}"));
         let (pack, stderr) = (run.text(), &run.stderr);
         assert_eq!((pack.matches(" SKIPPED: ").count(), stderr.lines().count()), (6, 6), "{pack}");
         assert!(
@@ -111,8 +111,6 @@ fn secrets_are_skipped_visibly() {
         );
         assert!(!pack.contains("c2VjcmV0") && !pack.contains("ghp_") && !stderr.contains("ghp_"));
     }
-    assert!(sandbox.sh("ctx-pack id").says(0, &["warning", "private key"]).contains(&key));
-    assert!(sandbox.sh("ctx-pack .env").says(0, &["warning", ".env"]).contains("c2VjcmV0"));
     assert!(!sandbox.sh("ctx-pack . id --hidden --no-secret-check").ok().contains("SKIPPED"));
 }
 
@@ -121,7 +119,7 @@ fn secrets_are_skipped_visibly() {
 fn a_checkout_gives_the_files_of_ripgrep() {
     let sandbox = tree(&[
         (".gitignore", "*\n"),
-        ("repo/.gitignore", "*.log\n!keep.log\n/top\nbuild/\nsub/**/deep\n!.shown\n"),
+        ("repo/.gitignore", "*.log\n!keep.log\n/top\nbuild/\nsub/**/deep\n"),
         ("repo/sub/.gitignore", "!*.log\n*.txt\n!b.txt\n"),
         ("repo/sub/.ignore", "b.txt\n!c.txt\n"),
         ("../home/.config/git/ignore", "global\n"),
@@ -208,4 +206,201 @@ fn many_small_files_arrive_whole_among_binary_ones_and_those_of_no_size() {
     assert!(sandbox.sh("ctx-pack --format plain dir 2>&-").bytes() == expected);
     let kernel = sandbox.sh("ctx-pack k=/proc/version | ctx-pack --extract k").ok();
     assert_eq!(kernel, std::fs::read_to_string("/proc/version").unwrap());
+}
+
+#[test]
+fn ctxignore_holds_for_named_paths() {
+    let sandbox = tree(&[("a", "A\n"), ("pay.csv", "salary\n"), ("hr/x", "salary\n")]);
+    sandbox.write(".ctxignore", "*.{csv,tsv}\nhr/\n");
+    sandbox.sh("ln -s pay.csv alias; ln -s hr people; mkdir sub; ln -s ../hr sub/to").ok();
+    for source in [
+        "*",
+        "pay.csv:1",
+        "n=./pay.csv",
+        "$PWD/hr/x",
+        "sub/../hr/x",
+        "alias",
+        "people/x",
+        "--diff a pay.csv",
+        "--follow sub",
+        "--follow .",
+    ] {
+        let run = sandbox.sh(&format!("ctx-pack a {source}"));
+        assert!(run.status == 0 && !run.text().contains("salary"), "{source}: {}", run.text());
+        assert_eq!(run.stderr.contains(".ctxignore"), !source.contains("follow"), "{source}");
+    }
+    let listed = sandbox.sh("ls a alias people/x | ctx-pack --follow --files-from -").ok();
+    assert!(!listed.contains("salary"), "{listed}");
+    sandbox.sh("ctx-pack pay.csv").fails(2, &["pay.csv", ".ctxignore", "--no-ignore"]);
+    sandbox.sh("ctx-rank -q pay.csv --query salary").fails(2, &[".ctxignore"]);
+    assert_eq!(names(&sandbox, "pay.csv --no-ignore"), "pay.csv ");
+}
+
+#[test]
+fn an_ignore_file_is_read_as_users_save_it() {
+    let sandbox = tree(&[("a", ""), ("private", "")]);
+    let utf16: Vec<u8> = "\u{feff}private\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in ["\u{feff}\r\n# ours\r\nprivate  \r\n".into(), utf16] {
+        sandbox.write(".ctxignore", saved);
+        assert_eq!(names(&sandbox, "."), "a ");
+    }
+    sandbox.write(".ctxignore", "private\n[a\n");
+    sandbox.sh("ctx-pack .").says(0, &[".ctxignore: line 2", "[a"]);
+    let sandbox = Sandbox::unprivileged();
+    let closed = sandbox.sh("echo secret >a; echo a >.ctxignore; chmod 0 .ctxignore; ctx-pack .");
+    assert!(closed.text().is_empty() && closed.stderr.contains("held back"), "{}", closed.stderr);
+}
+
+#[test]
+fn commas_separate_patterns() {
+    let sandbox =
+        tree(&[("a.md", ""), ("b.c", ""), ("c,d", ""), ("private/x", ""), ("docs/y", "")]);
+    for (flags, expected) in [
+        ("--exclude private,docs", "a.md b.c c,d "),
+        ("--exclude './private, *.{md,c},'", "c,d docs/y "),
+        ("--include '*.md,docs/**'", "a.md docs/y "),
+        ("--include c,d", "c,d "),
+        ("--include 'c\\,d'", "c,d "),
+        ("--exclude '*,!a.md'", "a.md "),
+    ] {
+        assert_eq!(names(&sandbox, &format!(". {flags}")), expected, "{flags}");
+    }
+    sandbox.sh("ctx-pack . --include '*.md,*.rs'").says(0, &["'*.rs' matches nothing"]);
+    let from_below =
+        "cd docs; ctx-pack .. --exclude \"$(cd ..; pwd -P)/private\" | ctx-pack --list";
+    assert!(!sandbox.sh(from_below).ok().contains("private"));
+}
+
+#[test]
+fn what_is_installed_stays_out_unless_it_is_named() {
+    let sandbox = tree(&[
+        ("app.js", "parse\n"),
+        ("env/app.py", "parse\n"),
+        ("vendor/ours.go", "parse\n"),
+        ("web/node_modules/x/i.js", "parse\n"),
+        ("any/pyvenv.cfg", ""),
+        ("any/.gitignore", "*\n"),
+        ("any/lib/x.py", "parse\n"),
+        ("out/CACHEDIR.TAG", ""),
+        ("go/vendor/modules.txt", "parse\n"),
+        ("__pycache__/a.txt", "parse\n"),
+    ]);
+    let own = "app.js env/app.py vendor/ours.go ";
+    assert_eq!(names(&sandbox, "."), own);
+    assert_eq!(sandbox.sh("ctx-rank --query parse | sort").ok().replace('\n', " "), own);
+    assert_eq!(sandbox.sh("ctx-tokens .").ok().lines().count(), 4);
+    assert_eq!(
+        names(&sandbox, "web/node_modules any/lib"),
+        "web/node_modules/x/i.js any/lib/x.py "
+    );
+    assert_eq!(names(&sandbox, "web --no-ignore"), "web/node_modules/x/i.js ");
+    sandbox.sh("ctx-pack web --include '*.js'").says(0, &["installed", "--no-ignore"]);
+    sandbox.write(".ctxignore", "!node_modules\n");
+    assert_eq!(names(&sandbox, "web"), "web/node_modules/x/i.js ");
+}
+
+#[test]
+fn lock_files_maps_and_minified_files_are_only_named() {
+    let packed = "function a(b){return b+1};".repeat(200);
+    let sandbox = tree(&[
+        ("a.js", "a()\n"),
+        ("a.js.map", r#"{"version":3,"mappings":"AAAA"}"#),
+        ("a.min.js", "a()"),
+        ("bundle.js", &packed),
+        ("package-lock.json", "{}\n"),
+        ("yarn.lock", "a@1:\n"),
+    ]);
+    assert_eq!(
+        sandbox.sh("ctx-pack . --format plain").ok(),
+        "=== a.js ===\na()\n=== a.js.map SKIPPED: a source map ===\n\
+         === a.min.js SKIPPED: minified ===\n=== bundle.js SKIPPED: minified ===\n\
+         === package-lock.json SKIPPED: a lock file ===\n=== yarn.lock SKIPPED: a lock file ===\n"
+    );
+    for (arguments, expected) in [
+        ("yarn.lock .", "yarn.lock a.js "),
+        (". --include '*.js,*.json'", "a.js "),
+        (". --include '*,*.lock,*.min.js'", "a.js a.min.js yarn.lock "),
+        (". --require package-lock.json", "a.js package-lock.json "),
+    ] {
+        assert_eq!(names(&sandbox, arguments), expected, "{arguments}");
+    }
+    assert!(names(&sandbox, ". -q --query 'What is in yarn.lock?'").contains("yarn.lock"));
+    sandbox.sh("ctx-tokens .").says(0, &["5 files not counted"]);
+}
+
+#[test]
+fn a_saved_pack_is_not_packed_again() {
+    let sandbox = tree(&[("a.py", "A\n"), ("guide.md", "## Install\n```sh\nmake\n```\n")]);
+    let expected = sandbox.sh("ctx-pack .").ok();
+    for format in ["sections", "xml", "markdown", "plain", "json"] {
+        sandbox.sh(&format!("ctx-pack a.py --format {format} -o saved")).ok();
+        assert_eq!(sandbox.sh("ctx-pack .").says(0, &["saved", "is a pack"]), expected, "{format}");
+        assert_eq!(names(&sandbox, "saved"), "saved ");
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn in_a_checkout_the_files_are_those_of_git() {
+    const NAMES: [&str; 9] = ["a", "b.o", "B.O", "{a,b}", "c d", "7", "n", ".h", "!a"];
+    const DIRS: [&str; 6] = ["", "a1/", "a1/x/", "x/", "x/a1/y/", ".d/"];
+    // Against its own manual, git 2.47 lets `a**/` cross directories, so no part is like that.
+    const PARTS: [&str; 20] = [
+        "a",
+        "*",
+        "**",
+        "*.o",
+        "?",
+        "{a,b}",
+        "a1",
+        "x",
+        "[a-b]*",
+        "[!a]",
+        "[[:digit:]]",
+        "\\n",
+        "c\\ d",
+        "\\!a",
+        "?**",
+        "y",
+        "*1",
+        ".h",
+        "B.*",
+        "[a",
+    ];
+    for seed in 0..25 {
+        let (rng, sandbox) = (&mut fastrand::Rng::with_seed(seed), Sandbox::new());
+        let mut tracked = String::new();
+        for path in DIRS.iter().flat_map(|dir| NAMES.map(|name| format!("{dir}{name}"))) {
+            sandbox.write(&path, "");
+            tracked.extend((rng.u8(..8) == 0).then(|| format!("{path}\n")));
+        }
+        sandbox.write("../tracked", tracked);
+        let folds = rng.u8(..4) == 0;
+        sandbox.sh(&format!("git init -q; git config core.ignoreCase {folds}; git config core.excludesFile '~/mine'")).ok();
+        let mut rules = Vec::new();
+        for file in
+            [".gitignore", "a1/.gitignore", "x/.gitignore", ".git/info/exclude", "../home/mine"]
+        {
+            let mut rule = |_| {
+                let parts: Vec<&str> =
+                    (0..pick(rng, &[1, 1, 2, 3])).map(|_| pick(rng, &PARTS)).collect();
+                let (start, end) =
+                    (pick(rng, &["", "", "/", "!", "!/"]), pick(rng, &["", "", "/", " "]));
+                format!("{start}{}{end}\n", parts.join("/"))
+            };
+            rules.push((0..3).map(&mut rule).collect::<String>());
+            sandbox.write(file, &rules[rules.len() - 1]);
+        }
+        // Where case is ignored, git takes two names that differ only in it for one.
+        let add = if folds { "grep -iv b.o ../tracked" } else { "cat ../tracked" };
+        let theirs = sandbox.sh(&format!(
+            "{add} | git update-index --add --stdin
+             (git ls-files; git ls-files -o --exclude-standard | grep -Ev '(^|/)[.]') | LC_ALL=C sort"
+        ));
+        assert_eq!(
+            sandbox.sh("ctx-pack -q . | ctx-pack --list").ok(),
+            theirs.ok(),
+            "seed {seed}: {rules:?}"
+        );
+    }
 }

@@ -49,7 +49,11 @@ pub fn gather(
     let found = sources::gather(wanted, &how, &reader, watcher)?;
     let sides = |both: [(Label, Content); 2]| both.map(|(label, content)| item(label, content));
     let gathered = found.gathered.into_iter().map(|one| match one {
-        sources::Gathered::One(item) => Gathered::One(item),
+        sources::Gathered::One(mut item) => {
+            let often = item.origin.path().and_then(|path| found.changed_together.get(path));
+            item.changed_together = often.copied().unwrap_or(0.0);
+            Gathered::One(item)
+        }
         sources::Gathered::Diff { name, sides: both } => {
             Gathered::Diff { name, sides: Box::new(sides(*both)) }
         }

@@ -42,6 +42,8 @@ pub struct Item {
     pub is_required: bool,
     /// Under a budget it comes after the named sources, and draws in the files that it is tied to.
     pub is_changed: bool,
+    /// How often it has changed together with the files that have changed now.
+    pub changed_together: f32,
     /// Counted from 1: those that have changed, or else the only ones that are asked for.
     pub lines: Vec<RangeInclusive<usize>>,
     /// The only definitions that are asked for, such as `Option.get_help`.
@@ -67,6 +69,7 @@ impl Item {
             seen: Kept::default(),
             is_required: false,
             is_changed: false,
+            changed_together: 0.0,
             lines: Vec::new(),
             symbols: Vec::new(),
             is_log: false,

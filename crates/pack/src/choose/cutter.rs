@@ -108,13 +108,14 @@ impl<'a> Cutter<'a> {
 
     /// The best of a source in `most` tokens as it is written, and within the limit on each text.
     pub fn cut(&mut self, source: &Source, most: u64) -> Result<Option<Section>> {
-        if source.is_diff() {
-            // It goes by whole files, so it may find nothing that fits.
+        if source.is_diff() && source.text().contains_str("\n@@ ") {
+            // No hunk may fit. The changed files of a checkout then follow, and show its lines.
             let diff = self.shrink_to(source, Some(Kind::Diff), most)?;
-            if diff.as_ref().is_some_and(|diff| diff.text().contains_str("\n@@ ")) {
+            let has_files = source.item.section.name == format::names::DIFF.as_bytes();
+            if has_files || diff.as_ref().is_some_and(|diff| diff.text().contains_str("\n@@ ")) {
                 return Ok(diff);
             }
-        } else if source.is_data() {
+        } else if source.is_data() && !source.is_diff() {
             return self.shrink_to(source, None, most);
         }
         let excerpt = if source.is_verbatim() { self.best_lines(source, most)? } else { None };

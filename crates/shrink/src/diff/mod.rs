@@ -1,10 +1,12 @@
-//! Diffs: whole files go, never parts of one, so the rest is still a patch. `git apply` and `patch`
-//! pass over the marks, as over any text between files.
+//! Diffs: whole hunks and files go, never parts of a hunk, so the rest is still a patch. `git apply`
+//! and `patch` pass over the marks, as over any text between files.
 
 mod parse;
 
+use std::ops::Range;
+
 use document::Role;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use parse::Section;
 
 use crate::input::{Input, Stop};
@@ -20,22 +22,36 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     let sections = parse::sections(text).map_err(Stop::NotOfKind)?;
     let roles: Vec<_> = sections.iter().map(|it| role(it, &text[it.bytes.clone()])).collect();
     let reason = |at: usize| reason_to_cut(&sections[at], roles[at]);
-    let groups = ranked_groups(job, text, &sections, &roles);
+    let units = ranked_units(job, text, &sections, &roles);
 
     let render = |bytes: usize, names_files: bool| {
-        let (mut kept, mut used) = (vec![false; sections.len()], 0);
-        for group in &groups {
-            if used + group.bytes <= bytes {
-                used += group.bytes;
-                group.sections.iter().for_each(|&at| kept[at] = true);
+        let (mut kept, mut used) = (vec![Vec::<&Range<usize>>::new(); sections.len()], 0);
+        for unit in &units {
+            let is_new = |(at, _): &&(usize, Range<usize>)| kept[*at].is_empty();
+            let headers =
+                unit.parts.iter().filter(is_new).map(|(at, _)| sections[*at].header().len());
+            let size = unit.bytes + headers.sum::<usize>();
+            if used + size <= bytes {
+                used += size;
+                unit.parts.iter().for_each(|(at, part)| kept[*at].push(part));
             }
         }
         let (mut out, mut start) = (String::new(), 0);
-        for run in kept.chunk_by(|a, b| a == b) {
-            let range = start..start + run.len();
+        for run in kept.chunk_by_mut(|a, b| a.is_empty() && b.is_empty()) {
+            let (range, section) = (start..start + run.len(), &sections[start]);
             start = range.end;
-            if run[0] {
-                out += &text[sections[range.start].bytes.start..sections[range.end - 1].bytes.end];
+            if !run[0].is_empty() {
+                run[0].sort_by_key(|part| part.start);
+                out += &text[section.header()];
+                out.extend(run[0].iter().map(|&part| &text[part.clone()]));
+                // Between two hunks, a mark would end the file's patch.
+                let is_gone = |start: &&usize| {
+                    run[0][..run[0].partition_point(|it| it.start <= **start)]
+                        .last()
+                        .is_none_or(|it| it.end <= **start)
+                };
+                let gone = section.hunks.iter().filter(is_gone).count() as u64;
+                out.extend((gone > 0).then(|| marks::count(gone, "hunk") + "\n"));
             } else if names_files {
                 out.extend(range.map(|at| mark(&sections[at..=at], reason(at))));
             } else {
@@ -46,48 +62,87 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     };
     // A line for each file that goes, unless those lines would leave little room for the others.
     let names = render(0, true);
+    let size = |unit: &Unit| unit.bytes + sections[unit.parts[0].0].header().len();
     let names_files = job.fits(&names.repeat(2))?
-        || groups.iter().all(|it| it.bytes > job.room()) && job.fits(&names)?;
+        || units.iter().all(|unit| size(unit) > job.room()) && job.fits(&names)?;
     let cut = job.fullest(job.room(), text.len(), |bytes| render(bytes, names_files))?;
     job.write_cut(cut, sections.iter().map(|section| section.lines).sum())?;
     Ok(())
 }
 
-/// The sections of one path. A later commit's change needs the earlier one, so they go together.
-#[derive(Default)]
-struct Group {
-    sections: Vec<usize>,
+/// What stays or goes together: a hunk, or else all the sections of a path that has several, since a
+/// later commit's change needs the earlier one.
+struct Unit {
+    /// Each with the index of its section. The headers are not part of them.
+    parts: Vec<(usize, Range<usize>)>,
     bytes: usize,
     words: Words,
-    is_noise: bool,
-    is_secondary: bool,
+    /// What it tells for each byte.
+    worth: f32,
 }
 
-fn ranked_groups(
+/// Those with the words of the question come first. Then a hunk is worth more if it changes more
+/// words, and less if its file has better ones or another hunk makes the same edit.
+fn ranked_units(
     job: &mut Job,
     text: &str,
     sections: &[Section],
     roles: &[Option<Role>],
-) -> Vec<Group> {
-    let (mut groups, mut by_path): (Vec<Group>, HashMap<&str, usize>) = Default::default();
+) -> Vec<Unit> {
+    let (mut groups, mut by_path): (Vec<Vec<usize>>, HashMap<&str, usize>) = Default::default();
     for (at, section) in sections.iter().enumerate() {
         let next = groups.len();
         let index =
             section.path.as_deref().map_or(next, |path| *by_path.entry(path).or_insert(next));
-        groups.resize_with(next.max(index + 1), Group::default);
-        let group = &mut groups[index];
-        group.sections.push(at);
-        group.bytes += section.bytes.len();
-        group.words |= job.query.see(&text[section.bytes.clone()]);
-        group.is_noise |= reason_to_cut(section, roles[at]).is_some();
-        group.is_secondary |= roles[at].is_some_and(|role| role > Role::Config)
-            || section.added == 0 && section.removed > 50;
+        groups.resize_with(next.max(index + 1), Vec::new);
+        groups[index].push(at);
     }
-    groups.retain(|group| !group.is_noise);
-    let cost = |group: &Group| group.bytes * if group.is_secondary { 4 } else { 1 };
-    let weight = |group: &Group| job.query.weight(group.words);
-    groups.sort_by(|a, b| weight(b).total_cmp(&weight(a)).then(cost(a).cmp(&cost(b))));
     groups
+        .retain(|group| group.iter().all(|&at| reason_to_cut(&sections[at], roles[at]).is_none()));
+    let (mut units, mut edits) = (Vec::new(), HashMap::<Vec<&str>, f32>::new());
+    for group in groups {
+        let (first, start) = (&sections[group[0]], units.len());
+        let body = |&at: &usize| (at, sections[at].header().end..sections[at].bytes.end);
+        let ends = first.hunks.iter().skip(1).chain([&first.bytes.end]);
+        let all: Vec<Vec<_>> = match group[..] {
+            [at] if first.hunks.len() > 1 => {
+                first.hunks.iter().zip(ends).map(|(&start, &end)| vec![(at, start..end)]).collect()
+            }
+            _ => vec![group.iter().map(body).collect()],
+        };
+        let is_secondary = roles[group[0]].is_some_and(|role| role > Role::Config)
+            || first.added == 0 && first.removed > 50;
+        let of_header = job.query.see(&text[first.header()]);
+        for parts in all {
+            let texts = || parts.iter().map(|(_, part)| &text[part.clone()]);
+            let bytes = texts().map(str::len).sum();
+            let words = texts().fold(of_header, |words, part| words | job.query.see(part));
+            let edit = changed_words(texts().flat_map(str::lines));
+            let told = (1.0 + edit.len() as f32).sqrt();
+            let repeats = *edits.entry(edit).and_modify(|it| *it += 1.0).or_insert(1.0);
+            let cost = (bytes + 200) as f32 * repeats * if is_secondary { 4.0 } else { 1.0 };
+            units.push(Unit { parts, bytes, words, worth: told / cost });
+        }
+        units[start..].sort_by(|a, b| b.worth.total_cmp(&a.worth));
+        for (place, unit) in units[start..].iter_mut().enumerate() {
+            unit.worth /= (1.0 + place as f32).sqrt();
+        }
+    }
+    let weight = |unit: &Unit| job.query.weight(unit.words);
+    units.sort_by(|a, b| weight(b).total_cmp(&weight(a)).then(b.worth.total_cmp(&a.worth)));
+    units
+}
+
+/// Those that are only on the removed lines or only on the added ones, in order.
+fn changed_words<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> Vec<&'a str> {
+    let [removed, added] = ['-', '+'].map(|sign| {
+        let own = lines.clone().filter_map(|line| line.strip_prefix(sign));
+        own.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'))
+            .collect::<HashSet<_>>()
+    });
+    let mut words: Vec<&str> = removed.symmetric_difference(&added).copied().collect();
+    words.sort_unstable();
+    words
 }
 
 /// A generator signs the top of its file, so only a hunk that starts there is looked at.

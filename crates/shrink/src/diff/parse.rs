@@ -14,9 +14,17 @@ pub struct Section {
     pub added: u64,
     pub removed: u64,
     pub is_binary: bool,
-    has_hunk: bool,
+    /// Where each of its hunks starts in the text.
+    pub hunks: Vec<usize>,
     /// Whether a `diff` line opened it, and its `---` line has yet to come.
     awaits_names: bool,
+}
+
+impl Section {
+    /// All that comes before its first hunk.
+    pub fn header(&self) -> Range<usize> {
+        self.bytes.start..self.hunks.first().copied().unwrap_or(self.bytes.end)
+    }
 }
 
 const HEADERS: &str = "index |old mode |new mode |new file |deleted file |similarity |\
@@ -64,8 +72,9 @@ pub fn sections(text: &str) -> Result<Vec<Section>, String> {
         } else if section.path.is_some() {
             if let Some((hunk, _)) = Hunk::of_header(line.as_bytes()) {
                 (old, new) = (hunk.old.len(), hunk.new.len());
-                (section.has_hunk, section.awaits_names) = (true, false);
-            } else if line.starts_with("Binary files ") && !section.has_hunk
+                section.hunks.push(section.bytes.end);
+                section.awaits_names = false;
+            } else if line.starts_with("Binary files ") && section.hunks.is_empty()
                 || line == "GIT binary patch"
             {
                 section.is_binary = true;

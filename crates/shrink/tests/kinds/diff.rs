@@ -117,6 +117,18 @@ fn many_files_are_counted_in_one_line() {
 }
 
 #[test]
+fn a_large_file_keeps_its_most_telling_hunks() {
+    let hunk = |at: usize| {
+        let new = if at == 70 { "if (size > limit) return refuse(size);" } else { "new_name();" };
+        format!("@@ -{0},2 +{0},2 @@\n {1}\n-old_name();\n+{new}", 10 * at + 1, word(at))
+    };
+    let output = shrunk(Kind::Diff, 100, &format!("--- a/a.c\n+++ b/a.c\n{}", lines(100, hunk)));
+    assert_has(&output, &["+++ b/a.c\n", &hunk(0), &hunk(70)]);
+    let cut = 100 - output.matches("@@ -").count();
+    assert!(output.ends_with(&format!(";\n[{cut} hunks cut]\n")), "{output}");
+}
+
+#[test]
 fn a_question_steers() {
     assert_has(&asked(Kind::Diff, 200, "omn", &patch(500)), &["+++ b/omn.c"]);
 }

@@ -2,11 +2,12 @@
 
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
+use std::thread::JoinHandle;
 
 use base::{At, Result, Source};
 use bytes::Bytes;
 use document::Origin;
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::{Gathered, Gatherer, read_file, shown};
 use crate::changes::{Blobs, Change, Comparison, LINK, SUBMODULE, Side};
@@ -21,6 +22,20 @@ const LARGE: u64 = 1 << 20;
 pub struct Changes {
     /// Each with its old and its new content, of which a missing one is empty.
     pub files: Vec<(Change, [(Label, Content); 2])>,
+}
+
+/// What has changed together with the changed files. Git finds it while the directories are read.
+pub(super) struct History<'a> {
+    namer: Namer<'a>,
+    finding: JoinHandle<HashMap<PathBuf, f32>>,
+}
+
+impl History<'_> {
+    /// By the paths that a walk gives.
+    pub(super) fn wait(self) -> HashMap<PathBuf, f32> {
+        let found = self.finding.join().unwrap_or_default().into_iter();
+        found.filter_map(|(path, often)| Some((self.namer.place(&path)?.path, often))).collect()
+    }
 }
 
 /// Gives each file of a checkout the path and the name that a walk would give it.
@@ -64,7 +79,11 @@ impl Namer<'_> {
 
 impl<R: Reader> Gatherer<'_, R> {
     /// The checkout is that of the first named directory, or else of the working directory.
-    pub(super) fn read_changes(&mut self, revisions: &OsStr, all: &[Wanted]) -> Result<()> {
+    pub(super) fn read_changes<'w>(
+        &mut self,
+        revisions: &OsStr,
+        all: &'w [Wanted],
+    ) -> Result<Option<History<'w>>> {
         self.inputs.is_volatile = true;
         let real = |(root, name): (&'_ Path, _)| Ok((name, root.canonicalize().at(root)?));
         let dirs = all.iter().filter_map(Wanted::directory);
@@ -128,10 +147,14 @@ impl<R: Reader> Gatherer<'_, R> {
         }
         if files.is_empty() {
             self.loader.tell(Notice::Unchanged(revisions.into()));
-            return Ok(());
+            return Ok(None);
         }
         let sides = files.iter().flat_map(|(change, _)| change.old.iter().chain(&change.new));
         let messages = comparison.messages(sides.map(|side| &*side.path))?;
+        let old = files.iter().filter_map(|(change, _)| Some(change.old.as_ref()?.path.clone()));
+        let old = Some(old.collect::<Vec<_>>()).filter(|old| !old.is_empty());
+        let fills = self.loader.options.fills && !namer.roots.is_empty();
+        let finding = old.filter(|_| fills).and_then(|old| comparison.history(old));
         self.gathered.push(Gathered::Changes(Changes { files }));
         if !messages.is_empty() {
             let label = Label::new("(commits)", Origin::Stream);
@@ -139,7 +162,7 @@ impl<R: Reader> Gatherer<'_, R> {
             self.add(label, Ok(content))?;
         }
         self.gathered.extend(items.into_iter().map(Gathered::One));
-        Ok(())
+        Ok(finding.map(|finding| History { namer, finding }))
     }
 
     fn admitted<'a>(&self, namer: &'a Namer, in_checkout: &Path) -> Option<Place<'a>> {

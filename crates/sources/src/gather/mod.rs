@@ -13,6 +13,7 @@ use operand::Operand;
 use operand::stored::Fetcher;
 
 pub use self::changed::Changes;
+use self::changed::History;
 use crate::content::{self, Content, Label, Loader, Reader};
 use crate::depfile::Inputs;
 use crate::ignore::locked;
@@ -25,6 +26,8 @@ pub struct Found<T> {
     pub gathered: Vec<Gathered<T>>,
     pub inputs: Inputs,
     pub notices: Vec<Notice>,
+    /// By their paths, how often files have changed together with those that have changed now.
+    pub changed_together: HashMap<PathBuf, f32>,
 }
 
 pub enum Gathered<T> {
@@ -73,6 +76,7 @@ pub fn gather<R: Reader>(
     let has_changes = wanted.iter().any(|one| matches!(one, Wanted::Changes(_)));
     let mut order: Vec<&Wanted> = wanted.iter().collect();
     order.sort_by_cached_key(|one| has_changes && one.directory().is_some());
+    let mut history = None;
     for (turn, one) in order.into_iter().enumerate() {
         match one.directory() {
             _ if all.holds_back(one) => {}
@@ -81,13 +85,17 @@ pub fn gather<R: Reader>(
                 all.loader.tell(Notice::OnlyChanges(root.into()));
             }
             Some((root, name)) => all.read_dir(root, name, turn + 1 == wanted.len())?,
-            None => all.read(one, wanted)?,
+            None if let Wanted::Changes(since) = one => {
+                history = all.read_changes(since, wanted)?
+            }
+            None => all.read(one)?,
         }
         // Past the limit, going on would drop files for no fault of their own.
         all.loader.check_held()?;
     }
     let has_list = wanted.iter().any(|one| matches!(one, Wanted::List { .. }));
-    all.finish(has_list, has_changes)
+    let changed_together = history.map(History::wait).unwrap_or_default();
+    Ok(Found { changed_together, ..all.finish(has_list, has_changes)? })
 }
 
 impl<R: Reader> Gatherer<'_, R> {
@@ -105,10 +113,10 @@ impl<R: Reader> Gatherer<'_, R> {
         held.inspect(|path| self.loader.tell(Notice::HeldBack(path.into()))).is_some()
     }
 
-    fn read(&mut self, one: &Wanted, all: &[Wanted]) -> Result<()> {
+    fn read(&mut self, one: &Wanted) -> Result<()> {
         let stream = |name: &OsStr| Label::new(name.as_bytes(), Origin::Stream);
         match one {
-            Wanted::Changes(revisions) => self.read_changes(revisions, all),
+            Wanted::Changes(_) => Ok(()),
             Wanted::List { operand, separator } => self.read_list(operand, *separator),
             Wanted::Diff(both) => self.read_sides(both),
             Wanted::Operand { name, operand: Operand::Stored(id) }
@@ -363,7 +371,7 @@ impl<R: Reader> Gatherer<'_, R> {
             (gathered.is_empty() && !has_changes && !is_explained).then_some(Notice::Empty),
         );
         notices.extend(told);
-        Ok(Found { gathered, inputs, notices })
+        Ok(Found { gathered, inputs, notices, changed_together: HashMap::new() })
     }
 }
 
