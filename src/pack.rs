@@ -157,6 +157,18 @@ impl Builder {
         self
     }
 
+    /// Fills the budget with the definitions of `name`, such as `Cart.total`, and then its uses.
+    pub fn symbol(mut self, name: impl Into<String>) -> Self {
+        self.options.symbols.push(name.into());
+        self
+    }
+
+    /// Leaves out the lines that an `earlier` pack held, unless they have changed since.
+    pub fn seen(mut self, earlier: impl Into<Vec<u8>>) -> Self {
+        self.options.seen.push(("an earlier pack".into(), earlier.into().into()));
+        self
+    }
+
     /// Adds a few lines that tell the model the form to answer in.
     pub fn reply(mut self, form: Reply) -> Self {
         self.options.reply = Some(match form {

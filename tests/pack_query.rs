@@ -192,7 +192,7 @@ fn ranking_puts_the_readme_and_central_source_first() {
     assert_eq!(names(&sandbox)[..2], ["p/README.md", "p/shop/money.py"]);
     assert_eq!([&levels["p/Cargo.lock"], &levels["p/AUTHORS"]], ["skipped"; 2]);
     assert!(levels.values().filter(|level| *level == "outline").count() > 5, "{levels:?}");
-    assert!(sandbox.sh("ctx-pack p --rank | ctx-pack --list").ok().ends_with("p/Cargo.lock\n"));
+    assert!(sandbox.sh("ctx-pack p --rank | ctx-pack --list").ok().ends_with("p/AUTHORS\n"));
     let stats = sandbox.sh("ctx-pack p --query zzyzx --stats=json 2>&1 >pack").json();
     assert!(stats["warnings"][0].as_str().unwrap().starts_with("no file matches"));
     sandbox.sh("ctx-pack p --query zzyzx --budget 1M").says(0, &["no file matches"]);
@@ -373,4 +373,47 @@ fn a_huge_pack_names_its_largest_parts() {
         .sh("ctx-pack p >/dev/null")
         .says(0, &["about 1.", "M tokens", "in p/data/ 1.", "p/shop/"]);
     sandbox.sh("ctx-pack p/shop >/dev/null").ok();
+}
+
+#[test]
+fn a_name_gives_its_definition_and_then_its_uses() {
+    let sandbox = project();
+    let user = "def pay(billing):\n    return billing.parse_invoice('1 EUR')\n";
+    sandbox.write("p/shop/api.py", format!("class Api:\n{}{user}", methods("far", 30)));
+    levels(&sandbox, "p/shop/billing.py:Billing.parse_invoice");
+    let alone = section(&sandbox, "p/shop/billing.py");
+    assert!(alone.starts_with("[EXCERPT]\nclass Billing:\n[lines 2-") && alone.contains(INVOICE));
+    assert!(!alone.contains("early") && !alone.contains("late"), "{alone}");
+    sandbox.sh("ctx-pack p/shop/billing.py:absent").fails(2, &["does not define absent"]);
+    for flags in ["p", "p --budget none", "p/shop/*.py --budget 400"] {
+        levels(&sandbox, &format!("{flags} --symbol Billing.parse_invoice"));
+        assert_eq!(names(&sandbox), ["p/shop/billing.py", "p/shop/api.py", "(tree)"], "{flags}");
+        assert!(section(&sandbox, "p/shop/billing.py").contains(INVOICE));
+        let uses = section(&sandbox, "p/shop/api.py");
+        assert!(uses.contains(user) && !uses.contains("far_1"), "{uses}");
+    }
+    sandbox.sh("ctx-pack p --symbol parse_inv").fails(1, &["parse_inv", "defines or uses"]);
+}
+
+#[test]
+fn a_second_round_pays_only_for_new_lines() {
+    let sandbox = project();
+    let old = String::from_utf8(sandbox.read("p/shop/billing.py")).unwrap();
+    for flags in ["", "--line-numbers", "--format json", "--format plain"] {
+        sandbox.write("p/shop/billing.py", &old);
+        sandbox.sh(&format!("ctx-pack -q p --ask '{QUESTION}' --budget 600 {flags} >first")).ok();
+        let new =
+            format!("# moved\n{}", old.replace("Invoice(amount)", "Invoice(amount, currency)"));
+        sandbox.write("p/shop/billing.py", new);
+        levels(&sandbox, &format!("p --ask '{QUESTION}' --budget 600 --seen first"));
+        let second = section(&sandbox, "p/shop/billing.py");
+        assert!(second.contains("-546 seen]\n"), "{flags}: {second}");
+        assert!(
+            second.contains("return Invoice(amount, currency)\n") && !second.contains("split()")
+        );
+        assert!(!names(&sandbox).contains(&"p/shop/money.py".into()), "{flags}");
+    }
+    let again = "ctx-pack p/README.md >first; ctx-pack p/README.md --seen first --format plain";
+    assert_eq!(sandbox.sh(again).ok(), "=== p/README.md ===\n[EXCERPT]\n[lines 1-3 seen]\n");
+    sandbox.sh("ctx-pack p --seen p/AUTHORS").fails(2, &["AUTHORS", "no pack"]);
 }

@@ -1,11 +1,12 @@
 //! A section on its way into a pack, with where it came from.
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use budget::{Kept, Lines};
 use bytes::Bytes;
 pub use document::Origin;
+use document::{Document, Language};
 use format::Mark;
 use sources::Change;
 
@@ -85,13 +86,27 @@ impl Item {
         is_file && self.section.mark.is_none()
     }
 
+    /// What tells its kind and its language: its file, or else the name that it was given.
+    pub fn path(&self) -> &Path {
+        let name = Path::new(self.section.place());
+        self.origin.path().filter(|path| path.extension().is_some()).unwrap_or(name)
+    }
+
+    pub fn language(&self) -> Language {
+        Language::of(&self.path().to_string_lossy(), self.section.text())
+    }
+
+    /// `path` starts at the project's top.
+    pub fn document(&self, path: &str) -> Document {
+        Document::new(path, self.bytes(), self.origin.clone())
+    }
+
+    fn bytes(&self) -> Bytes {
+        if let Body::Text(text) = &self.section.body { text.bytes.clone() } else { Bytes::new() }
+    }
+
     pub fn by_lines(&self, is_numbered: bool) -> Lines<Bytes> {
-        let text = if let Body::Text(text) = &self.section.body {
-            text.bytes.clone()
-        } else {
-            Bytes::new()
-        };
-        let mut lines = Lines::new(text);
+        let mut lines = Lines::new(self.bytes());
         (lines.is_numbered, lines.seen) = (is_numbered, self.seen.clone());
         lines
     }

@@ -14,6 +14,7 @@ mod pipeline;
 mod prepare;
 pub mod report;
 mod section;
+mod seen;
 mod split;
 mod summaries;
 pub mod survey;

@@ -10,6 +10,8 @@ use base::{Error, text};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Remedy {
     Redact,
+    /// See which definitions a file has.
+    Outline,
 }
 
 pub struct Notice {
@@ -65,7 +67,7 @@ pub enum Event {
         is_cut: bool,
     },
     /// An outline was asked for, and it goes in without one.
-    NoOutline(outline::NoOutline),
+    NoOutline(syntax::NoOutline),
     /// What shrinking had to say.
     Shrinking(String),
     /// No file has anything of the question.

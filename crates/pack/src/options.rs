@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 
 use base::{Identity, MaxBytes};
+use bytes::Bytes;
 use format::{Format, Reply};
 use sources::WalkOptions;
 pub use sources::Wanted;
@@ -51,6 +52,8 @@ pub struct Options {
     pub reply: Option<Reply>,
     /// The names whose definitions and uses are to fill the budget.
     pub symbols: Vec<String>,
+    /// Earlier packs, each with its name. The lines that they hold are left out.
+    pub seen: Vec<(OsString, Bytes)>,
     /// Order the files even with no budget and no question.
     pub rank: bool,
     /// The patterns of the sources that are given as outlines.

@@ -124,7 +124,8 @@ fn header<'a>(section: &Section, text: &'a [u8], counter: &mut dyn Count) -> Res
         }
         Some(Mark::Excerpt | Mark::Outline) => false,
         _ => {
-            let start = Reader::of_bytes(section.place(), &text[..text.len().min(1 << 16)]);
+            let start = text[..text.len().min(1 << 16)].to_str_lossy();
+            let start = Reader::of_bytes(section.place(), start.as_bytes());
             let how =
                 shrink::Options { name: Some(section.place().as_ref()), ..Default::default() };
             shrink::shrink(&how, start, &mut |_| Ok(()), counter)?.kind == shrink::Kind::Csv

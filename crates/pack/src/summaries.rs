@@ -16,7 +16,7 @@ pub fn summarise(wanted: &[Wanted], items: &[&Item], query: &Query) -> Vec<Summa
     let threads = parallel::cores().min(items.len());
     let mut scanners: Vec<Scanner> = (0..threads).map(|_| Scanner::new(query)).collect();
     parallel::map(items, &mut scanners, |item, scanner| {
-        scanner.scan(&top.path_to(item), item.section.text())
+        scanner.read(&item.document(&top.path_to(item)))
     })
 }
 

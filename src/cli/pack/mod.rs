@@ -1,6 +1,5 @@
 //! `ctx-pack`.
 
-mod argument_file;
 pub(super) mod flags;
 mod parts;
 mod relevance;
@@ -9,7 +8,7 @@ mod stats;
 pub(super) mod warnings;
 
 use std::any::Any;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -183,13 +182,10 @@ impl Tool for Pack {
             return Some("name its encoding with --input-encoding".into());
         }
         let words = match remedy.downcast_ref()? {
+            Remedy::Outline => "--outline '*' shows what it defines",
             Remedy::Redact => "--secrets redact replaces the secrets",
         };
         Some(words.into())
-    }
-
-    fn expand(arguments: &[&OsStr], command: &clap::Command) -> Result<Option<Vec<OsString>>> {
-        argument_file::expand(arguments, command)
     }
 
     fn prepare(&mut self, matches: &ArgMatches) -> Result<()> {
@@ -235,7 +231,8 @@ impl Tool for Pack {
         let in_json: Vec<_> = notices.iter().filter(|_| is_json).map(|it| it.to_string()).collect();
         warnings::tell(notices, self.quiet || is_json);
         let (mut pack, parts) = made?;
-        pack.inputs.files.extend(self.relevance.file());
+        pack.inputs.files.extend(self.relevance.files().chain(crate::cli::settings::files()));
+        pack.inputs.is_volatile |= self.relevance.reads_stream();
 
         if let (Some(path), Some(target)) = (&self.depfile, &self.output.output) {
             let rules = ::sources::depfile::rules(Path::new(target), &pack.inputs)?;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use base::system::fd;
 use base::{Error, Identity, MaxBytes, Result, Source};
+use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgGroup, ValueHint};
 use operand::Operand;
 use pack::{Options, Wanted};
@@ -33,6 +34,14 @@ pub struct RelevanceFlags {
     /// The same, with the question from FILE, or from stdin for -
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     query_file: Option<OsString>,
+
+    /// Give the definitions of NAME, such as Cart.total, and then its uses; may be repeated
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    symbol: Vec<String>,
+
+    /// Leave out the lines that this earlier pack held, unless they have changed; may be repeated
+    #[arg(long, value_name = "PACK", value_hint = ValueHint::FilePath)]
+    seen: Vec<OsString>,
 
     /// Tell the model to answer in this form, which ctx-unpack reads
     #[arg(long, value_enum, value_name = "FORM")]
@@ -103,7 +112,7 @@ impl RelevanceFlags {
     /// Whether the working directory is the default source, as it is for a search: unless stdin is
     /// a pipe or a file, and is not the question.
     pub fn ranks_here(&self) -> bool {
-        let ranks = self.rank || self.has_question();
+        let ranks = self.rank || self.has_question() || !self.symbol.is_empty();
         let is_question = self.path().and_then(|it| Source::descriptor_of(it)) == Some(0);
         let is_device = || {
             let stdin = fd::duplicate(0).and_then(|stdin| stdin.metadata());
@@ -112,9 +121,15 @@ impl RelevanceFlags {
         ranks && (is_question || is_device())
     }
 
-    /// The file of the question, on which the pack depends.
-    pub fn file(&self) -> Option<PathBuf> {
-        self.path().filter(|path| Source::descriptor_of(path).is_none()).map(PathBuf::from)
+    /// The question's file and the earlier packs, on which the pack depends.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let paths = self.path().into_iter().chain(&self.seen);
+        paths.filter(|path| Source::descriptor_of(path).is_none()).map(PathBuf::from)
+    }
+
+    /// Whether the question or an earlier pack comes from where make cannot look.
+    pub fn reads_stream(&self) -> bool {
+        self.files().count() < self.path().iter().count() + self.seen.len()
     }
 
     /// `options` with what these flags say. It reads the question.
@@ -133,7 +148,15 @@ impl RelevanceFlags {
             return Err(Error::new("the question is empty").advise("--rank needs none"));
         }
         options.outputs.extend(self.question_to_leave_out(wanted));
+        let read = |path: &OsString| {
+            Ok((
+                path.clone(),
+                Source::open(path, watcher())?.reader().text().whole(options.limit)?.into(),
+            ))
+        };
         Ok(Options {
+            seen: self.seen.iter().map(read).collect::<Result<_>>()?,
+            symbols: self.symbol.clone(),
             ask: self.ask.is_some() || self.ask_file.is_some(),
             reply: self.reply.map(|reply| match reply {
                 Reply::Edits => pack::Reply::Edits,
@@ -142,7 +165,9 @@ impl RelevanceFlags {
             }),
             budget: self.budget.and_then(|budget| budget.0),
             is_unlimited: options.is_unlimited || self.budget.is_some(),
+            // A name is looked for by ranking, whatever a settings file says.
             order: match self.order {
+                _ if !self.symbol.is_empty() => pack::Order::Relevance,
                 Order::Relevance => pack::Order::Relevance,
                 Order::Given => pack::Order::Given,
             },

@@ -5,19 +5,17 @@ use std::mem::discriminant;
 use base::{Count, Reader, Result};
 use bstr::ByteSlice;
 use budget::{Attempt, Kept, MARK_BYTES, Run, bytes_in};
+use document::{Language, Role};
 use format::Mark;
-use rank::{Query, Role, Scanner};
-use shrink::{Kind, Report, Warning};
+use rank::{Query, Scanner};
+use shrink::{Kind, Report, Secrets, Warning};
 
 use super::parts::{MOST_MISSES, Part, parts};
 use super::source::Source;
 use crate::item::{Item, Origin};
 use crate::notice::{Event, Notice};
-use crate::options::Options;
+use crate::options::{Options, Screen};
 use crate::section::Section;
-
-/// The endings of the files in a directory that are known to be data.
-const DATA: &str = "log csv tsv json jsonl ndjson geojson har ipynb html htm xhtml diff patch";
 
 pub struct Cutter<'a> {
     pub options: &'a Options,
@@ -62,6 +60,11 @@ impl<'a> Cutter<'a> {
         if self.may_be_data(source) {
             let (shrunk, report) = self.shrunk(source, None, None)?;
             source.kind.get_or_init(|| report.kind);
+            let shrunk = if source.is_data() && report.changed {
+                self.screened(source, shrunk)
+            } else {
+                shrunk
+            };
             // Shrinking must pay for the line that announces it.
             if source.is_data()
                 && report.changed
@@ -71,7 +74,7 @@ impl<'a> Cutter<'a> {
                 for warning in report.warnings {
                     self.tell(source, Event::Shrinking(warning.to_string()));
                 }
-                return Ok(self.screened(source, shrunk));
+                return Ok(shrunk);
             }
         }
         Ok(source.whole())
@@ -80,9 +83,8 @@ impl<'a> Cutter<'a> {
     /// Whether shrinking is to be tried. Unless that is asked for outright, the files are there to
     /// be worked on, so settings and templates keep their lines, as code does.
     fn may_be_data(&self, source: &Source) -> bool {
-        let ending = source.path().extension().unwrap_or_default();
         let is_template = || {
-            ending.as_encoded_bytes().contains_str("htm")
+            source.language == Language::Html
                 && ["{{", "{%", "<%"].iter().any(|mark| source.text().contains_str(mark))
         };
         let is_implied = || {
@@ -91,7 +93,9 @@ impl<'a> Cutter<'a> {
                 && source.role != Role::Config
                 && !is_template()
         };
-        (self.options.shrink || is_implied()) && source.is_verbatim() && source.language().is_none()
+        (self.options.shrink || is_implied())
+            && source.is_verbatim()
+            && !syntax::has_outlines(source.language)
     }
 
     /// It is too soon to look at the content of each source, so this goes by the ending.
@@ -162,7 +166,7 @@ impl<'a> Cutter<'a> {
             let tokens = (room / bytes_in(1)).saturating_sub(Mark::Shrunk.first_line().len() / 2);
             let (shrunk, report) = own.shrunk(source, kind, Some(tokens as u64))?;
             let has_fitted = tokens > 0 && !report.warnings.contains(&Warning::NothingFits);
-            Ok((has_fitted.then(|| own.screened(source, shrunk)), true))
+            Ok((has_fitted.then_some(shrunk), true))
         })
     }
 
@@ -173,14 +177,19 @@ impl<'a> Cutter<'a> {
         kind: Option<Kind>,
         budget: Option<u64>,
     ) -> Result<(Section, Report)> {
-        let (name, query) = (Some(source.path()), self.options.query.as_deref());
+        let (name, query) = (Some(source.item.path()), self.options.query.as_deref());
         let how = shrink::Options { kind, name, budget, query };
         let mut text = Mark::Shrunk.first_line().as_bytes().to_vec();
         let mut keep = |bytes: &[u8]| {
             text.extend_from_slice(bytes);
             Ok(())
         };
-        let input = Reader::of_bytes(source.item.section.place(), source.text());
+        // Under a budget a secret must go before it is cut in two. Without one, `screened` sees it.
+        let is_kept = budget.is_none() || self.options.screen == Screen::Off;
+        let secrets = if is_kept { Secrets::Keep } else { Secrets::Redact };
+        let own = source.text().to_str_lossy();
+        let reader = Reader::of_bytes(source.item.section.place(), own.as_bytes());
+        let input = shrink::Source { secrets, ..reader.into() };
         let report = shrink::shrink(&how, input, &mut keep, self.counter)?;
         Ok((source.item.section.marked(Mark::Shrunk, text), report))
     }
@@ -239,8 +248,8 @@ impl<'a> Cutter<'a> {
         if !source.spans.is_empty() {
             return (parts(source, &source.spans), true);
         }
-        let alone =
-            [Scanner::new(self.query).scan(&source.path().to_string_lossy(), source.text())];
+        let document = source.item.document(&source.item.path().to_string_lossy());
+        let alone = [Scanner::new(self.query).read(&document)];
         if let Some(matched) = rank::rank(self.query, &alone).pop() {
             return (parts(source, &matched.spans), true);
         }
@@ -262,6 +271,6 @@ impl<'a> Cutter<'a> {
 }
 
 fn has_ending_of_data(source: &Source) -> bool {
-    let ending = source.path().extension().unwrap_or_default();
-    DATA.split(' ').any(|known| ending.eq_ignore_ascii_case(known))
+    use Language::*;
+    matches!(source.language, Log | Csv | Json | JsonLines | Notebook | Html | Diff)
 }

@@ -5,6 +5,7 @@ mod order;
 mod parts;
 mod planner;
 mod source;
+mod symbol;
 #[cfg(test)]
 mod tests;
 
@@ -72,7 +73,7 @@ pub fn choose(
     let mut notices = Vec::new();
     let mut sources: Vec<Source> = items.into_iter().map(|it| Source::new(it, options)).collect();
     if options.ranks() {
-        order::order(&mut sources, wanted, options, &query, &mut notices);
+        order::order(&mut sources, wanted, options, &query, &mut notices)?;
     }
     if options.dedup {
         mark_repeats(&mut sources);
@@ -92,7 +93,8 @@ pub fn choose(
     notices.extend(unmatched.map(|event| Notice { name: Vec::new(), event }));
 
     let mut cutter = Cutter::new(options, &query, counter);
-    let draft = match options.budget {
+    // With no budget, a name still gives only its own lines.
+    let draft = match options.budget.or((!options.symbols.is_empty()).then_some(1 << 40)) {
         Some(budget) => Planner::new(&sources, closing, budget, &mut cutter)?.draft()?,
         None => {
             outline_all(sources.iter().filter(|source| source.is_outlined));

@@ -1,9 +1,11 @@
 //! The order of the sources, by a question, a change or the project's own shape.
 
+use base::Result;
 use budget::bytes_in;
 use rank::Query;
 
 use super::source::{Lead, Source, Standing};
+use super::symbol;
 use crate::item::Item;
 use crate::notice::{Event, Notice};
 use crate::options::{Options, Wanted};
@@ -17,7 +19,7 @@ pub fn order(
     options: &Options,
     query: &Query,
     notices: &mut Vec<Notice>,
-) {
+) -> Result<()> {
     // Any other source may quote the question, and would then set the scale for the files.
     let is_file = |it: &Source| it.item.origin.path().is_some() && it.has_text();
     let files: Vec<usize> = (0..sources.len()).filter(|&index| is_file(&sources[index])).collect();
@@ -28,15 +30,6 @@ pub fn order(
 
     let changed: Vec<usize> =
         (0..files.len()).filter(|&file| sources[files[file]].item.is_changed).collect();
-    for source in sources.iter_mut().filter(|it| it.item.is_changed && it.is_verbatim()) {
-        let count = source.lines().count();
-        let lead = |lines: &std::ops::RangeInclusive<usize>| Lead {
-            lines: lines.start().saturating_sub(1).min(count)..count.min(*lines.end()),
-            score: 0.0,
-            is_urgent: true,
-        };
-        source.leads = source.item.lines.iter().map(lead).collect();
-    }
     let relevant = match options.query {
         Some(_) => rank::rank(query, &summaries),
         None if changed.is_empty() => Vec::new(),
@@ -55,7 +48,8 @@ pub fn order(
         bytes += source.text().len();
     }
     let has_changes = wanted.iter().any(|it| matches!(it, Wanted::Changes(_)));
-    let takes_all = options.rank || options.query.is_some() || !has_changes;
+    let takes_all =
+        options.rank || options.query.is_some() || !has_changes && options.symbols.is_empty();
     // The rest need an order only if there may be room for them.
     if takes_all && options.budget.is_none_or(|budget| bytes < 64 * bytes_in(budget)) {
         for (place, ranked) in rank::overview(&summaries).into_iter().enumerate() {
@@ -64,12 +58,40 @@ pub fn order(
         }
     }
 
+    files.iter().zip(summaries).for_each(|(&index, it)| sources[index].summary = Some(it));
+
+    for source in sources.iter_mut().filter(|it| it.item.is_changed && it.is_verbatim()) {
+        let count = source.lines().count();
+        let lead = |lines: &std::ops::RangeInclusive<usize>| {
+            let lines = lines.start().saturating_sub(1).min(count)..count.min(*lines.end());
+            Lead {
+                lines: source.structure().part(lines).swap_remove(0),
+                score: 0.0,
+                is_urgent: true,
+            }
+        };
+        source.leads = source.item.lines.iter().map(lead).collect();
+    }
+    options.symbols.iter().try_for_each(|name| symbol::lead_to(name, sources))?;
+
     for (source, place) in sources.iter_mut().zip(places) {
+        // A name is looked for in named code as it is in a directory.
+        let is_searched =
+            !options.symbols.is_empty() && source.summary.is_some() && source.language.is_code();
+        if source.standing == Standing::Named && is_searched && source.is_verbatim() {
+            source.standing = Standing::Spare;
+        }
+        if !source.leads.is_empty() {
+            source.standing = source.standing.min(Standing::Relevant);
+        }
         if source.standing == Standing::Spare && !takes_all {
             source.standing = Standing::Unwanted;
         }
         source.place = if source.standing <= Standing::Changed { 0 } else { place };
     }
     // What is required keeps its place among the named.
-    sources.sort_by_cached_key(|it| (it.standing.max(Standing::Named), it.place));
+    let is_urgent =
+        |it: &Source| it.standing == Standing::Relevant && it.leads.iter().any(|it| it.is_urgent);
+    sources.sort_by_cached_key(|it| (it.standing.max(Standing::Named), !is_urgent(it), it.place));
+    Ok(())
 }

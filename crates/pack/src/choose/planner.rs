@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 
 use base::{Error, Kind, Result};
 use budget::{Attempt, Kept, Run, bytes_in, fair_share};
+use document::Role;
 use format::Mark;
 use format::names::TREE;
 use hashbrown::HashMap;
-use rank::Role;
 
 use super::cutter::Cutter;
 use super::parts::{MOST_MISSES, Steps};
@@ -344,6 +344,7 @@ impl<'a, 'c> Planner<'a, 'c> {
     fn add_piece(&mut self, index: usize, room: u64) -> Result<bool> {
         let source = &self.sources[index];
         let part = match source.standing {
+            _ if source.is_seen() => return Ok(true),
             Standing::Changed => return self.put_fullest(index, room),
             Standing::Relevant => f64::from(source.score).clamp(0.05, 0.33),
             _ if source.role == Role::Readme => 0.2,
@@ -377,7 +378,7 @@ impl<'a, 'c> Planner<'a, 'c> {
                 self.steps.deserves_outline(source)
                     && !self.forms.contains_key(index)
                     && (1..=largest * MOST_BYTES_PER_OUTLINED).contains(&source.text().len())
-                    && source.language().is_some()
+                    && syntax::has_outlines(source.language)
             })
             .take_while(|it| {
                 to_parse.checked_sub(it.1.text().len()).map(|left| to_parse = left).is_some()

@@ -6,10 +6,11 @@ use std::sync::OnceLock;
 use base::parallel;
 use budget::{Kept, Lines, Run};
 use bytes::Bytes;
+use document::{Language, Role};
 use format::{Mark, marks};
-use outline::{Language, NoOutline, Outliner};
-use rank::{Role, Span};
+use rank::{Span, Summary};
 use shrink::Kind;
+use syntax::{NoOutline, Structure};
 
 use crate::item::{Item, Origin};
 use crate::options::Options;
@@ -47,6 +48,9 @@ pub struct Source {
     /// Among the sources of its standing, the lowest comes first.
     pub place: usize,
     pub role: Role,
+    pub language: Language,
+    /// What ranking has found, if it is a file.
+    pub summary: Option<Summary>,
     /// Its share of the question's relevance, and how that is spread over all its lines.
     pub score: f32,
     pub spans: Vec<Span>,
@@ -60,6 +64,7 @@ pub struct Source {
     pub kind: OnceLock<Kind>,
     is_numbered: bool,
     lines: OnceLock<Lines<Bytes>>,
+    structure: OnceLock<Structure>,
     outline: OnceLock<Result<Kept, NoOutline>>,
 }
 
@@ -73,6 +78,8 @@ impl Source {
         };
         Self {
             is_numbered: options.line_numbers && item.takes_numbers(),
+            language: item.language(),
+            summary: None,
             item,
             standing,
             place: 0,
@@ -85,6 +92,7 @@ impl Source {
             fullest: OnceLock::new(),
             kind: OnceLock::new(),
             lines: OnceLock::new(),
+            structure: OnceLock::new(),
             outline: OnceLock::new(),
         }
     }
@@ -126,36 +134,21 @@ impl Source {
         Path::new(self.item.section.place())
     }
 
-    /// What tells its kind and its language.
-    pub fn path(&self) -> &Path {
-        self.item.origin.path().filter(|path| path.extension().is_some()).unwrap_or(self.name())
-    }
-
     pub fn lines(&self) -> &Lines<Bytes> {
         self.lines.get_or_init(|| self.item.by_lines(self.is_numbered))
     }
 
-    pub fn language(&self) -> Option<Language> {
-        Language::of(self.path(), self.text()).filter(|_| self.is_verbatim())
-    }
-
-    /// Whether indentation shows its functions.
-    pub fn is_code(&self) -> bool {
-        match self.language() {
-            Some(language) => language != Language::Markdown,
-            None => matches!(self.role, Role::Source | Role::Test | Role::Example),
-        }
+    /// As the line scanner finds it.
+    pub fn structure(&self) -> &Structure {
+        let scan = || self.structure.get_or_init(|| Structure::scan(self.language, self.text()));
+        self.summary.as_ref().map_or_else(scan, Summary::structure)
     }
 
     /// It is empty if the source declares nothing.
     pub fn outline(&self) -> Result<&Kept, NoOutline> {
-        self.outline_by(&mut None)
-    }
-
-    fn outline_by(&self, outliner: &mut Option<Outliner>) -> Result<&Kept, NoOutline> {
         let outline = self.outline.get_or_init(|| {
-            let language = self.language().ok_or(NoOutline::UnknownLanguage)?;
-            Ok(Kept::of(&outliner.get_or_insert_default().outline_as(language, self.text())?.lines))
+            let language = if self.is_verbatim() { self.language } else { Language::Unknown };
+            Ok(Kept::of(&Structure::parse(language, self.text())?.outline))
         });
         outline.as_ref().map_err(|why| *why)
     }
@@ -172,6 +165,11 @@ impl Source {
     pub fn marker(&self) -> Section {
         let own = &self.item.section;
         if own.is_skipped() { own.clone() } else { own.skipped(OVER_BUDGET) }
+    }
+
+    /// Whether earlier packs held all of it.
+    pub fn is_seen(&self) -> bool {
+        !self.item.seen.is_empty() && self.item.seen.missing(self.all_lines()).next().is_none()
     }
 
     pub fn all_lines(&self) -> Run {
@@ -201,6 +199,5 @@ impl Source {
 pub fn outline_all<'a>(sources: impl Iterator<Item = &'a Source>) {
     let unknown: Vec<&Source> = sources.filter(|it| it.outline.get().is_none()).collect();
     let threads = if unknown.len() > 1 { parallel::cores() } else { 1 };
-    let mut outliners: Vec<Option<Outliner>> = (0..threads).map(|_| None).collect();
-    parallel::map(&unknown, &mut outliners, |source, outliner| _ = source.outline_by(outliner));
+    parallel::map(&unknown, &mut vec![(); threads], |source, ()| _ = source.outline());
 }

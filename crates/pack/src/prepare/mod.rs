@@ -86,6 +86,7 @@ impl<'a> Preparer<'a> {
         let largest_to_cut = if is_found { LARGEST_FOUND_TO_CUT } else { self.limit / 2 };
         self.too_large.is_some_and(|too_large| size >= too_large)
             && item.lines.is_empty()
+            && item.symbols.is_empty()
             && (!(self.cuts || item.is_changed) || size > largest_to_cut)
             && !self.converter.is_some_and(|converter| converter.takes(item, start))
     }

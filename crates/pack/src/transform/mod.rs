@@ -10,11 +10,13 @@ use budget::{Kept, Run};
 use format::{Mark, names};
 use hashbrown::{HashMap, HashSet};
 use sources::Globs;
+use syntax::Structure;
 
 use crate::item::{Gathered, Item};
-use crate::notice::Event;
+use crate::notice::{Event, Remedy};
 use crate::options::Options;
 use crate::prepare::Preparer;
+use crate::seen::Seen;
 
 /// Each item gets a name of its own, and its text as it is to be written.
 pub fn transform(
@@ -25,11 +27,13 @@ pub fn transform(
     counter: &mut dyn Count,
 ) -> Result<Vec<Item>> {
     let mut changed_lines = patch::ChangedLines::new();
+    let seen = Seen::new(&options.seen)?;
     let finish = |gathered: Gathered| match gathered {
         Gathered::One(mut item) => {
             refuse_unreadable(&mut item, options)?;
             let mut converter = preparer.converter;
-            if !item.lines.is_empty() {
+            item.seen = seen.lines_of(&item.section.name, item.section.text());
+            if !item.lines.is_empty() || !item.symbols.is_empty() {
                 keep_lines(&mut item, options.line_numbers)?;
                 // Some lines of JSON are not JSON, which only matters if a key is to be held back.
                 converter = converter.filter(|converter| converter.strips());
@@ -59,7 +63,7 @@ fn refuse_unreadable(item: &mut Item, options: &Options) -> Result<()> {
     }
 }
 
-/// Keeps only `item.lines`. A range may run past the end, but not start there.
+/// Keeps only `item.lines` and `item.symbols`. A range may run past the end, but not start there.
 fn keep_lines(item: &mut Item, line_numbers: bool) -> Result<()> {
     let (wanted, lines) = (std::mem::take(&mut item.lines), item.by_lines(line_numbers));
     if item.text().is_none() {
@@ -70,8 +74,21 @@ fn keep_lines(item: &mut Item, line_numbers: bool) -> Result<()> {
         let cause = format!("there is no line {}, as it has {has}", past.start());
         return Err(Error::at(item.section.place(), cause));
     }
-    let runs: Vec<Run> =
+    let mut runs: Vec<Run> =
         wanted.iter().map(|it| it.start() - 1..lines.count().min(*it.end())).collect();
+    let parse = || Structure::of(item.language(), item.section.text());
+    let structure = (!item.symbols.is_empty()).then(parse).unwrap_or_default();
+    for symbol in &item.symbols {
+        let found = structure.find(symbol);
+        if found.is_empty() {
+            let error = Error::at(item.section.place(), format!("it does not define {symbol}"));
+            return Err(error.suggest(Remedy::Outline));
+        }
+        for definition in found {
+            runs.push(definition.lines.clone());
+            runs.extend(structure.ancestry(definition).map(|outer| outer.signature.clone()));
+        }
+    }
     if let Some(text) = lines.write(&Kept::of(&runs), Mark::Excerpt) {
         item.section = item.section.marked(Mark::Excerpt, text);
     }
