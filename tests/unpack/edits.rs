@@ -257,6 +257,7 @@ fn fences_dividers_and_headers_within_an_edit_are_text() {
         edited("a.sql", "x\n-- a\ny\n", "--- a/a.sql\n+++ b/a.sql\n@@\n x\n--- a\n+++ b\n y\n"),
         b"x\n++ b\ny\n"
     );
+    assert_eq!(edited("a", "a\n\t\nb\n", "--- a/a\n+++ b/a\n@@\n a\n\t\n-b\n"), b"a\n\t\n");
     let patch = "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n";
     assert_eq!(
         edited("fix.patch", "", &format!("See:\n\n**fix.patch**\n```diff\n{patch}```\n")),

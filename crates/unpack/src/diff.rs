@@ -173,7 +173,8 @@ pub fn take_hunks(opening: Line, lines: &mut Lines, setting: Setting) -> Result<
             let has_hunk = || ahead.clone().nth(1).is_none_or(|it| it.text.starts_with(b"@@"));
             text.starts_with(GIT) || is_header(text, ahead) && (open.is_unused() || has_hunk())
         };
-        let is_unsigned = !matches!(text, [] | [b'\r'] | [b' ' | b'-' | b'+' | b'\\', ..]);
+        let is_unsigned =
+            !line.text.is_empty() && !matches!(text, [b' ' | b'-' | b'+' | b'\\', ..]);
         if setting == Setting::Codex && text.trim_ascii_end() == b"*** End of File" {
             open.hunk.is_at_end = true;
         } else if setting == Setting::Codex && text.starts_with(b"*** ") {
