@@ -1,6 +1,7 @@
 //! Tells whether a question asks for docs, tests or configuration rather than source.
 
 use document::Role;
+use syntax::words::is_stop_word;
 
 /// How plainly each kind of file is asked for, from 0 to 1.
 #[derive(Debug, Default)]
@@ -8,6 +9,8 @@ pub(crate) struct Intent {
     asked: Vec<(Role, f32)>,
     /// It is an issue, a log or a diff, rather than a sentence or two.
     pub is_report: bool,
+    /// It asks about a subject, rather than telling of a fault or a wish.
+    pub is_plain: bool,
 }
 
 /// For each role, the words that ask for it, and those that may only be the subject of a bug.
@@ -19,8 +22,8 @@ const WORDS: [(Role, &str, &str); 6] = [
     ),
     (
         Role::Test,
-        "tested flaky 测试 測試 テスト 테스트 тест",
-        "test tests spec specs fixture fixtures coverage",
+        "tested 测试 測試 テスト 테스트 тест",
+        "flaky test tests spec specs fixture fixtures coverage",
     ),
     (
         Role::Config,
@@ -34,6 +37,17 @@ const WORDS: [(Role, &str, &str); 6] = [
 
 const QUESTION_WORDS: &str =
     "where which what how who is are show find list add write update fix improve";
+
+const COMPLAINTS: &str = "bug bugs crash crashes error fail fails failed failing failure wrong \
+    incorrect incorrectly broken breaks not cannot should raises raised throws regression missing \
+    unexpected ignores ignored when add allow remove fix make please";
+
+/// These may follow the name of a kind of file: "test cases", "config file".
+const AFTER_KINDS: &str = "file files case cases suite page pages fails failing covers checks says";
+
+fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|it| it == word)
+}
 
 impl Intent {
     pub fn of(title: &str, body: &str) -> Self {
@@ -52,19 +66,41 @@ impl Intent {
         };
         let is_request = title.trim_end().ends_with('?') || position(QUESTION_WORDS) == Some(0);
         let is_report = body.trim().len() > 120;
-        let strength = |sure: &str, likely: &str| match (position(sure), position(likely)) {
-            // A report of a fault in the code may well mention the docs or CI.
-            (Some(1..), _) if is_report && !is_request => Some(0.8),
-            (Some(_), _) => Some(1.0),
-            (None, Some(_)) if is_report => Some(0.3),
-            (None, Some(at)) => {
-                Some(if is_request || at == 0 || words.len() <= 5 { 1.0 } else { 0.6 })
+        let word = |at: usize| words.get(at).copied().unwrap_or_default();
+        let likely_strength = |role: Role, at: usize| {
+            let (before, after) = (word(at.wrapping_sub(1)), word(at + 1));
+            let is_plural = word(at).ends_with('s');
+            // In "the test client" and "dependency injection", the word only describes another.
+            let describes = !is_plural
+                && !after.is_empty()
+                && !is_stop_word(after)
+                && !is_among(AFTER_KINDS, after);
+            // "How is SSL configured" asks how code works, but "how do the tests start" does not.
+            let asks_how =
+                word(0) == "how" && !(is_plural && matches!(before, "the" | "our" | "my"));
+            match role {
+                _ if is_report => 0.3,
+                _ if matches!(before, "which" | "what") => 1.0,
+                _ if describes || asks_how => 0.3,
+                _ if is_request || at == 0 || words.len() <= 2 => 1.0,
+                // Much of any program's source is about its configuration.
+                Role::Config => 0.5,
+                _ if words.len() <= 5 => 1.0,
+                _ => 0.6,
             }
-            (None, None) => None,
+        };
+        let strength = |role, sure: &str, likely: &str| match position(sure) {
+            // A report of a fault in the code may well mention the docs or CI.
+            Some(1..) if is_report && !is_request => Some(0.8),
+            Some(_) => Some(1.0),
+            None => {
+                let places = (0..words.len()).filter(|&at| is_among(likely, words[at]));
+                places.map(|at| likely_strength(role, at)).reduce(f32::max)
+            }
         };
         let mut asked: Vec<_> = WORDS
             .iter()
-            .filter_map(|&(role, sure, likely)| Some((role, strength(sure, likely)?)))
+            .filter_map(|&(role, sure, likely)| Some((role, strength(role, sure, likely)?)))
             .collect();
         if !is_report
             && matches!(
@@ -74,7 +110,9 @@ impl Intent {
         {
             asked.push((Role::Docs, 0.8));
         }
-        Self { asked, is_report }
+        let is_complaint = words.iter().any(|it| is_among(COMPLAINTS, it) || it.ends_with("n't"));
+        let is_plain = !is_report && (!is_complaint || is_among("how where what which", word(0)));
+        Self { asked, is_report, is_plain }
     }
 
     pub fn asks_for(&self, role: Role) -> f32 {

@@ -43,6 +43,7 @@ mod signals;
 mod spans;
 mod spread;
 mod stems;
+mod subject;
 
 pub use document::Role;
 pub use overview::overview;

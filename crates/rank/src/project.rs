@@ -18,7 +18,7 @@ pub(crate) struct Project<'a> {
     /// For each term, how many source files have it.
     pub sources_with: Vec<f32>,
     /// For each term, its share of the title's words, by their rarity.
-    title_shares: Vec<f32>,
+    pub title_shares: Vec<f32>,
     pub symbols: Symbols<'a>,
     pub pointed: Vec<Pointed>,
     pub links: Links<'a>,

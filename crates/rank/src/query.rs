@@ -15,6 +15,19 @@ use syntax::words::{STOP_WORDS, is_stop_word, words};
 /// The longest question, in bytes.
 pub const MAX_QUERY_BYTES: usize = 4 << 20;
 
+/// In "how does it handle X", these say nothing of X.
+const FILLERS: &[&str] = &[
+    "handle",
+    "handles",
+    "handled",
+    "implemented",
+    "implements",
+    "implementation",
+    "work",
+    "works",
+    "internals",
+];
+
 /// The question is longer than [`MAX_QUERY_BYTES`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct QueryTooLong {
@@ -86,6 +99,10 @@ pub struct Query {
     pub(crate) mentions: Vec<Mention>,
     /// In lower case, to be looked for inside the names of files.
     pub(crate) long_title_words: Vec<String>,
+    /// The stems of the files' names that the title may spell out.
+    pub(crate) spellings: Vec<u64>,
+    /// The title is a single word.
+    pub(crate) is_one_name: bool,
     pub(crate) intent: Intent,
     pub(crate) prefixes: Prefixes,
 }
@@ -135,6 +152,8 @@ impl Query {
         let long_words = reader.query.symbols.iter().filter(|symbol| symbol.text.len() >= 4);
         reader.query.long_title_words =
             long_words.map(|symbol| symbol.text.to_ascii_lowercase()).collect();
+        reader.query.spellings = spellings(&reader.query.symbols);
+        reader.query.is_one_name = reader.query.symbols.len() == 1;
         mentions::read(title, "", true, &mut reader.query.mentions);
         let (mut lines, mut fenced, mut read) = (body.lines().peekable(), false, 0);
         while let Some(line) = lines.next() {
@@ -154,6 +173,17 @@ impl Query {
         }
         Ok(reader.query)
     }
+}
+
+/// The stems of the names that the words of a title may spell.
+fn spellings(words: &[Symbol]) -> Vec<u64> {
+    let names = words.iter().filter(|word| word.is_code).map(|word| word.text.to_string());
+    let runs = || (2..=3).flat_map(|length| words.windows(length));
+    let joined = runs().map(|run| run.iter().map(|word| &*word.text).collect());
+    let is_capital = |word: &Symbol| word.text.starts_with(char::is_uppercase);
+    let initials = runs().filter(|run| run.iter().all(is_capital));
+    let initials = initials.map(|run| run.iter().filter_map(|it| it.text.chars().next()).collect());
+    names.chain(joined).chain(initials).map(|name: String| stem(name.as_bytes())).collect()
 }
 
 fn looks_like_code(line: &str) -> bool {
@@ -195,6 +225,8 @@ impl Reader {
             let (pair, triple) = self.phrase.next(first, last);
             // "notes" has the stem of "not", so the spelling decides.
             let is_stop = self.stop_words.contains(&first) && is_stop_word(&line[start..end]);
+            let is_stop =
+                is_stop || !self.query.intent.is_report && FILLERS.contains(&&line[start..end]);
             self.stopped = self.stopped << 1 & 0b111 | u8::from(is_stop);
 
             let Self { query, stop_words, stopped, .. } = self;

@@ -10,6 +10,7 @@ use crate::scale::Scale;
 use crate::scan::Summary;
 use crate::spans::BestChunks;
 use crate::stems::stem;
+use crate::subject;
 use document::Role;
 use document::paths::module_name;
 use syntax::Kind;
@@ -112,6 +113,7 @@ pub(crate) fn odds(project: &Project, all: &[Signals]) -> Vec<f32> {
             + 0.15 * pointed.module
             + 1.35 * pointed.frame
             + 0.17 * (project.importers[file] as f32).ln_1p()
+            + subject::odds(project, project.files[file])
             + prior(project, file)
     });
     odds.collect()

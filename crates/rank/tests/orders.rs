@@ -77,6 +77,35 @@ fn each_question_finds_its_kind_of_file() {
 }
 
 #[test]
+fn a_word_that_only_describes_asks_for_no_kind_of_file() {
+    let files = [
+        ("configure.ac", "AC_CHECK_LIB(ssl) # Configures SSL.\n"),
+        ("lib/client.py", "class TestClient:\n    def get(self):\n        pass\n"),
+        ("lib/connection.c", "void configure_ssl(Connection *c) {\n}\n"),
+        ("tests/test_client.py", "def test_client_works():\n    TestClient().get()\n"),
+    ];
+    for (question, expected) in [
+        ("How does the test client work", "lib/client.py"),
+        ("how is SSL configured on a connection", "lib/connection.c"),
+        ("tests of the client", "tests/test_client.py"),
+    ] {
+        assert_eq!(paths(&ask(question, &files), &files)[0], expected, "{question}");
+    }
+}
+
+#[test]
+fn a_plain_question_finds_the_file_that_is_named_after_its_subject() {
+    let code = "def sign(user):\n    pass\n";
+    for (question, other, expected) in [
+        ("authentication of a user", "lib/all.py", "lib/auth.py"),
+        ("user in Template Haskell", "lib/AB.py", "lib/TH.py"),
+    ] {
+        let files = [(other, code), (expected, code)];
+        assert_eq!(paths(&ask(question, &files), &files)[0], expected, "{question}");
+    }
+}
+
+#[test]
 fn a_symbol_or_a_message_finds_its_function() {
     let order = ask("evict_oldest is slow", PROJECT);
     assert_eq!(best_lines(&order[0]), (3, 7));
