@@ -4,21 +4,6 @@
 //! A [`Scanner`] reduces each file to a [`Summary`], on any number of threads. [`rank`] then orders
 //! the files that match, [`overview`] orders all files when there is no question, and [`related`]
 //! orders the files around a change.
-//!
-//! ```
-//! use ctxpipe_rank::{Query, Scanner, rank};
-//!
-//! let query = Query::new("Why does parsing a header fail?")?;
-//! let mut scanner = Scanner::new(&query);
-//! let files = [
-//!     scanner.scan("src/body.rs", b"fn read_body() {}\n"),
-//!     scanner.scan("src/head.rs", b"fn parse_headers() {}\n"),
-//! ];
-//! let best = &rank(&query, &files)[0];
-//! assert_eq!(files[best.file].path(), "src/head.rs");
-//! assert_eq!(best.spans[0].lines, 1..=1);
-//! # Ok::<(), ctxpipe_rank::QueryTooLong>(())
-//! ```
 
 mod bm25;
 mod form;
@@ -36,7 +21,6 @@ mod rank;
 mod ranked;
 mod reasons;
 mod related;
-mod scale;
 mod scan;
 mod sieve;
 mod signals;

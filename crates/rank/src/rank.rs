@@ -1,11 +1,10 @@
 //! Orders files by their relevance to a question.
 
 use crate::bm25::{PARTS, greater};
-use crate::project::Project;
+use crate::project::{Project, Scale};
 use crate::query::Query;
 use crate::ranked::{Ranked, in_path_order, softmax};
 use crate::reasons::reasons;
-use crate::scale::Scale;
 use crate::scan::Summary;
 use crate::signals::{self, Signals};
 use crate::spans::{BestChunks, chunk_odds, chunk_scores};

@@ -181,17 +181,9 @@ impl<'q> Scanner<'q> {
         Self { query, lookup: Lookup::new(query), tally, hits: Vec::new(), uses: Vec::new() }
     }
 
-    pub fn scan(&mut self, path: &str, content: &[u8]) -> Summary {
-        let path = path.trim_start_matches("./");
-        self.summary(path, content, Language::of(path, content), Role::of(path, content))
-    }
-
     /// A document with no text is ranked by its path alone.
     pub fn read(&mut self, document: &Document) -> Summary {
-        self.summary(&document.path, &document.text, document.language, document.role)
-    }
-
-    fn summary(&mut self, path: &str, content: &[u8], language: Language, role: Role) -> Summary {
+        let Document { ref path, text: ref content, language, role, .. } = *document;
         let structure = Structure::scan(language, content);
         self.hits.clear();
         self.uses.clear();
@@ -226,7 +218,7 @@ impl<'q> Scanner<'q> {
         let path_hits =
             self.count(if language.is_code() { module_path(path) } else { path }.as_bytes(), false);
         Summary {
-            path: path.into(),
+            path: path.as_str().into(),
             role,
             language,
             bytes: content.len(),

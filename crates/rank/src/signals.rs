@@ -4,9 +4,8 @@
 //! bug reports on Django, SymPy and Sphinx, from SWE-bench, and then rounded.
 
 use crate::bm25::{Scores, dot};
-use crate::project::Project;
+use crate::project::{Project, Scale};
 use crate::query::Shape;
-use crate::scale::Scale;
 use crate::scan::Summary;
 use crate::spans::BestChunks;
 use crate::stems::stem;

@@ -3,8 +3,7 @@
 //! The weights are log-odds, fitted like those of files, to the lines that the fixes changed.
 
 use crate::bm25::{PARTS, Scores, dot};
-use crate::project::Project;
-use crate::scale::Scale;
+use crate::project::{Project, Scale};
 use crate::stems::hash;
 use document::Role;
 use syntax::Kind;

@@ -4,9 +4,8 @@
 use hashbrown::HashMap;
 
 use crate::bm25::PARTS;
-use crate::project::Project;
+use crate::project::{Project, Scale};
 use crate::ranked::{Reason, softmax};
-use crate::scale::Scale;
 use crate::spans::chunk_odds;
 use crate::stems::{for_each_part, stem};
 use document::Role;

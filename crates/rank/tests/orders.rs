@@ -3,6 +3,7 @@
 use ctxpipe_rank::{
     MAX_QUERY_BYTES, Query, Ranked, Reason, Scanner, Summary, overview, rank, related,
 };
+use document::{Document, Origin};
 
 type Files<'a> = [(&'a str, &'a str)];
 
@@ -38,7 +39,9 @@ const PROJECT: &Files = &[
 
 fn scan(query: &Query, files: &Files) -> Vec<Summary> {
     let mut scanner = Scanner::new(query);
-    files.iter().map(|(path, content)| scanner.scan(path, content.as_bytes())).collect()
+    let document =
+        |(path, text): &(&str, &str)| Document::new(path, text.to_string(), Origin::Stream);
+    files.iter().map(|file| scanner.read(&document(file))).collect()
 }
 
 fn ask(question: &str, files: &Files) -> Vec<Ranked> {
