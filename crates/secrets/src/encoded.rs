@@ -87,7 +87,7 @@ fn unwrapped(content: &[u8], mut line: Range<usize>) -> (Vec<u8>, usize) {
     (digits, line.end)
 }
 
-fn decoded(mut digits: Vec<u8>) -> Option<Vec<u8>> {
+pub fn decoded(mut digits: Vec<u8>) -> Option<Vec<u8>> {
     // Zeros complete the last group, so that a run that was cut short is read too.
     digits.resize(digits.len().next_multiple_of(4), b'A');
     STANDARD_NO_PAD.decode(digits).ok()

@@ -5,6 +5,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use crate::files::after_quotes;
+use crate::redact::MARK;
 use crate::secret::{Secret, is_url_safe, line_before, run, window};
 
 /// The values of `key` in JSON, YAML, XML, settings and code. Nothing, if it also stands where its
@@ -61,7 +62,8 @@ pub fn values(text: &[u8], key: &str) -> Option<Vec<Secret>> {
             _ => continue,
         };
         done = span.end;
-        found.extend((!span.is_empty()).then_some(Secret { kind: "a value", span }));
+        let is_hidden = text[span.clone()].starts_with(MARK.as_bytes()) && text[span.clone()].trim_ascii_end().ends_with(b"value]");
+        found.extend((!span.is_empty() && !is_hidden).then_some(Secret { kind: "a value", span }));
     }
     Some(found)
 }

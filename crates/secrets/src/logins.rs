@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use crate::secret::{Secret, Words, is_one_of, is_url_safe, run, window};
+use crate::secret::{Secret, Words, is_base64, is_one_of, is_url_safe, run, window};
 use crate::values;
 
 const LONGEST_AUTHORITY: usize = 4096;
@@ -50,12 +50,22 @@ pub fn url(text: &[u8], _start: usize, end: usize, found: &mut Vec<Secret>) -> u
     let rest = window(text, end, LONGEST_AUTHORITY);
     let authority = &rest
         [..run(rest, |byte| byte > b' ' && !matches!(byte, b'/' | b'"' | b'\'' | b'`' | b'\\'))];
+    // A generated password may have a slash that nobody escaped.
+    let authority = match authority.split_once_str(":") {
+        Some((user, head)) if !authority.contains(&b'@') && !head.iter().all(u8::is_ascii_digit) => {
+            let more = &rest[user.len() + 1..];
+            let password = &more[..run(window(more, 0, 128), |it| is_base64(it) || it == b'=')];
+            let has_slash = more[password.len()..].starts_with(b"@") && values::is_random(password);
+            if has_slash { window(rest, 0, user.len() + password.len() + 3) } else { authority }
+        }
+        _ => authority,
+    };
     if let Some((login, host)) = authority.rsplit_once_str("@") {
         let (user, password) = login.split_once_str(":").unwrap_or((login, b""));
         if is_secret(user, password, host) {
             let start = end + user.len() + 1;
             found.push(Secret { kind: "a password in a URL", span: start..start + password.len() });
-        } else if user.len() >= 20
+        } else if user.len() >= 20 && (text[..end].ends_with(b"ps://") || text[..end].ends_with(b"tp://"))
             && user.iter().all(|&it| is_url_safe(it))
             && values::is_random(user)
         {
@@ -75,6 +85,7 @@ fn is_secret(user: &[u8], password: &[u8], host: &[u8]) -> bool {
     is_login
         && password.len() >= 4
         && password != user
+        && !(digits == password.len() && values::is_sequence(password))
         && !values::is_gap(password)
         && !is_stock(password, is_sample_host(host))
 }
@@ -141,11 +152,16 @@ pub fn curl(text: &[u8], _start: usize, end: usize, found: &mut Vec<Secret>) -> 
     end - 1
 }
 
-/// With `-b`, the last word is the password.
-pub fn htpasswd(text: &[u8], _start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
+/// The last word of `htpasswd -b …` and of RabbitMQ's commands for users.
+pub fn last_word(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
     let rest = window(text, end, LONGEST_COMMAND);
     let command = rest[..run(rest, |byte| !b"\n|>;&".contains(&byte))].trim_ascii_end();
-    if command.split_str(" -").any(|flags| flags[..run(flags, |it| it != b' ')].contains(&b'b'))
+    let has_b = |flags: &[u8]| flags[..run(flags, |it| it != b' ')].contains(&b'b');
+    let takes_one = match text[start] {
+        b'h' => command.split_str(" -").any(has_b),
+        _ => text[..start].ends_with(b"ctl "),
+    };
+    if takes_one
         && let Some(last) = command.rfind_byte(b' ')
     {
         add(text, word(text, end + last + 1), found);
@@ -154,7 +170,9 @@ pub fn htpasswd(text: &[u8], _start: usize, end: usize, found: &mut Vec<Secret>)
 }
 
 fn after_flag(text: &[u8], flag: &[u8], end: usize, found: &mut Vec<Secret>) {
-    let gap = run(window(text, end, 8), |byte| byte == b' ' || byte == b'=');
+    // In a list of arguments, the flag's own quote comes first.
+    let listed = if matches!(text[end..], [b'"' | b'\'', b',', ..]) { 2 } else { 0 };
+    let gap = listed + run(window(text, end + listed, 8), |byte| byte == b' ' || byte == b'=');
     let is_joined = gap == 0 && flag.len() == 2;
     let argument = word(text, end + gap);
     let is_flag =
@@ -199,7 +217,7 @@ fn after_flag(text: &[u8], flag: &[u8], end: usize, found: &mut Vec<Secret>) {
 pub fn piped(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
     let pipe = start - command_before(text, start).len();
     // `set -x` prints each command of a pipeline on a line of its own.
-    if text[..pipe].ends_with(b"|") || pipe > 0 && text[pipe] == b'+' {
+    if text[..pipe].ends_with(b"|") || pipe > 0 && text[pipe..start].contains_str("+ ") {
         let source = command_before(text, pipe - 1);
         if let Some(echo) = source.rfind("echo ").or(source.rfind("printf ")) {
             let last = source.trim_ascii_end().rfind_byte(b' ').unwrap_or(echo) + 1;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
+use crate::encoded;
 use crate::secret::{Kind, Secret, is_one_of, is_url_safe, line_before, list, run, window};
 use crate::values::{self, has_both_cases, is_chosen, is_random, words};
 
@@ -31,6 +32,14 @@ const ABOUT: &str = "id ids name names url uri path file dir hash hashed digest 
 /// Words in the name of a call that takes a setting's name and its value.
 const SETTERS: &str = "put set setdefault setenv putenv add append insert define env getenv get fetch \
     header property param option config with string var default value of entry pair";
+
+/// Vendors whose keys have no prefix. Their name serves as the word `key` does.
+const VENDORS: &str = "adafruit airtable algolia algoliasearch asana beamer bitbucket bittrex meraki \
+    cloudflare codecov cohere coinbase confluent contentful datadog discord droneci dropbox etsy \
+    facebook fastly finicity finnhub flickr freshbooks gitter gocardless heroku hubspot intercom \
+    jfrog artifactory kraken kucoin launchdarkly linkedin looker mailchimp mailgun mattermost \
+    messagebird mistral netlify newrelic nytimes okta pagerduty plaid postmark rapidapi sendbird \
+    snyk squarespace sumologic twilio twitch twitter vercel zendesk";
 
 /// What a name says of its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,6 +115,20 @@ pub fn read(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> u
     to.max(start + 1)
 }
 
+/// The end of this long run, if it is random and is given to a vendor's name or client.
+pub fn after_vendor(text: &[u8], run: Range<usize>) -> Option<Secret> {
+    let length = text[run.clone()].iter().rev().take_while(|&&it| is_url_safe(it)).count();
+    let span = Some(run.end - length..run.end).filter(|span| (20..=128).contains(&span.len()))?;
+    let mut before = line_before(text, span.start, 64).trim_end_with(|it| "\"' ".contains(it));
+    if before.ends_with(b",") {
+        before = &before[..=before.rfind_byte(b'(')?];
+    }
+    before.last().filter(|it| b"=:(".contains(it))?;
+    let is_filler = |word: &&[u8]| is_one_of(word, list!("client api sdk init initialize new v"));
+    let is_key = is_one_of(words(before).filter(|it| !is_filler(it)).last()?, list!(VENDORS));
+    (is_key && is_random(&text[span.clone()])).then_some(Secret { kind: "a key", span })
+}
+
 /// Turns most names in code and prose away before they are taken apart.
 fn may_have_value(after: &[u8]) -> bool {
     let has_string = || {
@@ -128,7 +151,7 @@ fn may_have_value(after: &[u8]) -> bool {
         ] => true,
         [b' ', b'i', b's', b' ' | b':', ..] => true,
         [b' ', rest @ ..] => is_value(rest) || has_string(),
-        [b',', next, ..] => *next == b'P',
+        [b',', rest @ ..] => rest.starts_with(b"Param") || rest.starts_with(b" value:"),
         [next, ..] => b"=:\"'`\\><%[\t\r\n".contains(next),
         [] => false,
     }
@@ -178,9 +201,11 @@ fn class(name: &[u8], before: Option<u8>, after: Option<u8>) -> Option<Class> {
     } else if last == b"cookie" {
         Class::Cookies
     } else if is_one_of(last, list!("bearer sessionid jsessionid phpsessid salt"))
-        || name.ends_with(b"sonar.login")
+        || name.ends_with(b"sonar.login") || name.ends_with(b"_PAT") || name.ends_with(b"CONTRIBSYS__COM")
     {
         TOKEN
+    } else if name == b"code" {
+        is_query.then_some(Class::Perhaps)?
     } else if is_one_of(last, list!("sig signature")) {
         is_query.then_some(Class::Key("a URL's signature"))?
     } else {
@@ -265,6 +290,9 @@ impl<'a> Place<'a> {
             [b',', ..] if is_quoted => {
                 // In `define("DB_PASSWORD", "x")` the name is no item of a list.
                 let before = text[..self.name.start].trim_end_with(|it| "\"'\\ ".contains(it));
+                if is_flag && text[self.past(at + 1, b" ")..].starts_with(b"default=") {
+                    return self.field(at, ")");
+                }
                 let is_first = matches!(before, [.., last, b'('] if last.is_ascii_alphanumeric());
                 let tie =
                     if is_first && self.is_in_capitals() { Tie::Assigned } else { Tie::Loose };
@@ -276,7 +304,7 @@ impl<'a> Place<'a> {
                 }
             }
             [b'}' | b'\r' | b'\n', ..] if is_quoted => self.earlier_value(),
-            [b'{', ..] if is_quoted => self.terraform(at),
+            [b'{', ..] if is_quoted => self.field(at, "\n}"),
             [b'i', b's', b' ' | b':', ..] if !is_quoted => self.value(at + 3, Tie::Loose),
             _ if at > closed => match self.past_type(at) {
                 Some(at) => self.value(at, Tie::Assigned),
@@ -290,7 +318,13 @@ impl<'a> Place<'a> {
                 }
                 None if self.name().eq_ignore_ascii_case(b"pass")
                     || text[..self.name.start].ends_with(b"$") => {}
-                None if let Some(at) = self.past_attributes(at) => self.element(at),
+                None if let Some(inside) = self.past_attributes(at) => {
+                    self.field(at, ">");
+                    self.element(inside);
+                }
+                None if is_quoted && text[..self.name.start].ends_with(b"name=\"") => {
+                    self.field(at, if window(text, at, 200).contains_str("/>") { "/>" } else { "</" });
+                }
                 None => self.value(at, Tie::Loose),
             },
             _ => {}
@@ -360,12 +394,41 @@ impl<'a> Place<'a> {
         false
     }
 
-    /// The default of `variable "name" { … }`.
-    fn terraform(&mut self, open: usize) {
+    /// The `default` or `value` among the fields of a declaration, which end at `close`: in
+    /// Terraform, templates of clouds, XML and calls.
+    fn field(&mut self, open: usize, close: &str) {
         let block = window(self.text, open, 400);
-        let block = &block[..block.find("\n}").or(block.find_byte(b'}')).unwrap_or(block.len())];
-        for at in block.find_iter("default").map(|at| open + at + "default".len()) {
-            self.quoted(self.past(at, b" ="), Tie::Assigned);
+        let block = &block[..block.find(close).or(block.find_byte(b'}')).unwrap_or(block.len())];
+        for word in words(block).filter(|it| is_one_of(it, list!("default value"))) {
+            let at = self.past(open + word.as_ptr().addr() - block.as_ptr().addr() + word.len(), b"\" ");
+            match self.text.get(at) {
+                Some(b'=' | b':') => {
+                    let at = self.past(at + 1, b" ");
+                    if self.quoted(at, Tie::Assigned).is_none() {
+                        self.bare(at, Tie::Loose);
+                    }
+                }
+                Some(b'>') => self.element(at + 1),
+                _ => {}
+            }
+        }
+    }
+
+    /// What YAML has indented below the name: the value alone, or a declaration.
+    fn nested(&mut self, at: usize) {
+        let indent = |at| run(line_before(self.text, at, 200), |it| it == b' ');
+        let (outer, mut end) = (indent(self.name.start), at);
+        if indent(at) > outer && self.text[self.name.end] == b':' {
+            let word = run(window(self.text, at, 200), |it| it > b' ' && it != b':');
+            if matches!(self.text.get(at + word), None | Some(b'\r' | b'\n')) {
+                return self.bare(at, Tie::Loose);
+            }
+            while end < self.text.len().min(at + 400) && indent(end) == indent(at) {
+                if self.text[end..].starts_with(b"Default:") || self.text[end..].starts_with(b"value:") {
+                    return self.field(end, "\n");
+                }
+                end = self.past(end + 1 + run(&self.text[end + 1..], |it| it != b'\n'), b" \r\n");
+            }
         }
     }
 
@@ -402,6 +465,7 @@ impl<'a> Place<'a> {
     fn value(&mut self, at: usize, mut tie: Tie) {
         let text = self.text;
         let mut at = self.past(at, b" \t");
+        at += if text[at..].starts_with(b"new ") { 4 } else { 0 };
         let opener = self.past(at, b"|>-+([\\");
         if matches!(text.get(self.past(opener, b" ")), Some(b'\r' | b'\n')) {
             // The value is on the next line: a block of YAML, a list, or a long string.
@@ -411,13 +475,17 @@ impl<'a> Place<'a> {
             if self.class == Class::Cookies && text[at] == b'[' {
                 return self.cookie_list(at);
             } else if !is_block && !is_item && !text.get(next).is_some_and(|&it| is_quote(it)) {
-                return;
+                return self.nested(next);
             }
             tie = if is_block { tie } else { Tie::Loose };
             at = next + 2 * usize::from(is_item);
         }
         match (self.class, text.get(at)) {
             (Class::Cookies, Some(b'[')) => return self.cookie_list(at),
+            (Class::Password | Class::Secret | Class::Key(_), Some(b'{')) if text[at - 1] == b' ' => return self.field(at, "}"),
+            // YAML's anchor.
+            (_, Some(b'&')) if text[..at].ends_with(b": ") => at = self.past(at + run(&text[at..], |it| it > b' '), b" "),
+            _ if text[at..].starts_with(b"Field(default=") => return self.field(at, ")"),
             (Class::Authorization, Some(b'(' | b'[')) => {
                 self.class = Class::Login;
                 return self.call(at + 1);
@@ -523,6 +591,9 @@ impl<'a> Place<'a> {
             Some(_) => short,
         };
         let value = value.trim_end_with(|it| it == '.' || it == ':');
+        if value.first().is_some_and(u8::is_ascii_digit) && tie == Tie::Assigned && self.text[at - 1] == b' ' && (rest[value.len()..].starts_with(b";") || rest[value.len()..].starts_with(b" as ")) && value.len() <= 12 {
+            return;
+        }
         // A mark in the place of a number would break JSON.
         if self.text[self.name.end] != b'"'
             || !value.to_str().is_ok_and(|it| it.parse::<f64>().is_ok())
@@ -569,16 +640,16 @@ impl<'a> Place<'a> {
                 value = scheme;
             } else {
                 // Of several parameters, the signature is the secret.
-                let signature = ["ignature=", "response=", "token="]
+                let signature = ["ignature=", "&sig=", "response=", "token="]
                     .iter()
                     .find_map(|it| Some(rest.find(it)? + it.len()));
                 let rest = rest[signature.unwrap_or(0)..].trim_start_with(|it| "\\\"".contains(it));
                 span.start = span.end - rest.len();
-                value = &rest[..run(rest, |it| it > b' ' && !b",;\"\\)]}<".contains(&it))];
+                value = &rest[..run(rest, |it| it > b' ' && !b",;&\"\\)]}<".contains(&it))];
             }
             span.end = span.start + value.len();
         }
-        if value.len() < 6 {
+        if value.len() < 6 || self.text[..self.name.start].ends_with(b".svg?") {
             return;
         }
         let least = if tie == Tie::Loose { 12 } else { 8 };
@@ -589,8 +660,7 @@ impl<'a> Place<'a> {
         let is_sure = tie > Tie::Loose && !self.name().ends_with(b"ds");
         let is_picked = || {
             is_sure && is_chosen(value) && (is_literal || !is_variable(value))
-                || value.len() >= 12
-                    && values::oddities(value) >= if is_sure && is_literal { 2 } else { 3 }
+                || value.len() >= least && values::oddities(value) >= if is_sure && is_literal { 2 } else { 3 }
         };
         let kind = match self.class {
             // The shell's `PWD` is a directory.
@@ -605,7 +675,8 @@ impl<'a> Place<'a> {
                     && value.iter().all(u8::is_ascii_lowercase)
                     && values::is_word(value)
                     && !is_variable(value);
-                (is_generated(least) || is_picked() || is_plain).then_some("a password")
+                let is_phrase = is_sure && (is_quoted || !value.contains(&b' ')) && values::is_passphrase(value);
+                (is_generated(least) || is_picked() || is_plain || is_phrase).then_some("a password")
             }
             // In Kubernetes a `secret` is mostly the name of one.
             Class::Secret => (is_generated(least)
@@ -614,16 +685,23 @@ impl<'a> Place<'a> {
             // Git's names a public key.
             Class::Key(_) if self.name().ends_with(b"signingkey") && values::is_hex(value) => None,
             Class::Key(kind) => is_generated(least + 2).then_some(kind),
-            Class::Authorization => is_generated(12).then_some("a credential"),
+            Class::Authorization => {
+                let login = encoded::decoded(value.trim_end_with(|it| it == '=').to_vec()).unwrap_or_default();
+                let password = login.trim_end_with(|it| it == '\0').split_once_str(":");
+                (is_generated(12) && !password.is_some_and(|it| !it.1.is_empty() && login.is_ascii() && values::is_stock(it.1))).then_some("a credential")
+            }
             Class::Perhaps => {
-                let is_setting = self.is_in_capitals() && words(self.name()).nth(1).is_some();
+                let is_qualified = words(self.name()).nth(1).is_some();
+                // Forty digits of hex in capitals are a fingerprint.
+                let is_print = value.len() == 40 && !value.iter().any(u8::is_ascii_lowercase);
+                let is_setting = self.is_in_capitals() && is_qualified && !is_print;
                 let is_plain = value.iter().all(|&it| is_url_safe(it) || b"+/=".contains(&it));
                 let is_unlike_id = has_both_cases(value)
                     && (value.len() >= 32 || value.find_byteset("-_/").is_none())
                     && !value
                         .split(|it| b"-_/".contains(it))
                         .any(|it| it.len() >= 12 && values::is_hex(it));
-                (tie > Tie::Loose && is_plain && (is_setting || is_unlike_id) && is_generated(20))
+                (tie > Tie::Loose && is_plain && (is_setting || is_unlike_id) && is_generated(if is_qualified { 20 } else { 32 }))
                     .then_some("a key")
             }
             Class::Cookies => (tie > Tie::Loose && is_generated(16)).then_some("a cookie"),

@@ -21,14 +21,14 @@ const PLACES: [(&str, Reader); 11] = [
     ("Private-Lines:", keys::putty),
     ("\"kty\"", keys::jwk),
     (
-        "pass|pwd|_pw|psk|secret|token|key|auth|cred|cookie|bearer|sig=|ture=|onid|sessid|salt|gin(|gin=|\
+        "pass|pwd|_pw|_pat|code=|psk|secret|token|key|auth|cred|cookie|sys__com|bearer|sig=|ture=|onid|sessid|salt|gin(|gin=|\
          getConnection(|fied by",
         names::read,
     ),
     ("://", logins::url),
-    (" -p|'-p| -u| -a| -w| -k| -b|--user|--proxy-user|--body", logins::flag),
+    (" -p|'-p|\"-p| -u| -a| -w| -k| -b|--user|--proxy-user|--body", logins::flag),
     ("curl ", logins::curl),
-    ("htpasswd -", logins::htpasswd),
+    ("htpasswd -|add_user |change_password ", logins::last_word),
     ("@tcp(|thin:|sqlplus ", logins::database),
     ("-stdin|chpasswd|sudo -S", logins::piped),
     ("d: Secret|d\": \"Secret\"", files::kubernetes),
@@ -88,6 +88,9 @@ impl Scope {
         let mut decoded = 0;
         long_runs(text, |span| {
             vendors::read(text, span.clone(), found);
+            if !self.only_tokens {
+                found.extend(names::after_vendor(text, span.clone()));
+            }
             if self.depth > 0 {
                 decoded = encoded::read(text, span.start.max(decoded)..span.end, inside, found);
             }

@@ -6,7 +6,7 @@ use crate::secret::{is_one_of, list};
 
 /// Too long to turn up in a random token. The last starts the public key of Azure's emulator.
 const MADE_UP: &str = "xxxxxxxx 000000000000 example placeholder redacted changeme yourapi yourkey \
-                       yourtoken eby8vdm02xnocqflquwjpl";
+                       yourtoken deadbeef 123e4567-e89b 550e8400-e29b eby8vdm02xnocqflquwjpl";
 
 /// What the passwords of examples are put together from. A word comes before its own prefixes.
 const STOCK: &str = "password passwd passphrase pass pwd pw word secret sekret token apikey api key \
@@ -82,11 +82,11 @@ pub fn is_wordy(text: &[u8]) -> bool {
     // Hex spells words by chance.
     let is_hash = text.len() >= 12 && text.iter().all(|&it| it.is_ascii_hexdigit() || it == b'-');
     let is_clean = |word: &[u8]| {
-        word.len() > 2 && word[1].is_ascii_lowercase() && word.find_byteset("aeiouyAEIOU").is_some()
+        (word.len() > 2 || is_one_of(word, list!("on to of in is id at by or as"))) && word[1].is_ascii_lowercase() && word.find_byteset("aeiouyAEIOU").is_some()
     };
     let is_camel_case = has_both_cases(text)
         && text.iter().all(u8::is_ascii_alphabetic)
-        && words(text).all(is_clean);
+        && words(text).all(is_clean) && words(text).flat_map(|it| it.windows(2)).filter(is_odd).count() * 4 <= text.len();
     is_camel_case
         || !is_hash
             && in_words * 10 >= count(u8::is_ascii_alphabetic) * 6 + count(u8::is_ascii_digit) * 4
@@ -105,7 +105,7 @@ pub fn is_random(value: &[u8]) -> bool {
     letters > 0
         && (digits + letters) * 5 >= value.len() * 3
         && (longest >= 8 || is_mixed && value.len() >= 16)
-        && (digits > 0 || has_both_cases(value) && value.len() >= 10 || longest >= 16)
+        && (digits > 0 || has_both_cases(value) && value.len() >= 10 || longest >= 12)
         && value.iter().all(u8::is_ascii_graphic)
         && !is_wordy(value)
         && !is_compound(value)
@@ -138,13 +138,10 @@ pub fn oddities(value: &[u8]) -> usize {
 /// Whether `value` looks like a password that a person chose, such as `Summer2024!`.
 pub fn is_chosen(value: &[u8]) -> bool {
     let is_symbol = |byte: &u8| b"!@#$%^&*+?~".contains(byte);
-    let is_phrase = value.iter().all(|it| it.is_ascii_lowercase() || *it == b'-')
-        && words(value).count() >= 4
-        && !words(value).any(is_stock);
     let inside = value.trim_with(|it| !it.is_alphanumeric());
     let is_marked = inside.iter().any(|it| it.is_ascii_digit() || is_symbol(it));
     let is_constant = value.contains(&b'_') && !value.iter().any(u8::is_ascii_lowercase);
-    (is_marked || is_phrase)
+    is_marked
         && !is_constant
         && value.find_byteset("/\\:.()[]{}<>|=,").is_none()
         && is_word(value)
@@ -161,10 +158,24 @@ pub fn is_word(value: &[u8]) -> bool {
         && !has_mark(value)
 }
 
-/// As in `abcdef123456` and `aaaabbbb`.
-fn is_sequence(value: &[u8]) -> bool {
-    let steps = value.windows(2).filter(|pair| pair[1].abs_diff(pair[0]) <= 1);
-    steps.count() * 3 >= (value.len() - 1) * 2 + usize::from(value.len() > 8)
+/// As in `abcdef123456`, `a1b2c3d4` and `aaaabbbb`.
+pub fn is_sequence(value: &[u8]) -> bool {
+    let counts = |stride: usize| {
+        let is_step = |it: &&[u8]| (it[0] | 0x20).abs_diff(it[stride] | 0x20) <= 1;
+        value.windows(stride + 1).filter(is_step).count() * 3
+    };
+    let most = 2 * value.len();
+    counts(1) + 2 >= most + usize::from(value.len() > 8)
+        || value.len() >= 12 && counts(2) > most + 4
+        || ["12345678", "abcdefgh"].iter().any(|run| value.windows(8).any(|it| it == run.as_bytes()))
+}
+
+/// Whether `value` is four or more words in small letters, and no sentence.
+pub fn is_passphrase(value: &[u8]) -> bool {
+    const GRAMMAR: &str = "must have than your with that this from will should please enter does \
+        been cannot required invalid password used when only";
+    let is_content = |word: &[u8]| word.len() > 3 && !is_one_of(word, list!(GRAMMAR)) && !is_stock(word);
+    value.iter().all(|it| it.is_ascii_lowercase() || b" -".contains(it)) && words(value).count() >= 4 && words(value).all(is_content)
 }
 
 /// A gap in a template, a hash, a reference, a URL or a regular expression.
@@ -175,7 +186,7 @@ fn is_other(value: &[u8]) -> bool {
     is_gap(value)
         || NOT_PLAIN
             .split(' ')
-            .any(|it| starts(it) && (it != "0x" || value.len() < 40 && is_hex(&value[2..])))
+            .any(|it| starts(it) && (it != "0x" || value.len() <= 42 && is_hex(&value[2..])))
         || ["://", "a-z", "A-Z", "0-9]", r"\d", r"\w", r"\s", r"\x", r"\u"].iter().any(|it| {
             value.contains_str(it) && (it.len() != 3 || *it == "://" || value.contains(&b'['))
         })

@@ -11,6 +11,10 @@ use crate::section::Body;
 impl Preparer<'_> {
     /// A secret that is about to be dropped with its key is no reason to warn, skip or fail.
     pub fn apply_screen(&self, item: &mut Item, credentials: Option<&Path>) {
+        // Before lines are chosen from it, which could part a value from its key.
+        if let Some(converter) = self.converter.filter(|it| item.text().is_some_and(|text| !it.takes(item, text))) {
+            redact_keys(item, converter.strip_keys);
+        }
         let is_dropped = self.converter.zip(item.text()).is_some_and(|(converter, text)| {
             converter.strips()
                 && converter.takes(item, text)
