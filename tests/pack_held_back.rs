@@ -88,6 +88,8 @@ fn a_stripped_key_is_redacted_where_it_cannot_be_dropped() {
         let expected = format!("=== {name} ===\n{}\n", around.replace('§', &mark));
         assert_eq!(run.says(0, &["redacted 1 secret"]), expected);
     }
+    let part = sandbox.sh("ctx-pack -q d.yml:2-3 --toon --strip-key pin").ok();
+    assert!(!part.contains(" x") && !part.contains(" y\n"), "{part}");
     for (name, text) in [("t.csv", "user,pin\nada,1\n"), ("t.toml", "a = 1\n[pin]\nb = 2\n")] {
         assert!(pack(name, text).says(0, &["\"pin\""]).starts_with(&format!("=== {name} SKIPPED")));
     }

@@ -29,8 +29,6 @@ pub enum Event {
     Unreadable(Error),
     /// Some bytes are not of this encoding, and were replaced.
     BadlyEncoded(&'static str),
-    /// It looks secret for this reason, and goes in because it was named.
-    SecretSent(String),
     /// It looks secret for this reason, so there must be no pack.
     SecretRefused(String),
     /// These secrets were replaced.
@@ -97,7 +95,6 @@ impl fmt::Display for Notice {
             Event::BadlyEncoded(encoding) => {
                 format!("some bytes are not valid {encoding}, and were replaced by U+FFFD")
             }
-            Event::SecretSent(reason) => format!("{reason}; it goes in, since you named it"),
             Event::SecretRefused(reason) => reason.clone(),
             Event::Redacted(findings) => format!("redacted {findings}"),
             Event::NotConverted(error) => return write!(f, "{error}; it goes in as it is"),

@@ -106,6 +106,11 @@ pub fn read(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> u
             class(&text[name.clone()], text[..from].last().copied(), text.get(to).copied())
     {
         let count = found.len();
+        // In a long line that is full of this clue, each reads only a little past the next few.
+        let rest = window(text, end, LONGEST_VALUE);
+        let is_long = window(rest, 0, 256).find_byte(b'\n').is_none();
+        let later = is_long.then(|| rest.find_iter(&text[start..end]).nth(7)).flatten();
+        let text = later.map_or(text, |at| window(text, 0, to + at + 100));
         Place::new(text, name, class, found).read();
         // A long value is not read again for each clue in it.
         if let Some(last) = found[count..].last() {

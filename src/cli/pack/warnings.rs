@@ -96,8 +96,7 @@ fn line(mut notice: Notice) -> String {
 /// What to say of many such events. Nothing for those that are each told, such as a secret.
 fn summary(event: &Event) -> Option<&'static str> {
     Some(match event {
-        Event::SecretSent(_)
-        | Event::SecretRefused(_)
+        Event::SecretRefused(_)
         | Event::Redacted(_)
         | Event::TreeFolded { .. }
         | Event::UnmatchedOutline(_)
