@@ -10,7 +10,6 @@ use toon::{Document, Framing, Indentation, MARKER, ParseOptions};
 use crate::item::Item;
 use crate::notice::Event;
 use crate::options::Options;
-use crate::prepare::redact_keys;
 use crate::section::{Body, Section};
 
 /// These count as JSON when there are keys to drop.
@@ -59,7 +58,7 @@ impl<'a> Converter<'a> {
     /// Gives whether the text was rewritten.
     pub fn convert(&self, item: &mut Item, counter: &mut dyn Count) -> bool {
         let Some(text) = item.text() else { return false };
-        let Some(kind) = self.kind(item, text) else { return redact_keys(item, self.strip_keys) };
+        let Some(kind) = self.kind(item, text) else { return self.redact_keys(item) };
         match self.encoded(&item.section, kind, counter) {
             Ok(mut encoded) => {
                 let is_toon = encoded.starts_with(Mark::Toon.first_line().as_bytes());
@@ -75,7 +74,7 @@ impl<'a> Converter<'a> {
                 return true;
             }
             Err(_) if kind == Json::Perhaps && self.key_in(text).is_none() => {
-                return redact_keys(item, self.strip_keys);
+                return self.redact_keys(item);
             }
             Err(error) if self.strips() && !text.trim_ascii().is_empty() => {
                 // The error may quote the text, so it stays out of the marker.
@@ -85,6 +84,17 @@ impl<'a> Converter<'a> {
             Err(error) => item.tell(Event::NotConverted(error)),
         }
         false
+    }
+
+    /// For a source that is not JSON, from which keys cannot be dropped. Gives whether it changed.
+    pub fn redact_keys(&self, item: &mut Item) -> bool {
+        let Some(text) = item.text().filter(|_| self.strips()) else { return false };
+        match secrets::redact_keys(text, self.strip_keys) {
+            Ok(None) => return false,
+            Ok(Some(redacted)) => item.redact(redacted),
+            Err(key) => item.skip(&format!("the values of \"{key}\" cannot be told from the rest")),
+        }
+        true
     }
 
     /// A file is JSON by its ending. Other sources are tried if they start like JSON.

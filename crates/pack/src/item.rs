@@ -126,6 +126,11 @@ impl Item {
         self.notices.clear();
     }
 
+    pub fn redact(&mut self, redacted: secrets::Redacted) {
+        self.section.body = Body::text(redacted.text);
+        self.tell(Event::Redacted(redacted.findings));
+    }
+
     pub fn skip(&mut self, reason: &str) {
         self.leave_out(reason);
         self.tell(Event::Skipped(reason.into()));

@@ -62,7 +62,8 @@ pub fn values(text: &[u8], key: &str) -> Option<Vec<Secret>> {
             _ => continue,
         };
         done = span.end;
-        let is_hidden = text[span.clone()].starts_with(MARK.as_bytes()) && text[span.clone()].trim_ascii_end().ends_with(b"value]");
+        let is_hidden = text[span.clone()].starts_with(MARK.as_bytes())
+            && text[span.clone()].trim_ascii_end().ends_with(b"value]");
         found.extend((!span.is_empty() && !is_hidden).then_some(Secret { kind: "a value", span }));
     }
     Some(found)

@@ -52,7 +52,9 @@ pub fn url(text: &[u8], _start: usize, end: usize, found: &mut Vec<Secret>) -> u
         [..run(rest, |byte| byte > b' ' && !matches!(byte, b'/' | b'"' | b'\'' | b'`' | b'\\'))];
     // A generated password may have a slash that nobody escaped.
     let authority = match authority.split_once_str(":") {
-        Some((user, head)) if !authority.contains(&b'@') && !head.iter().all(u8::is_ascii_digit) => {
+        Some((user, head))
+            if !authority.contains(&b'@') && !head.iter().all(u8::is_ascii_digit) =>
+        {
             let more = &rest[user.len() + 1..];
             let password = &more[..run(window(more, 0, 128), |it| is_base64(it) || it == b'=')];
             let has_slash = more[password.len()..].starts_with(b"@") && values::is_random(password);
@@ -65,7 +67,8 @@ pub fn url(text: &[u8], _start: usize, end: usize, found: &mut Vec<Secret>) -> u
         if is_secret(user, password, host) {
             let start = end + user.len() + 1;
             found.push(Secret { kind: "a password in a URL", span: start..start + password.len() });
-        } else if user.len() >= 20 && (text[..end].ends_with(b"ps://") || text[..end].ends_with(b"tp://"))
+        } else if user.len() >= 20
+            && (text[..end].ends_with(b"ps://") || text[..end].ends_with(b"tp://"))
             && user.iter().all(|&it| is_url_safe(it))
             && values::is_random(user)
         {
@@ -161,9 +164,7 @@ pub fn last_word(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>)
         b'h' => command.split_str(" -").any(has_b),
         _ => text[..start].ends_with(b"ctl "),
     };
-    if takes_one
-        && let Some(last) = command.rfind_byte(b' ')
-    {
+    if takes_one && let Some(last) = command.rfind_byte(b' ') {
         add(text, word(text, end + last + 1), found);
     }
     end

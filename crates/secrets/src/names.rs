@@ -206,7 +206,9 @@ fn class(name: &[u8], before: Option<u8>, after: Option<u8>) -> Option<Class> {
     } else if last == b"cookie" {
         Class::Cookies
     } else if is_one_of(last, list!("bearer sessionid jsessionid phpsessid salt"))
-        || name.ends_with(b"sonar.login") || name.ends_with(b"_PAT") || name.ends_with(b"CONTRIBSYS__COM")
+        || name.ends_with(b"sonar.login")
+        || name.ends_with(b"_PAT")
+        || name.ends_with(b"CONTRIBSYS__COM")
     {
         TOKEN
     } else if name == b"code" {
@@ -301,10 +303,11 @@ impl<'a> Place<'a> {
                 let is_first = matches!(before, [.., last, b'('] if last.is_ascii_alphanumeric());
                 let tie =
                     if is_first && self.is_in_capitals() { Tie::Assigned } else { Tie::Loose };
-                if !is_first
-                    || words(line_before(text, before.len(), 24))
-                        .any(|it| is_one_of(it, list!(SETTERS)))
-                {
+                let callee = line_before(text, before.len(), 32)
+                    .rsplit(|&it| it == b'.')
+                    .next()
+                    .unwrap_or_default();
+                if !is_first || words(callee).any(|it| is_one_of(it, list!(SETTERS))) {
                     self.quoted(self.past(at + 1, b" \t\r\n"), tie);
                 }
             }
@@ -328,7 +331,10 @@ impl<'a> Place<'a> {
                     self.element(inside);
                 }
                 None if is_quoted && text[..self.name.start].ends_with(b"name=\"") => {
-                    self.field(at, if window(text, at, 200).contains_str("/>") { "/>" } else { "</" });
+                    self.field(
+                        at,
+                        if window(text, at, 200).contains_str("/>") { "/>" } else { "</" },
+                    );
                 }
                 None => self.value(at, Tie::Loose),
             },
@@ -405,7 +411,8 @@ impl<'a> Place<'a> {
         let block = window(self.text, open, 400);
         let block = &block[..block.find(close).or(block.find_byte(b'}')).unwrap_or(block.len())];
         for word in words(block).filter(|it| is_one_of(it, list!("default value"))) {
-            let at = self.past(open + word.as_ptr().addr() - block.as_ptr().addr() + word.len(), b"\" ");
+            let at =
+                self.past(open + word.as_ptr().addr() - block.as_ptr().addr() + word.len(), b"\" ");
             match self.text.get(at) {
                 Some(b'=' | b':') => {
                     let at = self.past(at + 1, b" ");
@@ -429,7 +436,9 @@ impl<'a> Place<'a> {
                 return self.bare(at, Tie::Loose);
             }
             while end < self.text.len().min(at + 400) && indent(end) == indent(at) {
-                if self.text[end..].starts_with(b"Default:") || self.text[end..].starts_with(b"value:") {
+                if self.text[end..].starts_with(b"Default:")
+                    || self.text[end..].starts_with(b"value:")
+                {
                     return self.field(end, "\n");
                 }
                 end = self.past(end + 1 + run(&self.text[end + 1..], |it| it != b'\n'), b" \r\n");
@@ -487,9 +496,15 @@ impl<'a> Place<'a> {
         }
         match (self.class, text.get(at)) {
             (Class::Cookies, Some(b'[')) => return self.cookie_list(at),
-            (Class::Password | Class::Secret | Class::Key(_), Some(b'{')) if text[at - 1] == b' ' => return self.field(at, "}"),
+            (Class::Password | Class::Secret | Class::Key(_), Some(b'{'))
+                if text[at - 1] == b' ' =>
+            {
+                return self.field(at, "}");
+            }
             // YAML's anchor.
-            (_, Some(b'&')) if text[..at].ends_with(b": ") => at = self.past(at + run(&text[at..], |it| it > b' '), b" "),
+            (_, Some(b'&')) if text[..at].ends_with(b": ") => {
+                at = self.past(at + run(&text[at..], |it| it > b' '), b" ")
+            }
             _ if text[at..].starts_with(b"Field(default=") => return self.field(at, ")"),
             (Class::Authorization, Some(b'(' | b'[')) => {
                 self.class = Class::Login;
@@ -596,7 +611,12 @@ impl<'a> Place<'a> {
             Some(_) => short,
         };
         let value = value.trim_end_with(|it| it == '.' || it == ':');
-        if value.first().is_some_and(u8::is_ascii_digit) && tie == Tie::Assigned && self.text[at - 1] == b' ' && (rest[value.len()..].starts_with(b";") || rest[value.len()..].starts_with(b" as ")) && value.len() <= 12 {
+        if value.first().is_some_and(u8::is_ascii_digit)
+            && tie == Tie::Assigned
+            && self.text[at - 1] == b' '
+            && (rest[value.len()..].starts_with(b";") || rest[value.len()..].starts_with(b" as "))
+            && value.len() <= 12
+        {
             return;
         }
         // A mark in the place of a number would break JSON.
@@ -665,7 +685,8 @@ impl<'a> Place<'a> {
         let is_sure = tie > Tie::Loose && !self.name().ends_with(b"ds");
         let is_picked = || {
             is_sure && is_chosen(value) && (is_literal || !is_variable(value))
-                || value.len() >= least && values::oddities(value) >= if is_sure && is_literal { 2 } else { 3 }
+                || value.len() >= least
+                    && values::oddities(value) >= if is_sure && is_literal { 2 } else { 3 }
         };
         let kind = match self.class {
             // The shell's `PWD` is a directory.
@@ -680,8 +701,11 @@ impl<'a> Place<'a> {
                     && value.iter().all(u8::is_ascii_lowercase)
                     && values::is_word(value)
                     && !is_variable(value);
-                let is_phrase = is_sure && (is_quoted || !value.contains(&b' ')) && values::is_passphrase(value);
-                (is_generated(least) || is_picked() || is_plain || is_phrase).then_some("a password")
+                let is_phrase = is_sure
+                    && (is_quoted || !value.contains(&b' '))
+                    && values::is_passphrase(value);
+                (is_generated(least) || is_picked() || is_plain || is_phrase)
+                    .then_some("a password")
             }
             // In Kubernetes a `secret` is mostly the name of one.
             Class::Secret => (is_generated(least)
@@ -691,9 +715,14 @@ impl<'a> Place<'a> {
             Class::Key(_) if self.name().ends_with(b"signingkey") && values::is_hex(value) => None,
             Class::Key(kind) => is_generated(least + 2).then_some(kind),
             Class::Authorization => {
-                let login = encoded::decoded(value.trim_end_with(|it| it == '=').to_vec()).unwrap_or_default();
+                let login = encoded::decoded(value.trim_end_with(|it| it == '=').to_vec())
+                    .unwrap_or_default();
                 let password = login.trim_end_with(|it| it == '\0').split_once_str(":");
-                (is_generated(12) && !password.is_some_and(|it| !it.1.is_empty() && login.is_ascii() && values::is_stock(it.1))).then_some("a credential")
+                (is_generated(12)
+                    && !password.is_some_and(|it| {
+                        !it.1.is_empty() && login.is_ascii() && values::is_stock(it.1)
+                    }))
+                .then_some("a credential")
             }
             Class::Perhaps => {
                 let is_qualified = words(self.name()).nth(1).is_some();
@@ -706,8 +735,11 @@ impl<'a> Place<'a> {
                     && !value
                         .split(|it| b"-_/".contains(it))
                         .any(|it| it.len() >= 12 && values::is_hex(it));
-                (tie > Tie::Loose && is_plain && (is_setting || is_unlike_id) && is_generated(if is_qualified { 20 } else { 32 }))
-                    .then_some("a key")
+                (tie > Tie::Loose
+                    && is_plain
+                    && (is_setting || is_unlike_id)
+                    && is_generated(if is_qualified { 20 } else { 32 }))
+                .then_some("a key")
             }
             Class::Cookies => (tie > Tie::Loose && is_generated(16)).then_some("a cookie"),
             Class::Login => None,

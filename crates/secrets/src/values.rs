@@ -82,11 +82,14 @@ pub fn is_wordy(text: &[u8]) -> bool {
     // Hex spells words by chance.
     let is_hash = text.len() >= 12 && text.iter().all(|&it| it.is_ascii_hexdigit() || it == b'-');
     let is_clean = |word: &[u8]| {
-        (word.len() > 2 || is_one_of(word, list!("on to of in is id at by or as"))) && word[1].is_ascii_lowercase() && word.find_byteset("aeiouyAEIOU").is_some()
+        (word.len() > 2 || is_one_of(word, list!("on to of in is id at by or as")))
+            && word[1].is_ascii_lowercase()
+            && word.find_byteset("aeiouyAEIOU").is_some()
     };
     let is_camel_case = has_both_cases(text)
         && text.iter().all(u8::is_ascii_alphabetic)
-        && words(text).all(is_clean) && words(text).flat_map(|it| it.windows(2)).filter(is_odd).count() * 4 <= text.len();
+        && words(text).all(is_clean)
+        && words(text).flat_map(|it| it.windows(2)).filter(is_odd).count() * 4 <= text.len();
     is_camel_case
         || !is_hash
             && in_words * 10 >= count(u8::is_ascii_alphabetic) * 6 + count(u8::is_ascii_digit) * 4
@@ -109,6 +112,7 @@ pub fn is_random(value: &[u8]) -> bool {
         && value.iter().all(u8::is_ascii_graphic)
         && !is_wordy(value)
         && !is_compound(value)
+        && (value.len() > 24 || !is_stock(value))
         && !is_sequence(value)
         && !is_made_up(value)
         && !is_other(value)
@@ -141,10 +145,7 @@ pub fn is_chosen(value: &[u8]) -> bool {
     let inside = value.trim_with(|it| !it.is_alphanumeric());
     let is_marked = inside.iter().any(|it| it.is_ascii_digit() || is_symbol(it));
     let is_constant = value.contains(&b'_') && !value.iter().any(u8::is_ascii_lowercase);
-    is_marked
-        && !is_constant
-        && value.find_byteset("/\\:.()[]{}<>|=,").is_none()
-        && is_word(value)
+    is_marked && !is_constant && value.find_byteset("/\\:.()[]{}<>|=,").is_none() && is_word(value)
 }
 
 /// Whether `value` can be a password at all, where nothing else can stand.
@@ -167,15 +168,20 @@ pub fn is_sequence(value: &[u8]) -> bool {
     let most = 2 * value.len();
     counts(1) + 2 >= most + usize::from(value.len() > 8)
         || value.len() >= 12 && counts(2) > most + 4
-        || ["12345678", "abcdefgh"].iter().any(|run| value.windows(8).any(|it| it == run.as_bytes()))
+        || ["12345678", "abcdefgh"]
+            .iter()
+            .any(|run| value.windows(8).any(|it| it == run.as_bytes()))
 }
 
 /// Whether `value` is four or more words in small letters, and no sentence.
 pub fn is_passphrase(value: &[u8]) -> bool {
     const GRAMMAR: &str = "must have than your with that this from will should please enter does \
         been cannot required invalid password used when only";
-    let is_content = |word: &[u8]| word.len() > 3 && !is_one_of(word, list!(GRAMMAR)) && !is_stock(word);
-    value.iter().all(|it| it.is_ascii_lowercase() || b" -".contains(it)) && words(value).count() >= 4 && words(value).all(is_content)
+    let is_content =
+        |word: &[u8]| word.len() > 3 && !is_one_of(word, list!(GRAMMAR)) && !is_stock(word);
+    value.iter().all(|it| it.is_ascii_lowercase() || b" -".contains(it))
+        && words(value).count() >= 4
+        && words(value).all(is_content)
 }
 
 /// A gap in a template, a hash, a reference, a URL or a regular expression.

@@ -296,7 +296,7 @@ fn is_chance(prefix: &[u8], body: &[u8], before: &[u8], after: &[u8]) -> bool {
         b"s." => !values::is_random(body),
         // Zeros in base64.
         [b'A' | b'E', b'A', b'A', ..] if body.contains_str("AAA") => !body.contains(&b'%'),
-        _ if prefix.len() < 4 && prefix != b"A3T" && values::is_wordy(body) => true,
+        _ if prefix.len() < 4 && !prefix.starts_with(b"A3") && values::is_wordy(body) => true,
         _ => {
             prefix.iter().all(u8::is_ascii_alphanumeric)
                 && prefix.len() < 6

@@ -4,12 +4,13 @@
 mod screen;
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use base::Count;
 use document::{Decoder, NotText};
 use format::{Format, Mark};
 
-pub use self::screen::{credential_file, redact_keys};
+pub use self::screen::credential_file;
 use crate::convert::Converter;
 use crate::item::{Item, Origin};
 use crate::notice::Event;
@@ -51,6 +52,21 @@ impl<'a> Preparer<'a> {
         if item.text().is_some_and(|text| self.cannot_fit(item, text, text.len() as u64)) {
             item.leave_out(OVER_BUDGET);
         }
+    }
+
+    /// What is compared with a credential file is redacted as one.
+    pub fn apply_screen(&self, item: &mut Item, credentials: Option<&Path>) {
+        if let Some((converter, text)) = self.converter.filter(Converter::strips).zip(item.text()) {
+            let is_plain = item.lines.is_empty() && credentials.or(credential_file(item)).is_none();
+            if !converter.takes(item, text) {
+                // Before lines are chosen from it, which could part a value from its key.
+                converter.redact_keys(item);
+            } else if is_plain && secrets::goes_with_keys(text, converter.strip_keys) {
+                // A secret that is dropped with its key is no reason to warn, skip or fail.
+                return;
+            }
+        }
+        self.screen.apply_beside(item, credentials);
     }
 
     /// Makes UTF-8 of its text.
