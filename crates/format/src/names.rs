@@ -6,6 +6,7 @@ use std::fmt::Write;
 /// The sections that a pack adds of its own. They stand for no file.
 pub const TREE: &str = "(tree)";
 pub const DIFF: &str = "(diff)";
+pub const COMMITS: &str = "(commits)";
 pub const REPLY: &str = "(reply)";
 pub const QUESTION: &str = "(question)";
 /// Ends the first line of a tree that was asked for in place of the files.

@@ -1,5 +1,6 @@
 //! The third stage: which sources matter most, and how much of each goes in.
 
+mod change;
 mod cutter;
 mod order;
 mod parts;

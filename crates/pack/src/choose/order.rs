@@ -4,8 +4,8 @@ use base::Result;
 use budget::bytes_in;
 use rank::Query;
 
-use super::source::{Lead, Source, Standing};
-use super::symbol;
+use super::source::{Source, Standing};
+use super::{change, symbol};
 use crate::item::Item;
 use crate::notice::{Event, Notice};
 use crate::options::{Options, Wanted};
@@ -28,13 +28,7 @@ pub fn order(
     let mut places = vec![usize::MAX; sources.len()];
     files.iter().zip(&summaries).for_each(|(&index, it)| sources[index].role = it.role());
 
-    let changed: Vec<usize> =
-        (0..files.len()).filter(|&file| sources[files[file]].item.is_changed).collect();
-    let relevant = match options.query {
-        Some(_) => rank::rank(query, &summaries),
-        None if changed.is_empty() => Vec::new(),
-        None => rank::related(&summaries, &changed),
-    };
+    let relevant = if options.query.is_some() { rank::rank(query, &summaries) } else { Vec::new() };
     let has_found = files.iter().any(|&index| sources[index].standing == Standing::Spare);
     if relevant.is_empty() && options.query.is_some() && has_found {
         notices.push(Notice { name: Vec::new(), event: Event::NoMatch });
@@ -60,17 +54,11 @@ pub fn order(
 
     files.iter().zip(summaries).for_each(|(&index, it)| sources[index].summary = Some(it));
 
-    for source in sources.iter_mut().filter(|it| it.item.is_changed && it.is_verbatim()) {
-        let count = source.lines().count();
-        let lead = |lines: &std::ops::RangeInclusive<usize>| {
-            let lines = lines.start().saturating_sub(1).min(count)..count.min(*lines.end());
-            Lead {
-                lines: source.structure().part(lines).swap_remove(0),
-                score: 0.0,
-                is_urgent: true,
-            }
-        };
-        source.leads = source.item.lines.iter().map(lead).collect();
+    if has_changes {
+        let room = bytes_in(options.budget.unwrap_or(32_000));
+        for (place, index) in change::lead(sources, room).into_iter().enumerate() {
+            places[index] = places[index].min(place);
+        }
     }
     options.symbols.iter().try_for_each(|name| symbol::lead_to(name, sources))?;
 

@@ -263,9 +263,11 @@ impl<'a, 'c> Planner<'a, 'c> {
         let is_data = |index: usize| sources[index].is_data() && !sources[index].is_diff();
         let data = claims.iter().filter(|claim| is_data(claim.0)).map(|claim| claim.1);
         let for_data = fair_share(data.collect(), room - for_others(2)).max(SMALLEST_SHARE);
+        let is_commits = |index: usize| sources[index].name() == format::names::COMMITS;
         let most = |index: usize| match is_data(index) {
             true => for_data,
             false if sources[index].is_diff() => room - for_others(1),
+            false if is_commits(index) && self.steps.bytes > 0 => (room / 8).max(SMALLEST_SHARE),
             false => u64::MAX,
         };
         let asked = claims.iter().map(|&(index, tokens)| tokens.min(most(index)));

@@ -157,7 +157,7 @@ impl<R: Reader> Gatherer<'_, R> {
         let finding = old.filter(|_| fills).and_then(|old| comparison.history(old));
         self.gathered.push(Gathered::Changes(Changes { files }));
         if !messages.is_empty() {
-            let label = Label::new("(commits)", Origin::Stream);
+            let label = Label::new(format::names::COMMITS, Origin::Stream);
             let content = self.loader.of_bytes(&label, messages.into());
             self.add(label, Ok(content))?;
         }
