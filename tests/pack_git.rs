@@ -377,3 +377,28 @@ fn a_hunk_s_header_names_its_function() {
         patch.lines().filter_map(|it| Some(it.split_once(" @@ ")?.1)).collect();
     assert_eq!(headings, ["def add(self):", "def total(self):"]);
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_budget_gives_the_lines_that_a_change_touches_before_the_rest_of_its_file() {
+    let sandbox = checkout(
+        r#"filler() { for n in $(seq 150); do printf 'def %s_%s():\n    return %s\n\n' $1 $n $n; done; }
+           (filler a; echo 'def fetch_rate(day):'; seq -f '    step_%g()' 20; echo; filler b) >rates.py
+           for name in bill report; do
+             (filler $name; printf "def make_$name():\n    return fetch_rate('$name')\n\n"; filler c) >$name.py
+           done
+           (filler test; printf 'def test_today():\n    assert fetch_rate(0)\n') >test_rates.py
+           for n in $(seq 20); do filler other$n >other$n.py; done; echo 'wire = 1' >schema.py"#,
+    );
+    sandbox
+        .sh("for n in 1 2; do echo \"# $n\" | tee -a rates.py >>schema.py; git commit -qam $n; done
+             sed 's/step_9()/check(day)/' rates.py >new; mv new rates.py")
+        .ok();
+    let pack = sandbox.sh("ctx-pack -q . --changed HEAD --budget 2k").ok();
+    for line in
+        ["step_20()", "fetch_rate('bill')", "fetch_rate('report')", "assert fetch_rate", "wire"]
+    {
+        assert!(pack.contains(line), "{line}: {pack}");
+    }
+    assert!(!pack.contains("def a_70") && !pack.contains("def other"), "{pack}");
+}

@@ -59,17 +59,12 @@ pub fn run(name: &OsStr, mut command: Command, stderr: Stderr, out: &mut Drain) 
     let ended = std::sync::Arc::new(std::sync::OnceLock::new());
     let (waiter, told) = (std::thread::Builder::new(), ended.clone());
     let waiter = waiter.spawn(move || (child.wait(), told.set(Instant::now())).0).at(name)?;
-    let ended = &*ended;
-    let given_up = std::sync::OnceLock::new();
-    let deadline = || ended.get().or(given_up.get()).map(|since| *since + GRACE);
-    let is_open = std::thread::scope(|scope| {
-        if let Some((errors, ours)) = relay {
-            let deadline = &deadline;
-            let mut pass = move |block: &[u8]| fd::write_all(&ours, block).at("stderr");
-            scope.spawn(move || copy(name, errors, deadline, &mut pass));
-        }
-        copy(name, output, &deadline, out).inspect_err(|_| _ = given_up.set(Instant::now()))
-    })?;
+    let deadline = || ended.get().map(|since| *since + GRACE);
+    let is_open = copy(name, output, relay.as_ref(), &deadline, out)?;
+    if let Some((errors, ours)) = relay {
+        let mut pass = |block: &[u8]| fd::write_all(&ours, block).at("stderr");
+        let _ = copy(name, errors, None, &deadline, &mut pass);
+    }
     let status = waiter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
     Ok(Ended { status: status.at(name)?, is_open })
 }
@@ -78,19 +73,30 @@ fn pipe() -> std::io::Result<(File, std::io::PipeWriter)> {
     std::io::pipe().map(|(reader, writer)| (OwnedFd::from(reader).into(), writer))
 }
 
-/// Gives whether it stopped at the deadline, and not at the end of `pipe`.
+/// Gives whether it stopped at the deadline, and not at the end of `pipe`. What waits in `relay`'s
+/// first file goes to its second before each block, so a message stays ahead of later output.
 fn copy(
     name: &OsStr,
     pipe: File,
+    relay: Option<&(File, File)>,
     deadline: &impl Fn() -> Option<Instant>,
     out: &mut Drain,
 ) -> Result<bool> {
-    let (mut buffer, mut late_reads) = (vec![0; BLOCK], 0);
+    let (mut buffer, mut late_reads, mut patience) = (vec![0; BLOCK], 0, CHECK);
     // A slow `out` must not lose what waits in the pipe, which these reads are enough to empty.
     while late_reads <= (1 << 20) / BLOCK {
         let is_late = deadline().is_some_and(|deadline| Instant::now() > deadline);
         late_reads += usize::from(is_late);
-        if fd::is_ready(&pipe, PollFlags::POLLIN, CHECK).at(name)? {
+        let is_ready = fd::is_ready(&pipe, PollFlags::POLLIN, patience).at(name)?;
+        patience = CHECK;
+        if let Some((errors, ours)) = relay
+            && fd::is_ready(errors, PollFlags::POLLIN, 0u8).at(name)?
+            && let count @ 1.. = fd::read(errors, &mut buffer).at(name)?
+        {
+            let _ = fd::write_all(ours, &buffer[..count]);
+            patience = 0;
+        }
+        if is_ready {
             match fd::read(&pipe, &mut buffer).at(name)? {
                 0 => return Ok(false),
                 count => out(&buffer[..count])?,

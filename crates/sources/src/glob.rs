@@ -50,6 +50,17 @@ impl Rule {
                 _ if let Some((name, members)) = class => (members.as_bytes(), name.len()),
                 (b'\\', [letter, ..]) if letter.is_ascii_alphabetic() => (&after[..1], 2),
                 (b'\\', [_, ..]) => (&rest[..2], 2),
+                // Only as a whole part of the path do several stars cross directories.
+                (b'*', [b'*', ..]) => {
+                    let stars = rest.iter().take_while(|&&byte| byte == b'*').count();
+                    let is_edge = |byte: Option<&u8>| {
+                        byte.is_none_or(|it| *it == b'/' || has_braces && b"{,}".contains(it))
+                    };
+                    (
+                        &rest[..1 + usize::from(is_edge(glob.last()) && is_edge(rest.get(stars)))],
+                        stars,
+                    )
+                }
                 (b'{', _) if !has_braces => (b"\\{", 1),
                 (b'!', _) if glob.is_empty() => (b"\\!", 1),
                 _ => (&rest[..1], 1),

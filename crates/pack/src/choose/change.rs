@@ -169,7 +169,8 @@ fn changed_functions(sources: &[Source], room: usize) -> Vec<(usize, Lead)> {
             let own = (lines.start() - 1).min(count)..count.min(*lines.end());
             let function = source.structure().part(own.clone()).swap_remove(0);
             // New definitions are whole in the diff, and a long function is shown near its change.
-            let is_inside = source.structure().around(own.start).any(|it| it.signature.start < own.start);
+            let is_inside =
+                source.structure().around(own.start).any(|it| it.signature.start < own.start);
             runs.extend(match function == own {
                 true => is_inside.then_some(near),
                 false => Some(function),
@@ -188,7 +189,10 @@ fn changed_functions(sources: &[Source], room: usize) -> Vec<(usize, Lead)> {
 }
 
 fn changed(sources: &[Source]) -> impl Iterator<Item = (usize, &Source)> {
-    sources.iter().enumerate().filter(|(_, it)| it.item.is_changed && it.is_verbatim() && it.has_text())
+    sources
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.item.is_changed && it.is_verbatim() && it.has_text())
 }
 
 fn group_of(source: &Source) -> Option<Group> {
@@ -289,37 +293,52 @@ impl<'a> Change<'a> {
         let mut novelty: HashMap<Key, f32> = HashMap::new();
         for name in &self.names {
             let own = 1.0 / (1.0 + self.terms.get(&key(name)).map_or(0.0, |term| term.files));
-            parts(name).for_each(|part| _ = novelty.entry(part).and_modify(|it| *it = it.max(own)).or_insert(own));
+            parts(name).for_each(|part| {
+                _ = novelty.entry(part).and_modify(|it| *it = it.max(own)).or_insert(own)
+            });
         }
+
+        let common = files.iter().filter(|(_, group)| *group == Group::Code).count() as f32 / 4.0;
+        let is_telling =
+            |term: &Term| term.files <= common.max(1.0) || term.is(&[Use::Definition, Use::File]);
 
         let (mut pieces, mut scores) = (Vec::new(), Vec::new());
         for (group, share, most) in GROUPS {
             let members = files.iter().zip(&found).filter(|((_, own), _)| *own == group);
             let mut best: Vec<(usize, f32, f32)> = members
                 .filter_map(|(&(index, _), keys)| {
-                    let (source, size) = (&sources[index], sources[index].text().len() as f32 + 500.0);
+                    let (source, size) =
+                        (&sources[index], sources[index].text().len() as f32 + 500.0);
                     let shared = keys.iter().map(|key| rarity(self.terms[key].files)).sum();
                     let tie = self.tie(source, keys, group);
-                    let is_related = shared > 0.0 || source.item.changed_together > 0.0;
+                    let is_related = keys.iter().any(|key| is_telling(&self.terms[key]))
+                        || source.item.changed_together > 0.0;
                     let promise = factor(shared, 1.6) * tie * size.powf(-0.3);
                     is_related.then(|| (index, promise, tie * size.powf(-0.65)))
                 })
                 .collect();
             best.sort_by(|a, b| b.1.total_cmp(&a.1));
             best.truncate(most);
-            let cut = |&(index, _, own): &(usize, f32, f32)| self.pieces(index, &sources[index], own, &novelty);
+            let cut = |&(index, _, own): &(usize, f32, f32)| {
+                self.pieces(index, &sources[index], own, &novelty)
+            };
             let own: Vec<Piece> = best.iter().flat_map(cut).collect();
             scores.extend(self.scores(&own, &novelty, share));
             pieces.extend(own);
         }
         self.add_uses(&pieces, &mut scores);
 
-        let bytes = |piece: &Piece| sources[piece.source].lines().bytes(piece.lines.clone()) + MARK_BYTES;
+        let bytes =
+            |piece: &Piece| sources[piece.source].lines().bytes(piece.lines.clone()) + MARK_BYTES;
         let mut scored: Vec<(Piece, f32)> = pieces.into_iter().zip(scores).collect();
         scored.sort_by(|a, b| (b.1 / bytes(&b.0) as f32).total_cmp(&(a.1 / bytes(&a.0) as f32)));
         let mut left = room;
-        let fits = |(piece, _): &(Piece, f32)| left.checked_sub(bytes(piece)).map(|it| left = it).is_some();
-        let lead = |(piece, score): (Piece, f32)| (piece.source, Lead { lines: piece.lines, score, is_urgent: false });
+        let fits = |(piece, _): &(Piece, f32)| {
+            left.checked_sub(bytes(piece)).map(|it| left = it).is_some()
+        };
+        let lead = |(piece, score): (Piece, f32)| {
+            (piece.source, Lead { lines: piece.lines, score, is_urgent: false })
+        };
         scored.into_iter().take_while(fits).map(lead).collect()
     }
 
@@ -333,7 +352,8 @@ impl<'a> Change<'a> {
         let distance = self.paths.iter().map(steps).min().unwrap_or(0) as f32;
         let imports = found.iter().map(|key| &self.terms[key]).filter(|term| term.is(&[Use::File]));
         let in_code = [Use::Removed, Use::Added, Use::Edited, Use::Context];
-        let is_tested = |other: &&Path| key(stem(other).as_bytes()) == key(subject_of(own).as_bytes());
+        let is_tested =
+            |other: &&Path| key(stem(other).as_bytes()) == key(subject_of(own).as_bytes());
         let bonuses = [
             (self.terms.get(&key(own.as_bytes())).is_some_and(|term| term.is(&in_code)), 2.4),
             (self.paths.iter().any(|other| other.extension() == path.extension()), 2.1),
@@ -347,17 +367,25 @@ impl<'a> Change<'a> {
     }
 
     /// `worth` is that of the file.
-    fn pieces(&self, index: usize, source: &Source, worth: f32, novelty: &HashMap<Key, f32>) -> Vec<Piece> {
+    fn pieces(
+        &self,
+        index: usize,
+        source: &Source,
+        worth: f32,
+        novelty: &HashMap<Key, f32>,
+    ) -> Vec<Piece> {
         let (lines, structure) = (source.lines(), source.structure());
         let overlaps = |a: &Run, b: &Run| a.start < b.end && b.start < a.end;
         let changing = [Use::Removed, Use::Added, Use::Edited, Use::Definition];
         let mut defined: HashMap<usize, f32> = HashMap::new();
         for definition in &structure.definitions {
-            let term = self.terms.get(&key(definition.name.as_bytes())).filter(|it| it.is(&changing));
+            let term =
+                self.terms.get(&key(definition.name.as_bytes())).filter(|it| it.is(&changing));
             defined.extend(term.map(|term| (definition.signature.start, rarity(term.files))));
         }
         let runs = structure.blocks.iter().flat_map(|block| {
-            let (Run { start, end }, count) = (block.lines.clone(), block.lines.len().div_ceil(PIECE));
+            let (Run { start, end }, count) =
+                (block.lines.clone(), block.lines.len().div_ceil(PIECE));
             let edge = move |at: usize| (start + (end - start) * at / count).min(lines.count());
             (0..count).map(move |at| edge(at)..edge(at + 1))
         });
@@ -368,8 +396,10 @@ impl<'a> Change<'a> {
         };
         let piece = |run: Run| {
             let text = lines.text(run.clone());
-            let code: Vec<&[u8]> = text.lines().filter(|it| !source.language.is_comment(it)).collect();
-            let parts = code.iter().flat_map(|line| parts(line)).filter(|it| novelty.contains_key(it));
+            let code: Vec<&[u8]> =
+                text.lines().filter(|it| !source.language.is_comment(it)).collect();
+            let parts =
+                code.iter().flat_map(|line| parts(line)).filter(|it| novelty.contains_key(it));
             let mut preamble = structure.import_lines.iter().chain(&structure.licence);
             let own = worth
                 * factor(run.clone().filter_map(|line| defined.get(&line)).sum(), 0.45)
@@ -395,7 +425,8 @@ impl<'a> Change<'a> {
             let best = matches.iter().copied().fold(0.0, f32::max);
             scores.extend(file.iter().enumerate().map(|(at, piece)| {
                 let of = |how: Use| sum(piece, &|term| f32::from(u8::from(term.is(&[how]))));
-                let beside: f32 = [at.wrapping_sub(1), at + 1].iter().filter_map(|&it| matches.get(it)).sum();
+                let beside: f32 =
+                    [at.wrapping_sub(1), at + 1].iter().filter_map(|&it| matches.get(it)).sum();
                 let alike: f32 = piece.parts.iter().map(|it| novelty[it] * rarity(parts[it])).sum();
                 // Where the added names are already, the change has less left to do.
                 piece.own
