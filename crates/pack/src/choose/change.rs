@@ -17,8 +17,8 @@ use syntax::words::words;
 
 use super::source::{Lead, Source, Standing};
 
-/// The most lines of a piece.
-const PIECE: usize = 10;
+/// The fewest and the most lines of a piece of a long block.
+const PIECE: (usize, usize) = (5, 12);
 /// The share of all the scores that goes to the uses of the definitions that have changed.
 const FOR_USES: f32 = 0.12;
 /// A name that is in more pieces does not tell its uses from those of its namesakes.
@@ -201,11 +201,30 @@ fn group_of(source: &Source) -> Option<Group> {
         _ if source.item.is_changed => Some(Group::Changed),
         _ if source.standing < Standing::Relevant => None,
         Role::Test => source.language.is_code().then_some(Group::Tests),
-        Role::Docs | Role::Readme if !source.language.is_code() => Some(Group::Docs),
+        Role::Docs | Role::Readme if !source.language.is_code() => {
+            // What tells of the past need not follow a change.
+            let is_it = |name: &&str| stem(source.item.path()).eq_ignore_ascii_case(name);
+            (!["changelog", "changes", "history", "news"].iter().any(is_it)).then_some(Group::Docs)
+        }
         Role::Source | Role::Config | Role::Example => Some(Group::Code),
         Role::Lock | Role::Minified => None,
         _ => source.language.is_code().then_some(Group::Code),
     }
+}
+
+/// Cuts a block where its lines are indented the least, which is between statements.
+fn divide(source: &Source, block: Run) -> impl Iterator<Item = Run> {
+    let indent = |line: usize| {
+        let text = source.lines().text(line..line + 1);
+        text.iter().position(|byte| !byte.is_ascii_whitespace()).unwrap_or(0)
+    };
+    let (mut start, end) = (block.start, block.end.min(source.lines().count()));
+    std::iter::from_fn(move || {
+        let cuts = start + PIECE.0..(start + PIECE.1 + 1).min(end.saturating_sub(2));
+        let cut = cuts.rev().min_by_key(|&line| indent(line - 1).max(indent(line)));
+        let next = cut.filter(|_| start + PIECE.1 < end).unwrap_or(end);
+        (start < end).then(|| std::mem::replace(&mut start, next)..next)
+    })
 }
 
 fn stem(path: &Path) -> &str {
@@ -383,16 +402,11 @@ impl<'a> Change<'a> {
                 self.terms.get(&key(definition.name.as_bytes())).filter(|it| it.is(&changing));
             defined.extend(term.map(|term| (definition.signature.start, rarity(term.files))));
         }
-        let runs = structure.blocks.iter().flat_map(|block| {
-            let (Run { start, end }, count) =
-                (block.lines.clone(), block.lines.len().div_ceil(PIECE));
-            let edge = move |at: usize| (start + (end - start) * at / count).min(lines.count());
-            (0..count).map(move |at| edge(at)..edge(at + 1))
-        });
+        let runs = structure.blocks.iter().flat_map(|block| divide(source, block.lines.clone()));
         let is_new = |run: &Run| {
             let changed = &source.item.lines;
             let next = changed.get(changed.partition_point(|it| *it.end() <= run.start));
-            !run.is_empty() && next.is_none_or(|it| *it.start() > run.end)
+            next.is_none_or(|it| *it.start() > run.end)
         };
         let piece = |run: Run| {
             let text = lines.text(run.clone());
