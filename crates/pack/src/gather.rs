@@ -59,7 +59,7 @@ pub fn gather(
         }
         sources::Gathered::Changes(all) => {
             let changed = |(change, both)| Changed { change, sides: sides(both) };
-            Gathered::Changes(all.files.into_iter().map(changed).collect())
+            Gathered::Changes(all.into_iter().map(changed).collect())
         }
     });
     let notice = |it| Notice { name: Vec::new(), event: Event::Source(it) };

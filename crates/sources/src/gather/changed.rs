@@ -9,7 +9,7 @@ use bytes::Bytes;
 use document::Origin;
 use hashbrown::{HashMap, HashSet};
 
-use super::{Gathered, Gatherer, read_file, shown};
+use super::gatherer::{Gathered, Gatherer, read_file, shown};
 use crate::changes::{Blobs, Change, Comparison, LINK, SUBMODULE, Side};
 use crate::content::{self, Content, Label, Reader, START};
 use crate::git::Checkout;
@@ -18,11 +18,6 @@ use crate::wanted::Wanted;
 
 /// A larger file is looked at before git is given it.
 const LARGE: u64 = 1 << 20;
-
-pub struct Changes {
-    /// Each with its old and its new content, of which a missing one is empty.
-    pub files: Vec<(Change, [(Label, Content); 2])>,
-}
 
 /// What has changed together with the changed files. Git finds it while the directories are read.
 pub(super) struct History<'a> {
@@ -155,7 +150,7 @@ impl<R: Reader> Gatherer<'_, R> {
         let old = Some(old.collect::<Vec<_>>()).filter(|old| !old.is_empty());
         let fills = self.loader.options.fills && !namer.roots.is_empty();
         let finding = old.filter(|_| fills).and_then(|old| comparison.history(old));
-        self.gathered.push(Gathered::Changes(Changes { files }));
+        self.gathered.push(Gathered::Changes(files));
         if !messages.is_empty() {
             let label = Label::new(format::names::COMMITS, Origin::Stream);
             let content = self.loader.of_bytes(&label, messages.into());
