@@ -240,7 +240,7 @@ fn ctxignore_holds_for_named_paths() {
 fn an_ignore_file_is_read_as_users_save_it() {
     let sandbox = tree(&[("a", ""), ("private", "")]);
     let utf16: Vec<u8> = "\u{feff}private\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in ["\u{feff}\r\n# ours\r\nprivate  \r\n".into(), utf16] {
+    for saved in ["\u{feff}\r\n# ours\r\nprivate  \r\n".into(), "x\rprivate\r".into(), utf16] {
         sandbox.write(".ctxignore", saved);
         assert_eq!(names(&sandbox, "."), "a ");
     }

@@ -153,14 +153,14 @@ impl Ignores {
         for (layer, file) in scope.layers.iter_mut().zip(files) {
             if let Some(name) = file.filter(|name| has(name)) {
                 let folds = file == of_git && self.settings(&scope.repository).0;
-                let rules = self.read(&dir.join(name), file != of_git, folds);
+                let rules = self.read(&dir.join(name), file == of_git, folds);
                 *layer = Some(Arc::new(Layer { rules, start, above: layer.take() }));
             }
         }
         scope
     }
 
-    fn read(&self, file: &Path, has_braces: bool, folds_case: bool) -> Vec<Rule> {
+    fn read(&self, file: &Path, is_gits: bool, folds_case: bool) -> Vec<Rule> {
         if !file.is_file() {
             return Vec::new();
         }
@@ -172,12 +172,16 @@ impl Ignores {
             self.note(if is_own { error.advise("all beside it is held back") } else { error });
             if is_own { b"*".into() } else { Vec::new() }
         });
+        // To git a lone CR is part of a name, but it would void all of a file that holds things back.
+        if !is_gits && !text.contains(&b'\n') {
+            text = text.replace("\r", "\n");
+        }
         if folds_case {
             text.make_ascii_lowercase();
         }
         let rule = |(index, line)| {
             let fault = |cause| self.note(Error::at(file, format!("line {}: {cause}", index + 1)));
-            Rule::parse(line, has_braces).map_err(fault).ok()?
+            Rule::parse(line, !is_gits).map_err(fault).ok()?
         };
         text.lines().enumerate().filter_map(rule).collect()
     }
@@ -201,7 +205,7 @@ impl Ignores {
                 .or(base::system::dirs::config().map(|it| it.with_file_name("git").join("ignore")));
             let local = repository.checkout.as_ref().and_then(|it| it.path_of("info/exclude").ok());
             let files = global.into_iter().chain(local);
-            (folds, files.flat_map(|file| self.read(&file, false, folds)).collect())
+            (folds, files.flat_map(|file| self.read(&file, true, folds)).collect())
         })
     }
 
