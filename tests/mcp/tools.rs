@@ -174,3 +174,48 @@ fn each_parameter_has_one_type_and_says_what_it_is() {
         }
     }
 }
+
+#[test]
+fn pack_gives_a_definition_and_its_uses() {
+    let sandbox = Sandbox::new();
+    write_project(&sandbox);
+    sandbox.write("src/main.py", "def main():\n    print(parse_invoice(input()))\n");
+    let mut session = Session::start(&sandbox, &[]);
+    let one = session.call("pack", json!({"paths": ["src/shape_1.py:draw_1_7"]}));
+    assert!(one.contains("line 7\"") && !one.contains("line 8\""), "{one}");
+    let uses = session.call("pack", json!({"symbols": "parse_invoice"}));
+    assert!(
+        uses.contains(ANSWER) && uses.contains("print(parse_invoice(") && !uses.contains("pen.say"),
+        "{uses}"
+    );
+    session.refuses("pack", json!({"paths": ["src/shape_1.py:missing"]}), "missing");
+    session.refuses("pack", json!({"paths": ["/etc/passwd:root"]}), "outside the roots");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn pack_gives_the_changes_below_the_roots_only() {
+    let sandbox = Sandbox::new();
+    let commit = "git add . && git -c user.name=n -c user.email=e commit -qm";
+    sandbox.write("app/a.py", "old = 1\n");
+    sandbox.write("hr/app/a.py", "private = 1\n");
+    sandbox
+        .sh(&format!("git init -q && {commit} one && echo 'then = 2' >>app/a.py && {commit} two"))
+        .ok();
+    sandbox
+        .sh("echo 'now = 3' >>app/a.py; echo 'private = 2' | tee -a hr/app/a.py >hr/new.py")
+        .ok();
+    let (before, mut session) = (sandbox.listing(), Session::start(&sandbox, &["app"]));
+    for (arguments, line) in [
+        (json!({"changed": "HEAD"}), "+now = 3"),
+        (json!({"changed": "HEAD", "paths": "a.py"}), "+now = 3"),
+        (json!({"changed": "HEAD~.."}), "+then = 2"),
+    ] {
+        let pack = session.call("pack", arguments);
+        assert!(pack.contains(line) && !pack.contains("private"), "{pack}");
+    }
+    for revisions in ["HEAD:hr..HEAD", "--output=ran", "nowhere"] {
+        session.refuses("pack", json!({"changed": revisions}), "no such revision");
+    }
+    assert_eq!(sandbox.listing(), before);
+}

@@ -80,19 +80,12 @@ struct Files {
 }
 
 impl Files {
-    /// With `takes_parts`, a name that is no file's may be `a.py:10-80,95`.
+    /// With `takes_parts`, a name that is no file's may be `a.py:10-80,95` or `a.py:Type.method`.
     fn wanted(&self, job: &mut Job, takes_parts: bool) -> Result<Vec<Wanted>> {
         job.footer = job.roots.footer()?;
-        let operand = |path: PathBuf| Operand::Path(path.into());
-        let whole = |path| Wanted::Operand { name: None, operand: operand(path) };
-        let one = |name: &String| match (job.roots.find(name), sources::split_lines(name.as_ref()))
-        {
-            (Err(_), Some(split)) if takes_parts => {
-                let (file, lines) = split?;
-                let operand = operand(job.roots.find(&file.to_string_lossy())?);
-                Ok(Wanted::Lines { name: None, operand, lines })
-            }
-            (found, _) => found.map(whole),
+        let one = |name: &String| match job.roots.find(name) {
+            Err(error) if takes_parts => part_of_file(job, name).unwrap_or(Err(error)),
+            found => found.map(whole),
         };
         match self.paths.is_empty() {
             true => Ok(job.roots.all().map(whole).collect()),
@@ -116,6 +109,33 @@ impl Files {
         let includes = [self.include, walk.include.clone(), here.include];
         walk.include = includes.into_iter().find(|it| !it.is_empty()).unwrap_or_default();
         Ok(options)
+    }
+}
+
+fn whole(path: PathBuf) -> Wanted {
+    Wanted::Operand { name: None, operand: Operand::Path(path.into()) }
+}
+
+fn part_of_file(job: &Job, name: &str) -> Option<Result<Wanted>> {
+    let find = |file: &str| job.roots.find(file).map(|path| Operand::Path(path.into()));
+    if let Some(split) = sources::split_lines(name.as_ref()) {
+        return Some(split.and_then(|(file, lines)| {
+            Ok(Wanted::Lines { name: None, operand: find(&file.to_string_lossy())?, lines })
+        }));
+    }
+    // A definition's name may have `::` in it, and a file's `:`.
+    let splits = || name.match_indices(':').map(|(at, _)| (find(&name[..at]), &name[at + 1..]));
+    let (operand, symbols) = splits().find(|(file, _)| file.is_ok()).or_else(|| splits().next())?;
+    let symbols = symbols.split(',').map(String::from).collect();
+    Some(operand.map(|operand| Wanted::Definitions { name: None, operand, symbols }))
+}
+
+/// `A..B` also compares trees, and one such as `HEAD:dir` would bring in files from beyond the roots.
+fn only_commits(revisions: &str) -> String {
+    let commit = |side: &str| format!("{}^{{commit}}", if side.is_empty() { "HEAD" } else { side });
+    match revisions.split_once("..").filter(|(_, new)| !new.starts_with('.')) {
+        Some((old, new)) => format!("{}..{}", commit(old), commit(new)),
+        None => revisions.into(),
     }
 }
 
@@ -182,8 +202,9 @@ fn line(name: &str, ranked: &Ranked) -> String {
 
 /// Read the code that matters to a question, across many files, in one call. The best files come
 /// whole, others as excerpts or outlines with each cut marked, and a tree names the rest. Without a
-/// query it gives an overview. A path may name lines, as in src/a.py:10-80,95-120. Secrets are
-/// redacted. Never write a section that has a cut or a redaction back over its file.
+/// query it gives an overview. A path may name lines or a definition, as in src/a.py:10-80,95-120
+/// or src/a.py:Type.method. Secrets are redacted.
+/// Never write a section that has a cut or a redaction back over its file.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 struct Pack {
@@ -191,6 +212,10 @@ struct Pack {
     query: Option<String>,
     #[serde(flatten)]
     files: Files,
+    /// Names of functions, methods or types. Gives their definitions, and then their uses.
+    symbols: Vec<String>,
+    /// Gives git's diff and the code that it touches. HEAD is for what is not committed, a branch such as main for all since it, and A..B for what lies between two commits.
+    changed: Option<String>,
     /// Give only the declarations of each file.
     outline: bool,
     /// Write each line as 12|text.
@@ -199,12 +224,20 @@ struct Pack {
 
 impl Run for Pack {
     fn run(self, job: &mut Job) -> Result<Vec<u8>> {
-        let (wanted, mut notices) = (self.files.wanted(job, true)?, Vec::new());
+        let (mut wanted, mut notices) = (self.files.wanted(job, true)?, Vec::new());
+        if let Some(revisions) = self.changed {
+            // Directories bound the changes, and the checkout may reach beyond the roots.
+            if !wanted.iter().any(|it| it.directory().is_some()) {
+                wanted.extend(job.roots.all().map(whole));
+            }
+            wanted.push(Wanted::Changes(only_commits(&revisions).into()));
+        }
         let options = Options {
             budget: Some(job.budget()?),
             query: asked(self.query),
             outline: Vec::from_iter(self.outline.then(|| "*".into())),
             line_numbers: self.line_numbers,
+            symbols: self.symbols,
             ..self.files.options(job)?
         };
         let pack =
