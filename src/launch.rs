@@ -15,9 +15,9 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::process::Command;
 
-use base::{At, Source};
-use launch::planner::Options;
-use launch::{context, plan, spawn};
+use base::{At, MaxBytes, Source};
+use launch::options::{self, MARGIN, Options};
+use launch::spawn;
 
 use crate::Error;
 
@@ -123,7 +123,9 @@ impl Context {
 impl Launch {
     /// `command` is the program and then its arguments. The program is looked for in `PATH`.
     pub fn new(command: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
-        let options = Options::new(command.into_iter().map(Into::into).collect(), spawn::refusal);
+        let command = command.into_iter().map(Into::into).collect();
+        let limit = MaxBytes::UNLIMITED;
+        let options = Options { command, limit, margin: MARGIN, ..Options::default() };
         Self { options, keep_stdin: false, contexts: Vec::new() }
     }
 
@@ -136,10 +138,10 @@ impl Launch {
     /// Chooses the route.
     pub fn via(mut self, via: Via) -> Self {
         self.options.via = match via {
-            Via::Auto => plan::Via::Auto,
-            Via::Inline => plan::Via::Inline,
-            Via::File => plan::Via::File,
-            Via::Stdin => plan::Via::Stdin,
+            Via::Auto => options::Via::Auto,
+            Via::Inline => options::Via::Inline,
+            Via::File => options::Via::File,
+            Via::Stdin => options::Via::Stdin,
         };
         self
     }
@@ -184,9 +186,9 @@ impl Launch {
     /// that sends text to a service, and [`Secrets::Unchecked`] for any other.
     pub fn secrets(mut self, secrets: Secrets) -> Self {
         self.options.secrets = Some(match secrets {
-            Secrets::Fail => context::Secrets::Fail,
-            Secrets::Redact => context::Secrets::Redact,
-            Secrets::Unchecked => context::Secrets::Unchecked,
+            Secrets::Fail => options::Secrets::Fail,
+            Secrets::Redact => options::Secrets::Redact,
+            Secrets::Unchecked => options::Secrets::Unchecked,
         });
         self
     }

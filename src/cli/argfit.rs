@@ -8,11 +8,12 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use base::{At, Result, text};
 use clap::{ArgGroup, ValueHint};
 use launch::account::{Account, max_payload};
-use launch::deliver::Descriptors;
+
 use launch::json;
+use launch::options::{Descriptors, Options};
 use launch::pattern::Sightings;
 use launch::plan::Facts;
-use launch::planner::{Options, Planner};
+use launch::planner::Planner;
 use launch::refusal::Obstacle;
 
 use super::Tool;
@@ -20,7 +21,7 @@ use super::inputs::open_or_stdin;
 use super::routing::{self, Routing, shell_line};
 use crate::cli::flags::OutputFlag;
 use crate::cli::units::parse_size;
-use crate::cli::{message, process, status};
+use crate::cli::{process, status};
 
 const MORE: &str = "\
 Examples:
@@ -99,9 +100,9 @@ impl Tool for Argfit {
         let template = options.parse(&[""])?;
         let exec = process::exec::prepare(self.command.first().map(OsString::as_os_str), "argfit")
             .map_err(|error| error.of_kind(base::Kind::Other))?;
-        let mut planner = Planner::new(options, template, &exec, message::watcher())?;
+        let mut planner = Planner::new(options, template, &exec)?;
         if self.emit {
-            self.output.put(&self.working_command(planner)?)?;
+            self.output.put(&self.working_command(planner).map_err(routing::as_trouble)?)?;
             return Ok(status::SUCCESS);
         }
         // Whether a JSON argument takes the payload depends on the payload.
@@ -173,7 +174,7 @@ impl Argfit {
 /// The account for people.
 fn explain(account: &Account) -> String {
     let why = match account.obstacle {
-        Some(obstacle) => routing::obstacle(obstacle),
+        Some(obstacle) => obstacle.explained().1,
         None if account.fits() => "the payload fits".into(),
         None => "the command asks for a path".into(),
     };

@@ -6,14 +6,12 @@ use std::ffi::{CStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
-use base::{Error, Result, text};
+use base::{Error, Kind, Result, text};
 use clap::ValueHint;
 use hash::cache::DEFAULT_ROOT;
-use launch::context::Secrets;
-use launch::pattern::Match;
+use launch::options::{MARGIN, Options, Secrets};
 use launch::plan::Plan;
-use launch::planner::Options;
-use launch::refusal::{Caveat, Closed, Obstacle, Refusal, Remedy};
+use launch::refusal::{Obstacle, Remedy};
 
 use crate::cli::flags::LimitFlag;
 use crate::cli::message;
@@ -43,7 +41,7 @@ pub struct Routing {
     pub persist: Option<PathBuf>,
 
     /// Bytes of the total to keep free, for wrappers that add arguments
-    #[arg(long, value_name = "N", default_value_t = launch::plan::MARGIN, value_parser = parse_size)]
+    #[arg(long, value_name = "N", default_value_t = MARGIN, value_parser = parse_size)]
     pub margin: u64,
 
     /// Accept a blank source or a pack with no content, which otherwise counts as a failed producer
@@ -78,6 +76,7 @@ impl Routing {
             return Err(Error::new("-I needs a mark that is not empty"));
         }
         Ok(Options {
+            command: command.into(),
             mark: self.mark.clone(),
             file_flags: self.file_flag.clone(),
             profile: self.profile.clone(),
@@ -92,78 +91,42 @@ impl Routing {
             },
             limit: self.limit.max_bytes,
             cache: self.persist.clone(),
-            ..Options::new(command.into(), refusal)
+            watcher: message::watcher().clone(),
+            ..Options::default()
         })
     }
 }
 
 pub fn warn_of(plan: &Plan) {
-    plan.caveats.iter().for_each(|it| message::warn(caveat(it)));
+    plan.warnings.iter().for_each(|warning| message::warn(Error::new(warning)));
+}
+
+/// Status 1 is the command's own, or `argfit`'s verdict, so a refusal is trouble like any other.
+pub fn as_trouble(error: Error) -> Error {
+    if error.kind() == Kind::No { error.of_kind(Kind::Other) } else { error }
 }
 
 pub fn remedy(remedy: &dyn Any) -> Option<String> {
+    let around = |start: &str, why: &Obstacle| Some(format!("{start}{}", way_around(*why)));
     let words = match remedy.downcast_ref()? {
+        Remedy::Route(why @ Obstacle::Private) => return around("drop --private, or ", why),
+        Remedy::Route(why @ Obstacle::Shell) => {
+            return around("if no shell is started, use --via inline; else ", why);
+        }
+        Remedy::Route(why) => return around("", why),
+        Remedy::NotInline(why) => return around("drop --via inline, or ", why),
+        Remedy::Twin(twin) => return Some(format!("write --file-flag FLAG={twin}")),
+        Remedy::Auto => "drop --via, and put {} where the text goes or {file} where a path does",
+        Remedy::FreeStdin => "add it with -c -, or give it up with </dev/null or --via stdin",
         Remedy::AllowEmpty => "--allow-empty permits that",
+        Remedy::Redact => "--secrets redact hides it, and --no-secret-check sends it",
+        Remedy::Mark => "or name the placeholder with -I MARK",
         Remedy::KeepCopy => "add --persist to keep a copy, or use ctx-launch",
         Remedy::StartNow => "use ctx-launch",
         Remedy::RealFile => "add --persist to keep a copy in one",
+        Remedy::Command(_) | Remedy::Add(_) | Remedy::Text(_) => return None,
     };
     Some(words.into())
-}
-
-fn refusal(refusal: Refusal) -> Error {
-    Error::new(match refusal {
-        Refusal::NotInline(why) => {
-            format!("{}; drop --via inline, or {}", obstacle(why), way_around(why))
-        }
-        Refusal::NoRoute(why, None) => {
-            let doubt = if why == Obstacle::Shell {
-                "; if no shell is started, use --via inline"
-            } else {
-                ""
-            };
-            format!("{}, and no other route is known; {}{doubt}", obstacle(why), way_around(why))
-        }
-        Refusal::NoRoute(why, Some(closed)) => {
-            format!("{}, and {closed}; {}", obstacle(why), way_to_open(&closed))
-        }
-        Refusal::Closed(closed) => format!("{closed}; {}", way_to_open(&closed)),
-        Refusal::ActedOn(found) => format!("{found}; {}", way_to_defuse(&found)),
-        Refusal::Secret(..) => {
-            format!("{refusal}; --secrets redact hides it, and --no-secret-check sends it")
-        }
-        Refusal::Repeated(_) => format!(
-            "{refusal}; write {{{{}}}} for plain braces, or name the placeholder with -I MARK"
-        ),
-        Refusal::UnusedTwin(_) => format!("--file-flag {refusal}"),
-        Refusal::AmbiguousTwin(ref twin) => format!("{refusal}; write --file-flag FLAG={twin}"),
-    })
-}
-
-pub fn caveat(caveat: &Caveat) -> Error {
-    let warning = Error::new(caveat.to_string());
-    match caveat {
-        Caveat::ActedOn(found) => warning.advise(way_to_defuse(found)),
-        Caveat::Reordered(_) => warning.advise("put them in one argument, as in 'Review: {}'"),
-        Caveat::Said(_) => warning,
-    }
-}
-
-fn way_to_defuse(found: &Match) -> &'static str {
-    match found {
-        Match { is_at_start: true, .. } => "put words before it, as in 'Text: {}'",
-        Match { is_file: true, .. } => {
-            "put a backslash before it, or start the command in a folder without that file"
-        }
-        _ => "change that part of the text",
-    }
-}
-
-pub fn obstacle(obstacle: Obstacle) -> String {
-    match obstacle {
-        Obstacle::Private => "--private keeps the text out of the arguments".into(),
-        _ => obstacle.to_string(),
-    }
 }
 
 /// How to write the command so that the text gets there.
@@ -184,34 +147,6 @@ pub fn way_around(obstacle: Obstacle) -> &'static str {
             "name the command's file flag with --file-flag FLAG or a wrapped program with \
              --profile NAME, pass a path with {file}, or send it on stdin (ctx-launch --via stdin)"
         }
-    }
-}
-
-fn way_to_open(closed: &Closed) -> String {
-    match closed {
-        Closed::Requires(flag) => format!("add {flag} to the command"),
-        Closed::Beside(other) => {
-            format!("drop {other}, or use {{}} with a text that can go inline")
-        }
-        Closed::Variable(name) => format!("set it yourself, as in env {name}={{file}}"),
-        Closed::BehindOperand(flag) => format!("put {flag} first"),
-        Closed::ActedOn(_, found) => way_to_defuse(found).into(),
-        Closed::Cap { .. } => "send less, or give the text as the prompt, with {}".into(),
-        Closed::NoStdin => {
-            "put {} behind the flag that takes the prompt, and drop --via stdin".into()
-        }
-        Closed::StdinInUse => "add that input with -c -, or give it up with </dev/null".into(),
-        Closed::StdinReplaced => {
-            "add it with -c -, or give it up with </dev/null or --via stdin".into()
-        }
-        Closed::StdinSilent => {
-            "if none will come, use --via stdin or </dev/null; if some will, add it with -c -"
-                .into()
-        }
-        Closed::StdinDropped(_, mend) => (*mend).into(),
-        Closed::PathAsText(_) => "drop --via, or write {file} if you mean the path".into(),
-        Closed::StdinTaken => "pass the others as paths, with {file} or {NAME.file}".into(),
-        Closed::StdinCap { .. } => "send less, or pass a path with {file}".into(),
     }
 }
 

@@ -50,7 +50,8 @@ pub fn max_payload(request: &Request) -> u64 {
     let limits = request.exec.limits;
     let fits = |size: u64| {
         let (longest, usage) = measure(request, size);
-        longest <= limits.string && usage.total().saturating_add(request.margin) <= limits.total
+        longest <= limits.string
+            && usage.total().saturating_add(request.options.margin) <= limits.total
     };
     let (mut low, mut high) = (0, if request.line.slots.is_empty() { 0 } else { limits.string });
     while low < high {
@@ -67,7 +68,7 @@ impl Account {
         let (longest_argument, usage) = measure(request, payload);
         let obstacle = request.obstacle();
         let only_paths = request.line.slots.is_empty().then_some("path");
-        let reason = obstacle.map(Obstacle::reason).or(only_paths);
+        let reason = obstacle.map(|it| it.explained().0).or(only_paths);
         let is_string_bound = measure(request, max_payload + 1).0 > limits.string;
         Self {
             verdict: if reason.is_none() { "inline" } else { "file" },
@@ -77,7 +78,7 @@ impl Account {
             max_payload,
             limit: limits.total,
             used: usage.total(),
-            margin: request.margin,
+            margin: request.options.margin,
             string_limit: limits.string,
             longest_argument,
             binding: if is_string_bound { "string" } else { "total" },

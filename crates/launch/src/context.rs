@@ -7,16 +7,17 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use base::system::fd;
-use base::{At, BLOCK, Error, Held, MaxBytes, Result, Source, Watcher, text};
+use base::{At, BLOCK, Error, Held, Result, Source, text};
 use format::{Body, names};
 use hash::snapshot;
 use nix::poll::PollFlags;
 use secrets::{Finding, Redactor, TokenSearch};
 
 use crate::json;
-use crate::pattern::trim_start;
+use crate::options::{Options, Secrets};
+use crate::pattern::{Pattern, trim_start};
 use crate::plan::Facts;
-use crate::refusal::{Refusal, Remedy};
+use crate::refusal::{Remedy, refuse};
 use crate::template::BLANK_LINE;
 
 /// Up to this size a context is read with no look at its routes: Linux takes it in one argument.
@@ -29,28 +30,14 @@ const PAUSE: u8 = 100;
 /// Is told what is known of a large context as it is read, and ends the reading with an error.
 pub type Watch<'a> = dyn FnMut(Facts) -> Result<()> + 'a;
 
-/// What is done about secrets in a context.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Secrets {
-    /// A vendor's token or a private key is an error.
-    Fail,
-    Redact,
-    #[default]
-    Unchecked,
-}
-
 /// How one context is to be read.
 #[derive(Clone, Copy, Debug)]
 pub struct Reading<'a> {
-    pub limit: MaxBytes,
+    pub options: &'a Options,
     pub allow_empty: bool,
-    /// It is bound for the verified cache, which needs a copy that cannot change.
-    pub for_cache: bool,
-    /// The command's cap on characters, if it has one.
-    pub max_chars: Option<u64>,
+    /// Whether the command has a cap on characters.
+    pub counts_chars: bool,
     pub secrets: Secrets,
-    pub refuse: fn(Refusal) -> Error,
-    pub watcher: &'a Watcher,
 }
 
 #[derive(Debug)]
@@ -62,6 +49,9 @@ pub struct Context {
     pub rest: Vec<Source>,
     /// Where it is one regular file, named by path.
     pub own_path: Option<PathBuf>,
+    /// What is done about secrets, and what is refused, as it streams.
+    pub secrets: Secrets,
+    pub refused: Vec<Pattern>,
 }
 
 impl Reading<'_> {
@@ -86,23 +76,25 @@ impl Reading<'_> {
                 let mut text = text();
                 first_content(input.name(), |buffer| text.read(buffer).at(input.name()))?;
             }
-            self.check_secrets(input.name(), text())?;
+            if self.secrets == Secrets::Fail {
+                check_found(input.name(), text().first_token()?)?;
+            }
         }
-        let context = Context { name, held, rest: Vec::new(), own_path };
-        if self.secrets == Secrets::Redact {
-            self.redact(context, &inputs, parts)
-        } else {
-            Ok(context)
-        }
+        let redacted =
+            (self.secrets == Secrets::Redact).then(|| self.redact(&held, &inputs, parts));
+        Ok(match redacted.transpose()?.flatten() {
+            Some(redacted) => Context::new(name, redacted),
+            None => Context { own_path, ..Context::new(name, held) },
+        })
     }
 
     /// Also gives the part that each input takes, if there are several.
     fn join(self, inputs: &mut [Source], watch: &mut Watch) -> Result<(Held, Vec<Range<u64>>)> {
-        let (mut holder, mut parts) = (Held::new(self.limit), Vec::new());
+        let (mut holder, mut parts) = (Held::new(self.options.limit), Vec::new());
         let mut facts = Facts { is_partial: true, ..Facts::default() };
         let mut push = |holder: &mut Held, name: &OsStr, bytes: &[u8]| {
             facts.size += bytes.len() as u64;
-            if self.max_chars.is_some() {
+            if self.counts_chars {
                 facts.chars += text::count_chars(bytes) as u64;
             }
             if facts.size >= SMALL {
@@ -117,10 +109,10 @@ impl Reading<'_> {
                 push(&mut holder, &name, BLANK_LINE)?;
             }
             let start = holder.size();
-            self.limit.check(&name, input.size_hint().unwrap_or(0))?;
+            self.options.limit.check(&name, input.size_hint().unwrap_or(0))?;
             input.expect_bulk();
             // The limit is checked once it is passed, even if a slow source has more.
-            let first = SMALL.min(self.limit.0.saturating_add(1)) as usize;
+            let first = SMALL.min(self.options.limit.0.saturating_add(1)) as usize;
             let head = input.take(first)?;
             let is_whole = head.len() < first;
             if is_whole && is_alone {
@@ -138,51 +130,35 @@ impl Reading<'_> {
     /// A large regular file holds itself.
     fn hold_file(self, source: &mut Source) -> Result<Held> {
         match source.size_hint() {
-            _ if self.for_cache => snapshot::take(source, self.limit),
+            _ if self.options.cache.is_some() => snapshot::take(source, self.options.limit),
             Some(size)
-                if (size >= BLOCK as u64 || size > self.limit.0)
+                if (size >= BLOCK as u64 || size > self.options.limit.0)
                     && let Some(file) = source.file() =>
             {
                 Ok(Held::of_file(source.name(), file.try_clone().at(source.name())?, size))
             }
-            _ => Held::read(source, self.limit),
+            _ => Held::read(source, self.options.limit),
         }
-    }
-
-    fn check_secrets(self, name: &OsStr, text: Part) -> Result<()> {
-        if self.secrets != Secrets::Fail {
-            return Ok(());
-        }
-        let (mut search, refuse) = (TokenSearch::default(), |it| self.refuse_secret(name, it));
-        if let Some(bytes) = text.as_bytes() {
-            return secrets::find_token(bytes).map_or(Ok(()), refuse);
-        }
-        text.for_each_block(|block| search.feed(block).map_or(Ok(()), refuse))?;
-        search.finish().map_or(Ok(()), refuse)
-    }
-
-    fn refuse_secret(self, name: &OsStr, found: Finding) -> Result<()> {
-        Err((self.refuse)(Refusal::Secret(name.into(), found)))
     }
 
     /// Each input by itself, since its name may say that it is a credential file.
-    fn redact(self, whole: Context, inputs: &[Source], parts: Vec<Range<u64>>) -> Result<Context> {
-        let (mut held, mut ready, mut count) = (Held::new(self.limit), Vec::new(), 0);
+    fn redact(self, all: &Held, inputs: &[Source], parts: Vec<Range<u64>>) -> Result<Option<Held>> {
+        let (mut held, mut ready, mut count) = (Held::new(self.options.limit), Vec::new(), 0);
         for (input, part) in inputs.iter().zip(parts) {
             let (name, mut redactor) = (input.name(), Redactor::new(Some(input.name().as_ref())));
             ready.extend(BLANK_LINE.iter().filter(|_| part.start > 0));
-            Part(&whole.held, part).for_each_block(|block| {
+            Part(all, part).for_each_block(|block| {
                 redactor.feed(block, &mut ready);
                 held.push(name, ready.drain(..).as_slice())
             })?;
             let findings = redactor.finish(&mut ready);
             held.push(name, ready.drain(..).as_slice())?;
             if findings.count > 0 {
-                self.watcher.warn(Error::at(name, format_args!("redacted {findings}")));
+                self.options.watcher.warn(Error::at(name, format_args!("redacted {findings}")));
             }
             count += findings.count;
         }
-        Ok(if count == 0 { whole } else { Context { held, own_path: None, ..whole } })
+        Ok((count > 0).then_some(held))
     }
 
     /// For a pipe: reads only enough to know that no source is empty. With `looks_ahead` it also
@@ -196,10 +172,8 @@ impl Reading<'_> {
                 head = first_content(&place, |buffer| input.read(buffer))?;
             }
             let has_ended = looks_ahead && read_ahead(&mut input, &mut head)?;
-            if self.secrets == Secrets::Fail
-                && let Some(found) = secrets::find_token(&head)
-            {
-                self.refuse_secret(&place, found)?;
+            if self.secrets == Secrets::Fail {
+                check_found(&place, secrets::find_token(&head))?;
             }
             match &mut held {
                 None => held = Some(head),
@@ -208,8 +182,14 @@ impl Reading<'_> {
             }
             rest.extend((!has_ended).then_some(input));
         }
-        Ok(Context { name, held: held.unwrap_or_default().into(), rest, own_path: None })
+        let context = Context::new(name, held.unwrap_or_default().into());
+        Ok(Context { rest, secrets: self.secrets, ..context })
     }
+}
+
+pub fn check_found(name: &OsStr, secret: Option<Finding>) -> Result<()> {
+    let cause = |found| format!("{}: the context holds {found}", text::name(name));
+    Ok(secret.map_or(Ok(()), |found| refuse(cause(found), Remedy::Redact))?)
 }
 
 /// Adds the first line and all that comes without a pause. Says whether the source has ended.
@@ -284,8 +264,16 @@ fn has_content(head: &[u8], is_whole: bool) -> bool {
 struct Part<'a>(&'a Held, Range<u64>);
 
 impl Part<'_> {
-    fn as_bytes(&self) -> Option<&[u8]> {
-        Some(&self.0.as_bytes()?[self.1.start as usize..self.1.end as usize])
+    fn first_token(self) -> Result<Option<Finding>> {
+        if let Some(bytes) = self.0.as_bytes() {
+            return Ok(secrets::find_token(&bytes[self.1.start as usize..self.1.end as usize]));
+        }
+        let mut search = TokenSearch::default();
+        self.for_each_block(|block| {
+            search.feed(block);
+            Ok(())
+        })?;
+        Ok(search.finish())
     }
 
     fn for_each_block(mut self, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
@@ -309,6 +297,11 @@ impl Read for Part<'_> {
 }
 
 impl Context {
+    pub fn new(name: OsString, held: Held) -> Self {
+        let (rest, own_path, secrets, refused) = Default::default();
+        Self { name, held, rest, own_path, secrets, refused }
+    }
+
     /// As much as is held.
     pub fn text(&self) -> impl Read {
         Part(&self.held, 0..self.held.size())

@@ -9,32 +9,22 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use base::system::platform;
-use base::{At, Error, Held, MaxBytes, Result, Source, Watcher, text};
+use base::{At, Error, Held, Result, text};
 use hash::cache::{Cache, Origin};
 use nix::fcntl::{F_DUPFD_CLOEXEC, fcntl};
 use nix::sys::resource::{Resource, getrlimit};
 
 use crate::context::Context;
 use crate::json;
+use crate::options::{Descriptors, Options, Via};
 use crate::plan::Plan;
 use crate::refusal::Remedy;
-use crate::relay::{Feeder, Screen};
+use crate::relay::Feeder;
 use crate::template::{Piece, Word};
 use crate::temporary::Temporary;
 
 /// Takes bytes, with the name of their context if they have one.
 type Sink<'a> = dyn FnMut(Option<&OsStr>, &[u8]) -> Result<()> + 'a;
-
-/// How the command is told of a descriptor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Descriptors {
-    /// `/proc/PID/fd/N` where that works: it is good in the command's children too. Else
-    /// `/dev/fd/N`, or a temporary file if that cannot serve either.
-    Proc,
-    DevFd,
-    /// The command is started later, by someone else, so paths must outlive this process.
-    Unavailable,
-}
 
 /// What has to be done to start the command. Every descriptor here is close-on-exec.
 #[derive(Debug)]
@@ -54,50 +44,21 @@ pub struct Handover<'a> {
 }
 
 /// Makes what plans name. A second plan reuses the paths that were made for the first.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Delivery {
     contexts: Vec<Option<Context>>,
-    /// One for each context if they go through pipes, and else none.
-    screens: Vec<Screen>,
-    descriptors: Descriptors,
-    limit: MaxBytes,
-    cache: Option<Cache>,
-    /// Work paths out, but write nothing to the cache.
-    dry_run: bool,
+    options: Options,
     /// The paths made so far: what each holds, and whether it is bound for a script.
     made: Vec<(Word, bool, PathBuf)>,
     /// Descriptors that the command inherits.
     passed: Vec<File>,
     feeders: Vec<Feeder>,
     temporaries: Vec<Temporary>,
-    watcher: Watcher,
 }
 
 impl Delivery {
-    pub(crate) fn new(
-        contexts: Vec<Option<Context>>,
-        screens: Vec<Screen>,
-        descriptors: Descriptors,
-        limit: MaxBytes,
-        cache: Option<Cache>,
-        dry_run: bool,
-        watcher: &Watcher,
-    ) -> Self {
-        let (made, passed, feeders, temporaries) = Default::default();
-        let watcher = watcher.clone();
-        Self {
-            contexts,
-            screens,
-            descriptors,
-            limit,
-            cache,
-            dry_run,
-            made,
-            passed,
-            feeders,
-            temporaries,
-            watcher,
-        }
+    pub(crate) fn new(contexts: Vec<Option<Context>>, options: Options) -> Self {
+        Self { contexts, options, ..Self::default() }
     }
 
     pub fn hand_over(&mut self, plan: &Plan) -> Result<Handover<'_>> {
@@ -119,11 +80,8 @@ impl Delivery {
     fn check_real_files(&mut self, plan: &Plan) -> Result<()> {
         for (flag, text) in &plan.real_files {
             let Some(path) = self.lasting_path(text)? else {
-                return Err(Error::at(
-                    flag,
-                    "the command reads only a real file here, not a pipe or one in memory",
-                )
-                .suggest(Remedy::RealFile));
+                let cause = "the command reads only a real file here, not a pipe or one in memory";
+                return Err(Error::at(flag, cause).suggest(Remedy::RealFile));
             };
             self.made.push((text.clone(), false, path));
         }
@@ -146,7 +104,7 @@ impl Delivery {
     }
 
     fn expanded(&mut self, pieces: &[Piece], is_code: bool) -> Result<Vec<u8>> {
-        let (limit, mut all) = (self.limit, Vec::new());
+        let (limit, mut all) = (self.options.limit, Vec::new());
         self.expand(pieces, is_code, &mut |place, bytes| {
             all.extend_from_slice(bytes);
             place.map_or(Ok(()), |place| limit.check(place, all.len() as u64))
@@ -169,16 +127,18 @@ impl Delivery {
 
     /// A descriptor that reads `pieces`.
     fn open(&mut self, pieces: &[Piece]) -> Result<File> {
-        match self.is_piped() {
-            true => self.pipe(pieces),
-            false => self.with_held(pieces, |_, held| held.to_file()),
+        match self.options.via {
+            Via::Fifo => self.pipe(pieces),
+            _ => self.with_held(pieces, Held::to_file),
         }
     }
 
     /// A path that holds `pieces`. One that goes into a script has no character that needs quoting.
     pub fn path(&mut self, pieces: &[Piece], is_code: bool) -> Result<PathBuf> {
         let is_same = |made: &&(Word, bool, PathBuf)| made.0 == pieces && made.1 == is_code;
-        if let Some((_, _, path)) = self.made.iter().find(is_same).filter(|_| !self.is_piped()) {
+        if let Some((_, _, path)) =
+            self.made.iter().find(is_same).filter(|_| self.options.via != Via::Fifo)
+        {
             return Ok(path.clone());
         }
         let is_usable =
@@ -186,7 +146,9 @@ impl Delivery {
         let lasting = self.lasting_path(pieces)?;
         let path = match lasting.clone().filter(is_usable) {
             Some(path) => path,
-            None if self.descriptors == Descriptors::Unavailable => return Err(no_path(lasting)),
+            None if self.options.descriptors == Descriptors::Unavailable => {
+                return Err(no_path(lasting));
+            }
             None if self.needs_temporary() => match self.temporary(pieces)? {
                 path if is_usable(&path) => path,
                 path => {
@@ -204,31 +166,31 @@ impl Delivery {
     }
 
     fn needs_temporary(&self) -> bool {
-        !self.is_piped()
-            && self.descriptors == Descriptors::Proc
+        self.options.via != Via::Fifo
+            && self.options.descriptors == Descriptors::Proc
             && !platform::can_reopen_descriptors()
     }
 
     fn temporary(&mut self, pieces: &[Piece]) -> Result<PathBuf> {
-        let (temporary, in_use) = self.with_held(pieces, |_, held| Temporary::new(held))?;
+        let (temporary, in_use) = self.with_held(pieces, Temporary::new)?;
         self.pass(&in_use)?;
         let path = temporary.path().to_owned();
         self.temporaries.push(temporary);
         // Elsewhere this is the usual way.
         if cfg!(target_os = "linux") {
-            self.watcher.warn(Error::at(&path, "with no /proc, the text goes in a temporary file"));
+            self.options
+                .watcher
+                .warn(Error::at(&path, "with no /proc, the text goes in a temporary file"));
         }
         Ok(path)
-    }
-
-    fn is_piped(&self) -> bool {
-        !self.screens.is_empty()
     }
 
     /// The context that `pieces` is, if it is one and nothing more.
     fn sole_context(&self, pieces: &[Piece]) -> Option<&Context> {
         match pieces {
-            [Piece::Text(number)] if !self.is_piped() => self.contexts[*number].as_ref(),
+            [Piece::Text(number)] if self.options.via != Via::Fifo => {
+                self.contexts[*number].as_ref()
+            }
             _ => None,
         }
     }
@@ -236,45 +198,35 @@ impl Delivery {
     /// A cached copy if one was asked for and can be had, else the source's own path.
     fn lasting_path(&mut self, pieces: &[Piece]) -> Result<Option<PathBuf>> {
         let own = self.sole_context(pieces).and_then(|context| context.own_path.clone());
-        if self.cache.is_none() {
-            return Ok(own);
-        }
+        let Some(root) = &self.options.cache else { return Ok(own) };
+        let (cache, dry_run) = (Cache::new(root, &self.options.watcher), self.options.dry_run);
         let origin = own.as_deref().map_or_else(Origin::stream, Origin::file);
-        let cached = self.with_held(pieces, |this, held| {
-            Ok(this.cache.as_ref().map(|cache| match this.dry_run {
-                true => cache.path_of(&origin, held),
-                false => cache.keep(&origin, held),
-            }))
-        })?;
-        match (cached.transpose(), &own) {
-            (Ok(path), _) => return Ok(path),
-            (Err(error), None) if self.descriptors == Descriptors::Unavailable => {
-                return Err(error);
+        let keep = if dry_run { Cache::path_of } else { Cache::keep };
+        match self.with_held(pieces, |held| Ok(keep(&cache, &origin, held)))? {
+            Err(error) if own.is_some() || self.options.descriptors != Descriptors::Unavailable => {
+                let other =
+                    if own.is_some() { "the source's own path" } else { "an in-memory file" };
+                self.options.watcher.warn(error.advise(format_args!("using {other} instead")));
+                Ok(own)
             }
-            (Err(error), None) => {
-                self.watcher.warn(error.advise("using an in-memory file instead"))
-            }
-            (Err(error), Some(_)) => {
-                self.watcher.warn(error.advise("using the source's own path instead"))
-            }
+            cached => cached.map(Some),
         }
-        Ok(own)
     }
 
     /// Calls `work` with `pieces` in one piece, copying them only if they are not so already.
-    fn with_held<T>(
-        &mut self,
-        pieces: &[Piece],
-        work: impl FnOnce(&Self, &Held) -> Result<T>,
-    ) -> Result<T> {
-        if let Some(context) = self.sole_context(pieces) {
-            return work(self, &context.held);
+    fn with_held<T>(&mut self, pieces: &[Piece], work: impl Fn(&Held) -> Result<T>) -> Result<T> {
+        match self.sole_context(pieces) {
+            Some(context) => work(&context.held),
+            None => work(&self.joined(pieces)?),
         }
-        let mut holder = Held::new(self.limit);
-        self.expand(pieces, false, &mut |place, bytes| {
-            holder.push(place.unwrap_or(OsStr::new("argument")), bytes)
+    }
+
+    fn joined(&mut self, pieces: &[Piece]) -> Result<Held> {
+        let mut all = Held::new(self.options.limit);
+        self.expand(pieces, false, &mut |name, bytes| {
+            all.push(name.unwrap_or("argument".as_ref()), bytes)
         })?;
-        work(self, &holder)
+        Ok(all)
     }
 
     fn expand(&mut self, pieces: &[Piece], is_code: bool, each: &mut Sink) -> Result<()> {
@@ -295,24 +247,13 @@ impl Delivery {
     fn pipe(&mut self, pieces: &[Piece]) -> Result<File> {
         let mut inputs = Vec::new();
         for piece in pieces {
-            let mut known = Vec::new();
-            self.expand(std::slice::from_ref(piece), false, &mut |_, bytes| {
-                known.extend_from_slice(bytes);
-                Ok(())
-            })?;
             inputs.push(match piece {
-                Piece::Text(number) if let Some(context) = self.contexts[*number].take() => {
-                    let head = Source::from_bytes(context.name, known);
-                    (
-                        [head].into_iter().chain(context.rest).collect(),
-                        Some(self.screens[*number].clone()),
-                    )
-                }
-                _ => (vec![Source::from_bytes("context", known)], None),
+                Piece::Text(number) if let Some(context) = self.contexts[*number].take() => context,
+                _ => Context::new("context".into(), self.joined(std::slice::from_ref(piece))?),
             });
         }
         let (reader, writer) = std::io::pipe().at("pipe")?;
-        self.feeders.push(Feeder::new(OwnedFd::from(writer).into(), inputs, &self.watcher));
+        self.feeders.push(Feeder::new(OwnedFd::from(writer).into(), inputs, &self.options.watcher));
         Ok(File::from(OwnedFd::from(reader)))
     }
 
@@ -321,7 +262,8 @@ impl Delivery {
         let number = fcntl(file, F_DUPFD_CLOEXEC(first_free_number())).at("descriptor")?;
         // SAFETY: the call has just made this descriptor, so nothing else owns it.
         let file = unsafe { File::from_raw_fd(number) };
-        let in_proc = (self.descriptors == Descriptors::Proc).then(|| platform::proc_path(&file));
+        let in_proc =
+            (self.options.descriptors == Descriptors::Proc).then(|| platform::proc_path(&file));
         let path =
             in_proc.flatten().unwrap_or_else(|| format!("/dev/fd/{}", file.as_raw_fd()).into());
         self.passed.push(file);

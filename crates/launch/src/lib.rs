@@ -6,13 +6,14 @@
 //! This crate is internal. Only what the `ctxpipe` crate exports is promised.
 
 pub mod account;
-pub mod context;
+mod context;
 pub mod deliver;
 pub mod exec;
 pub mod fifo;
 mod guard;
 pub mod json;
 mod mention;
+pub mod options;
 pub mod pattern;
 pub mod plan;
 pub mod planner;
@@ -21,7 +22,7 @@ pub mod profile;
 pub mod refusal;
 pub mod relay;
 mod shell;
-pub mod slot;
+mod slot;
 pub mod spawn;
 pub mod template;
 pub mod temporary;

@@ -1,7 +1,6 @@
 //! Text that a program acts on: a profile's pattern, such as `!*` or `*@{file}*`, and finding it.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::io::{self, Read};
 
 use base::{BLOCK, text};
@@ -89,25 +88,13 @@ impl TryFrom<String> for Pattern {
 
 /// A match is judged with at least this much of the text behind it, or with all.
 const LOOKAHEAD: usize = 2 * LONGEST_PATH;
+const WORDS_FIRST: &str = "put words before it, as in 'Text: {}'";
+const BACKSLASH: &str = "put a backslash before it, or start the command where that file is not";
 
-/// A part of the text that the command would act on.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A part of the text that the command would act on: what it would do, and how to prevent that.
 pub struct Match {
-    pub shown: String,
-    pub is_at_start: bool,
-    pub is_file: bool,
-}
-
-impl fmt::Display for Match {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verb = if self.is_at_start { "starts with" } else { "has" };
-        let deed = match self {
-            Self { is_file: true, .. } => "take for a file to attach",
-            Self { is_at_start: true, .. } => "take for an order",
-            _ => "not pass on as it is",
-        };
-        write!(f, "the text {verb} {}, which the command would {deed}", self.shown)
-    }
+    pub cause: String,
+    pub advice: &'static str,
 }
 
 /// What was found in one context.
@@ -141,12 +128,20 @@ impl Sightings {
     }
 
     pub fn get(&self, pattern: &Pattern) -> Option<Match> {
-        if pattern.mark.is_empty() && pattern.tail.is_none() {
-            return Some(Match { shown: "any text".into(), is_at_start: false, is_file: false });
-        }
-        let (_, shown) = self.found.iter().find(|(known, _)| known == pattern)?;
-        let (is_at_start, is_file) = (!pattern.is_anywhere(), pattern.names_a_file());
-        Some(Match { shown: shown.clone(), is_at_start, is_file })
+        let shown = match self.found.iter().find(|(known, _)| known == pattern) {
+            _ if pattern.mark.is_empty() && pattern.tail.is_none() => "any text",
+            found => &found?.1,
+        };
+        let (verb, deed, advice) = match (pattern.is_anywhere(), pattern.names_a_file()) {
+            (false, false) => ("starts with", "take for an order", WORDS_FIRST),
+            (false, true) => ("starts with", "take for a file to attach", WORDS_FIRST),
+            (true, true) => ("has", "take for a file to attach", BACKSLASH),
+            (true, false) => ("has", "not pass on as it is", "change that part of the text"),
+        };
+        Some(Match {
+            cause: format!("the text {verb} {shown}, which the command would {deed}"),
+            advice,
+        })
     }
 }
 

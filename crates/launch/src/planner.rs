@@ -1,64 +1,23 @@
 //! From a command and its sources to a plan. It asks the command and stdin only where that matters.
 
-use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
-
 use base::system::stdin;
-use base::{At, Error, MaxBytes, Result, Source, Watcher};
-use hash::cache::Cache;
+use base::{At, Error, Result, Source};
 
-use crate::context::{Context, Reading, Secrets};
-use crate::deliver::{Delivery, Descriptors, no_path};
+use crate::context::{Context, Reading};
+use crate::deliver::{Delivery, no_path};
 use crate::exec::Exec;
 use crate::json::{self, Template, Texts};
+use crate::options::{Descriptors, Options, Secrets, Via};
 use crate::pattern::Sightings;
-use crate::plan::{Facts, MARGIN, Plan, Request, Via};
+use crate::plan::{Facts, Plan, Request, Stdin};
 use crate::profile::Catalog;
-use crate::refusal::{Closed, Refusal};
-use crate::relay::Screen;
+use crate::refusal::{Refusal, Remedy};
 use crate::slot::CommandLine;
 use crate::template::{self, Piece, Word};
 use crate::{probe, wrapper};
 
 /// How many tenths of a second an open stdin has to end in, before it counts as one in use.
 const PATIENCE: usize = 10;
-
-/// What is asked for, by `ctx-launch`, `argfit` or the library.
-#[derive(Clone, Debug)]
-pub struct Options {
-    pub command: Vec<OsString>,
-    /// It stands for `{}`, and there is no other placeholder.
-    pub mark: Option<OsString>,
-    pub via: Via,
-    /// Each is `TWIN` or `FLAG=TWIN`.
-    pub file_flags: Vec<String>,
-    pub profile: Option<String>,
-    pub profiles: Vec<PathBuf>,
-    pub probe: bool,
-    pub private: bool,
-    pub margin: u64,
-    pub allow_empty: bool,
-    /// `None` is `Fail` for a program that sends text to a service, and else `Unchecked`.
-    pub secrets: Option<Secrets>,
-    pub limit: MaxBytes,
-    /// The verified cache, if paths are to be in it.
-    pub cache: Option<PathBuf>,
-    pub descriptors: Descriptors,
-    pub dry_run: bool,
-    /// Puts a refusal in the caller's words.
-    pub refuse: fn(Refusal) -> Error,
-}
-
-/// What would be lost if the command's stdin were replaced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stdin {
-    Free,
-    /// It is this process's, and has not been looked at, since that can take a moment.
-    Unknown,
-    /// Open, with no input so far.
-    Silent,
-    InUse,
-}
 
 /// What a `Request` is made of, as it becomes known.
 pub struct Planner<'a> {
@@ -72,31 +31,9 @@ pub struct Planner<'a> {
     /// The first context is stdin, read only in case an empty JSON object is a placeholder.
     pub stdin_is_optional: bool,
     probed: bool,
-    watcher: Watcher,
 }
 
 impl Options {
-    pub fn new(command: Vec<OsString>, refuse: fn(Refusal) -> Error) -> Self {
-        Self {
-            command,
-            mark: None,
-            via: Via::Auto,
-            file_flags: Vec::new(),
-            profile: None,
-            profiles: Vec::new(),
-            probe: false,
-            private: false,
-            margin: MARGIN,
-            allow_empty: false,
-            secrets: None,
-            limit: MaxBytes::UNLIMITED,
-            cache: None,
-            descriptors: Descriptors::DevFd,
-            dry_run: false,
-            refuse,
-        }
-    }
-
     /// Finds the placeholders of the contexts called `names`.
     pub fn parse(&self, names: &[&str]) -> Result<Template> {
         let words = template::parse(&self.command, names, self.mark.as_deref());
@@ -107,76 +44,57 @@ impl Options {
     }
 
     /// Until `words` are final, a file flag may be meant for a placeholder that is not among them.
-    fn line(&self, mut words: Vec<Word>, is_final: bool, watcher: &Watcher) -> Result<CommandLine> {
+    fn line(&self, mut words: Vec<Word>, is_final: bool) -> Result<CommandLine> {
         let count = words.iter().flatten().filter(|piece| piece.text() == Some(0)).count();
         if count > 1 && self.mark.is_none() {
-            return Err((self.refuse)(Refusal::Repeated(count)));
+            let cause = format!("{{}} occurs {count} times, and each would become the context");
+            return Err(Error::new(cause)
+                .advise("write {{}} for plain braces")
+                .suggest(Remedy::Mark));
         }
         // A command that is started later has no stdin of ours, so the text is a last argument.
-        if is_final
-            && self.descriptors == Descriptors::Unavailable
-            && !template::has_placeholder(&words)
-        {
+        let is_later = self.descriptors == Descriptors::Unavailable;
+        if is_final && is_later && !template::has_placeholder(&words) {
             words.push(vec![Piece::Text(0)]);
         }
-        let catalog = Catalog::read(&self.profiles, watcher)?;
+        let catalog = Catalog::read(&self.profiles, &self.watcher)?;
         let profile = wrapper::profile_of(&words, self.profile.as_deref(), catalog)?;
         let mut line = CommandLine::new(words, profile);
         match line.add_twins(&self.file_flags) {
-            Err(refusal) if is_final => Err((self.refuse)(refusal)),
+            Err(error) if is_final => Err(error),
             _ => Ok(line),
         }
     }
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(
-        options: Options,
-        template: Template,
-        exec: &'a Exec,
-        watcher: &Watcher,
-    ) -> Result<Self> {
+    pub fn new(options: Options, template: Template, exec: &'a Exec) -> Result<Self> {
+        let line = options.line(template.words.clone(), template.is_certain())?;
+        let (sightings, stdin_is_optional, probed) = Default::default();
+        let (facts, stdin) = (vec![None], Stdin::Free);
         Ok(Self {
-            line: options.line(template.words.clone(), template.is_certain(), watcher)?,
             options,
             template,
+            line,
             exec,
-            facts: vec![None],
-            sightings: Vec::new(),
-            stdin: Stdin::Free,
-            stdin_is_optional: false,
-            probed: false,
-            watcher: watcher.clone(),
+            facts,
+            sightings,
+            stdin,
+            stdin_is_optional,
+            probed,
         })
     }
 
     pub fn request(&self) -> Request<'_> {
-        let Options { via, margin, private, descriptors, .. } = self.options;
-        // Another launcher may close the descriptors that it inherits, or may run the program elsewhere.
-        let is_direct = self.line.profile.name.as_deref().is_some_and(|name| {
-            wrapper::launched(&self.line.words).last() == Some(name.as_bytes())
-        });
-        Request {
-            line: &self.line,
-            exec: self.exec,
-            facts: &self.facts,
-            sightings: &self.sightings,
-            via,
-            margin,
-            private,
-            stdin_is_free: self.stdin == Stdin::Free,
-            hides_on_stdin: is_direct && descriptors != Descriptors::Unavailable,
-            hides_in_file: is_direct
-                && (descriptors == Descriptors::Proc
-                    || descriptors == Descriptors::DevFd && self.line.program == 0),
-            probed: self.probed,
-        }
+        let Self { ref line, exec, ref facts, ref sightings, ref options, stdin, probed, .. } =
+            *self;
+        Request { line, exec, facts, sightings, options, via: options.via, stdin, probed }
     }
 
     /// Decides which empty JSON objects are placeholders.
     pub fn settle(&mut self, texts: &Texts) -> Result<()> {
         if !self.template.is_certain() {
-            self.line = self.options.line(self.template.settled(texts), true, &self.watcher)?;
+            self.line = self.options.line(self.template.settled(texts), true)?;
             self.probed = false;
         }
         Ok(())
@@ -197,60 +115,37 @@ impl<'a> Planner<'a> {
                 contexts[number].as_ref().filter(|it| it.held.size() > 0 || !it.rest.is_empty())?;
             Some(json::starting_with(context.text(), context.rest.is_empty()))
         })?;
-        let mut screens = Vec::new();
-        for (number, context) in contexts.iter().enumerate() {
+        for (number, context) in contexts.iter_mut().enumerate() {
             let (patterns, none) = (self.line.patterns(number), Ok(Sightings::default()));
             let found = context.as_ref().map_or(none, |it| Sightings::of(&patterns, || it.text()));
             self.sightings.push(found.at("context")?);
-            let screen = || Screen {
-                secrets: self.secrets(),
-                refused: self.line.refused(number),
-                refuse: self.options.refuse,
-            };
-            screens.extend((self.options.via == Via::Fifo).then(screen));
+            if let Some(stream) = context.as_mut().filter(|it| !it.rest.is_empty()) {
+                stream.refused = self.line.refused(number);
+            }
         }
-        let cache = self.options.cache.as_deref().map(|root| Cache::new(root, &self.watcher));
-        let Options { descriptors, limit, dry_run, .. } = self.options;
-        Ok(Delivery::new(contexts, screens, descriptors, limit, cache, dry_run, &self.watcher))
-    }
-
-    fn secrets(&self) -> Secrets {
-        let usual = if self.line.uses_service() { Secrets::Fail } else { Secrets::Unchecked };
-        self.options.secrets.unwrap_or(usual)
+        Ok(Delivery::new(contexts, self.options.clone()))
     }
 
     fn read_one(&mut self, number: usize, inputs: Vec<Source>) -> Result<Context> {
-        let watcher = self.watcher.clone();
-        let reading = Reading {
-            limit: self.options.limit,
-            allow_empty: self.options.allow_empty || number == 0 && self.stdin_is_optional,
-            for_cache: self.options.cache.is_some(),
-            max_chars: self.line.profile.stdin_max_chars,
-            secrets: self.secrets(),
-            refuse: self.options.refuse,
-            watcher: &watcher,
-        };
+        let (options, max_chars) = (&self.options.clone(), self.line.profile.stdin_max_chars);
+        let usual = if self.line.uses_service() { Secrets::Fail } else { Secrets::Unchecked };
+        let secrets = options.secrets.unwrap_or(usual);
+        let allow_empty = options.allow_empty || number == 0 && self.stdin_is_optional;
+        let reading = Reading { options, allow_empty, counts_chars: max_chars.is_some(), secrets };
         let is_in_json = self.line.escapes(number);
-        if self.options.via == Via::Fifo && !is_in_json {
-            let looks_ahead =
-                reading.secrets == Secrets::Fail || !self.line.patterns(number).is_empty();
-            return reading.start(inputs, looks_ahead);
+        if options.via == Via::Fifo && !is_in_json {
+            let has_checks = secrets == Secrets::Fail || !self.line.patterns(number).is_empty();
+            return reading.start(inputs, has_checks);
         }
+        // What is read piece by piece has no path of its own.
+        let needs_path = options.descriptors == Descriptors::Unavailable && options.cache.is_none();
         let context = reading.hold(inputs, &mut |facts| {
             self.facts[number] = Some(facts);
             self.check_so_far()?;
-            // What is read piece by piece has no path of its own.
-            let Options { descriptors, cache, .. } = &self.options;
-            let has_no_path =
-                facts.is_partial && *descriptors == Descriptors::Unavailable && cache.is_none();
-            if has_no_path && self.request().obstacle().is_some() {
-                Err(no_path(None))
-            } else {
-                Ok(())
-            }
+            let is_lost = needs_path && facts.is_partial && self.request().obstacle().is_some();
+            if is_lost { Err(no_path(None)) } else { Ok(()) }
         })?;
-        self.facts[number] =
-            Some(context.facts(self.exec.limits.string, reading.max_chars, is_in_json)?);
+        self.facts[number] = Some(context.facts(self.exec.limits.string, max_chars, is_in_json)?);
         Ok(context)
     }
 
@@ -274,7 +169,7 @@ impl<'a> Planner<'a> {
             self.stdin = Stdin::InUse;
         }
         // Text can be kept out of `ps` only if stdin is free, which is worth one short look.
-        let hides = || Request { stdin_is_free: true, ..self.request() }.plan();
+        let hides = || Request { stdin: Stdin::Free, ..self.request() }.plan();
         if self.stdin == Stdin::Unknown
             && hides().is_ok_and(|plan| plan.stdin.is_some())
             && stdin::has_input() == Some(false)
@@ -296,39 +191,23 @@ impl<'a> Planner<'a> {
             probe::probe(&mut self.line, program)?;
             self.probed = true;
         }
-        let mut refusal = match ask(&self.request()) {
-            Ok(answer) => return Ok(answer),
-            Err(refusal) => refusal,
-        };
-        if let Refusal::NoRoute(_, Some(closed)) | Refusal::Closed(closed @ Closed::StdinReplaced) =
-            &mut refusal
-        {
-            if self.stdin == Stdin::Unknown {
-                self.stdin = match (0..PATIENCE).find_map(|_| stdin::has_input()) {
-                    Some(true) => Stdin::InUse,
-                    Some(false) => Stdin::Free,
-                    None => Stdin::Silent,
-                };
-                return self.decide(ask);
-            }
-            if self.stdin == Stdin::Silent
-                && matches!(closed, Closed::StdinInUse | Closed::StdinReplaced)
-            {
-                *closed = Closed::StdinSilent;
-            }
+        if self.stdin == Stdin::Unknown && ask(&self.request()).is_err() {
+            ask(&Request { stdin: Stdin::Free, ..self.request() })?;
+            self.stdin = match (0..PATIENCE).find_map(|_| stdin::has_input()) {
+                Some(true) => Stdin::InUse,
+                Some(false) => Stdin::Free,
+                None => Stdin::Silent,
+            };
         }
-        Err((self.options.refuse)(refusal))
+        Ok(ask(&self.request())?)
     }
 }
 
 /// Puts `source` with those of its `name`. The first group is the unnamed one.
 pub fn group<'a, T>(groups: &mut Vec<(&'a str, Vec<T>)>, name: &'a str, source: T) -> Result<()> {
     if name == "file" || !template::is_name(name.as_bytes()) {
-        return Err(Error::at(
-            OsStr::new(name),
-            "this name is taken, or has more than letters, digits, _ and -",
-        )
-        .advise("choose another name"));
+        let cause = "this name is taken, or has more than letters, digits, _ and -";
+        return Err(Error::at(name, cause).advise("choose another name"));
     }
     match groups.iter_mut().find(|(known, _)| *known == name) {
         Some((_, same_name)) => same_name.push(source),

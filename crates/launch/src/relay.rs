@@ -1,6 +1,5 @@
 //! Writing into a pipe whose reader may leave at any time.
 
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::ErrorKind;
 use std::os::fd::{AsRawFd, RawFd};
@@ -11,10 +10,11 @@ use base::{At, BLOCK, Drain, Error, Result, Source, Watcher};
 use nix::poll::PollFlags;
 use nix::sys::signal::{SigSet, SigmaskHow, Signal, kill};
 use nix::unistd::{Pid, getpgid, getpgrp};
-use secrets::Redactor;
+use secrets::{Finding, Redactor};
 
-use crate::context::Secrets;
-use crate::pattern::{Pattern, Sightings};
+use crate::context::{Context, check_found};
+use crate::options::Secrets;
+use crate::pattern::Sightings;
 use crate::refusal::Refusal;
 
 const PLACE: &str = "pipe";
@@ -23,61 +23,41 @@ const LOOK_BACK: usize = 16 << 10;
 /// How many milliseconds a command has to end in, before it is killed.
 const GRACE: u16 = 2000;
 
-/// The checks on a context that are made as it streams.
-#[derive(Clone, Debug)]
-pub struct Screen {
-    pub secrets: Secrets,
-    pub refused: Vec<Pattern>,
-    pub refuse: fn(Refusal) -> Error,
-}
-
 /// The writing end of a pipe, with what is to go into it.
 #[derive(Debug)]
 pub struct Feeder {
     pipe: File,
-    inputs: Vec<(Vec<Source>, Option<Screen>)>,
-    /// This process, which is to become the command, and its group.
-    command: (Pid, Pid),
-    /// Where the command starts, and looks for the files that the text names.
-    dir: Option<PathBuf>,
+    inputs: Vec<Context>,
+    /// This process, which is to become the command: its id, its group and its directory.
+    command: (Pid, Pid, Option<PathBuf>),
     watcher: Watcher,
 }
 
 impl Feeder {
-    pub(crate) fn new(
-        pipe: File,
-        inputs: Vec<(Vec<Source>, Option<Screen>)>,
-        watcher: &Watcher,
-    ) -> Self {
-        Self {
-            pipe,
-            inputs,
-            command: (Pid::this(), getpgrp()),
-            dir: std::env::current_dir().ok(),
-            watcher: watcher.clone(),
-        }
+    pub(crate) fn new(pipe: File, inputs: Vec<Context>, watcher: &Watcher) -> Self {
+        let command = (Pid::this(), getpgrp(), std::env::current_dir().ok());
+        Self { pipe, inputs, command, watcher: watcher.clone() }
     }
 
     /// The descriptors that `run` uses.
     pub fn descriptors(&self) -> impl Iterator<Item = RawFd> {
-        let sources = self.inputs.iter().flat_map(|(sources, _)| sources);
-        sources.filter_map(Source::file).chain([&self.pipe]).map(File::as_raw_fd)
+        let live = self.inputs.iter().flat_map(|it| &it.rest).filter_map(Source::file);
+        let held = self.inputs.iter().filter_map(|it| it.held.file());
+        live.chain(held).chain([&self.pipe]).map(File::as_raw_fd)
     }
 
     /// Blocks until the inputs end or the reader leaves, so it needs a process to itself. If it
     /// fails it ends the command, which would else take a part of the text for the whole.
     pub fn run(mut self) -> Result<()> {
+        let (command, group, dir) = self.command;
         let feed = |relay: &Relay| {
-            if self.inputs.iter().flat_map(|(_, screen)| screen).any(|it| !it.refused.is_empty()) {
-                self.dir.iter().try_for_each(|dir| std::env::set_current_dir(dir).at(dir))?;
+            // The files that the text names are looked for from there.
+            if let Some(dir) = dir.filter(|_| self.inputs.iter().any(|it| !it.refused.is_empty())) {
+                std::env::set_current_dir(&dir).at(&dir)?;
             }
-            self.inputs.iter_mut().try_for_each(|(sources, screen)| match screen {
-                Some(screen) if screen.is_needed() => screen.pass(sources, relay, &self.watcher),
-                _ => sources.iter_mut().try_for_each(|it| relay.stream(it)),
-            })
+            self.inputs.iter_mut().try_for_each(|it| relay.pass(it, &self.watcher))
         };
         Relay::run(&self.pipe, feed).inspect_err(|_| {
-            let (command, group) = self.command;
             for signal in [Signal::SIGTERM, Signal::SIGKILL] {
                 // If the command has ended, its number may be another's.
                 let is_there = command != Pid::this() && getpgid(Some(command)) == Ok(group);
@@ -86,66 +66,6 @@ impl Feeder {
                 }
             }
         })
-    }
-}
-
-impl Screen {
-    fn is_needed(&self) -> bool {
-        self.secrets != Secrets::Unchecked || !self.refused.is_empty()
-    }
-
-    /// Passes `sources` on in whole lines, each once it is checked.
-    fn pass(&self, sources: &mut [Source], relay: &Relay, watcher: &Watcher) -> Result<()> {
-        let name = sources[0].name().to_owned();
-        let mut redactor =
-            (self.secrets == Secrets::Redact).then(|| Redactor::new(Some(name.as_ref())));
-        // The end of what was sent, then what waits; and the lines before both.
-        let (mut text, mut sent, mut lines) = (Vec::new(), 0, 0);
-        for source in sources {
-            relay.read(source, &mut |block| {
-                match &mut redactor {
-                    Some(redactor) => {
-                        redactor.feed(block, &mut text);
-                        redactor.flush(&mut text);
-                    }
-                    None => text.extend_from_slice(block),
-                }
-                let line_end =
-                    memchr::memrchr(b'\n', &text[sent..]).map_or(sent, |at| sent + at + 1);
-                let end = line_end.max(text.len().saturating_sub(LOOK_BACK));
-                self.check(&name, &text, sent..line_end, lines)?;
-                relay.write(&text[sent..end])?;
-                let dropped = text.drain(..end.saturating_sub(LOOK_BACK));
-                sent = end - dropped.len();
-                lines += dropped.filter(|&byte| byte == b'\n').count();
-                Ok(())
-            })?;
-        }
-        if let Some(found) = redactor.map(|it| it.finish(&mut text)).filter(|it| it.count > 0) {
-            watcher.warn(Error::at(&name, format_args!("redacted {found}")));
-        }
-        self.check(&name, &text, sent..text.len(), lines)?;
-        relay.write(&text[sent..])
-    }
-
-    /// `new` are the lines of `text` that have not been searched for patterns.
-    fn check(
-        &self,
-        name: &OsStr,
-        text: &[u8],
-        new: std::ops::Range<usize>,
-        lines: usize,
-    ) -> Result<()> {
-        if self.secrets == Secrets::Fail
-            && let Some(mut found) = secrets::find_token(text)
-        {
-            found.line += lines;
-            return Err((self.refuse)(Refusal::Secret(name.into(), found)));
-        }
-        let new = if text.len() - new.end > LOOK_BACK { text } else { &text[new] };
-        let sightings = Sightings::of(&Vec::from_iter(&self.refused), || new).at(name)?;
-        let found = self.refused.iter().find_map(|pattern| sightings.get(pattern));
-        found.map_or(Ok(()), |found| Err((self.refuse)(Refusal::ActedOn(found))))
     }
 }
 
@@ -167,6 +87,53 @@ impl<'a> Relay<'a> {
 
     pub fn stream(&self, source: &mut Source) -> Result<()> {
         self.read(source, &mut |block| self.write(block))
+    }
+
+    /// Passes a context on. One that has checks goes in whole lines, each once it has passed them.
+    fn pass(&self, context: &mut Context, watcher: &Watcher) -> Result<()> {
+        let Context { name, held, rest, secrets, refused, .. } = context;
+        let mut read = |each: &mut Drain| {
+            held.for_each_block(&mut *each)?;
+            rest.iter_mut().try_for_each(|source| self.read(source, each))
+        };
+        if *secrets == Secrets::Unchecked && refused.is_empty() {
+            return read(&mut |block| self.write(block));
+        }
+        // `text` has the end of what was sent, and then what waits. So many lines came before it.
+        let (mut text, mut sent, mut lines) = (Vec::new(), 0, 0);
+        let mut send = |text: &mut Vec<u8>, is_last: bool| {
+            let found = (*secrets == Secrets::Fail).then(|| secrets::find_token(text)).flatten();
+            check_found(name, found.map(|it| Finding { line: it.line + lines, ..it }))?;
+            let line_end = memchr::memrchr(b'\n', &text[sent..]).map_or(sent, |at| sent + at + 1);
+            let overdue = text.len().saturating_sub(LOOK_BACK);
+            let end = if is_last { text.len() } else { line_end.max(overdue) };
+            let new = &text[sent..if end > line_end { text.len() } else { end }];
+            let sightings = Sightings::of(&Vec::from_iter(&*refused), || new).at(&*name)?;
+            if let Some(found) = refused.iter().find_map(|pattern| sightings.get(pattern)) {
+                return Err(Refusal::from(found).into());
+            }
+            self.write(&text[sent..end])?;
+            let dropped = text.drain(..end.saturating_sub(LOOK_BACK));
+            sent = end - dropped.len();
+            lines += dropped.filter(|&byte| byte == b'\n').count();
+            Ok(())
+        };
+        let mut redactor =
+            (*secrets == Secrets::Redact).then(|| Redactor::new(Some(name.as_ref())));
+        read(&mut |block| {
+            match &mut redactor {
+                Some(redactor) => {
+                    redactor.feed(block, &mut text);
+                    redactor.flush(&mut text);
+                }
+                None => text.extend_from_slice(block),
+            }
+            send(&mut text, false)
+        })?;
+        if let Some(found) = redactor.map(|it| it.finish(&mut text)).filter(|it| it.count > 0) {
+            watcher.warn(Error::at(&*name, format_args!("redacted {found}")));
+        }
+        send(&mut text, true)
     }
 
     /// Reads `source` as it arrives, and notices a reader that leaves while it is silent.
@@ -215,7 +182,7 @@ mod tests {
         const SIZE: usize = 4 << 20;
         for wanted in [10, SIZE] {
             let (reader, writer) = std::io::pipe().unwrap();
-            let inputs = vec![(vec![Source::from_bytes("text", vec![b'x'; SIZE])], None)];
+            let inputs = vec![Context::new("text".into(), vec![b'x'; SIZE].into())];
             let feeder = Feeder::new(OwnedFd::from(writer).into(), inputs, &Watcher::default());
             let thread = std::thread::spawn(|| (feeder.run(), SigSet::thread_get_mask().unwrap()));
             assert_eq!(reader.take(wanted as u64).read_to_end(&mut Vec::new()).unwrap(), wanted);

@@ -1,8 +1,10 @@
 //! The arguments that hold text, and how else the command is known to take each.
 
+use base::Error;
+
 use crate::pattern::Pattern;
 use crate::profile::{Profile, Route};
-use crate::refusal::{Closed, Refusal};
+use crate::refusal::{Refusal, Remedy, advise, refuse};
 use crate::template::{Piece, Word, has_text, literal, script_parts, start};
 use crate::{shell, wrapper};
 
@@ -68,7 +70,7 @@ impl CommandLine {
     }
 
     /// A twin is a flag that takes a path in place of another's text. Each is `TWIN` or `FLAG=TWIN`.
-    pub fn add_twins(&mut self, twins: &[String]) -> Result<(), Refusal> {
+    pub fn add_twins(&mut self, twins: &[String]) -> base::Result<()> {
         let added = twins.iter().try_for_each(|twin| add_twin(&mut self.slots, twin));
         // A script is not the program's own argument, and no path of ours is good beyond `ssh`.
         for slot in self.slots.iter_mut().filter(|slot| self.is_code[slot.word]) {
@@ -97,7 +99,7 @@ impl CommandLine {
     }
 
     /// Refuses a wrapper that would keep stdin from the program.
-    pub fn check_passes_stdin(&self) -> Result<(), Closed> {
+    pub fn check_passes_stdin(&self) -> Result<(), Refusal> {
         let mut words = Vec::new();
         for (word, &is_code) in self.words.iter().zip(&self.is_code) {
             // A script with more than one command may use stdin itself.
@@ -107,7 +109,8 @@ impl CommandLine {
             }
         }
         let wrapper = wrapper::dropping_stdin(&words, self.profile.name.as_deref());
-        wrapper.map_or(Ok(()), |(name, mend)| Err(Closed::StdinDropped(name, mend)))
+        wrapper
+            .map_or(Ok(()), |(name, mend)| advise(format!("{name} would not pass stdin on"), mend))
     }
 
     /// Whether a word may be a subcommand that the profile does not know, or another prompt. Then
@@ -131,10 +134,8 @@ impl CommandLine {
     }
 
     /// Whether the program's other arguments leave `route` open for `slot`.
-    pub fn check_allows(&self, route: &Route, slot: Option<&Slot>) -> Result<(), Closed> {
-        if !route.requires.is_empty() && !route.requires.iter().any(|wanted| self.has(wanted)) {
-            return Err(Closed::Requires(route.requires[0].clone()));
-        }
+    pub fn check_allows(&self, route: &Route, slot: Option<&Slot>) -> Result<(), Refusal> {
+        self.check_has(&route.requires)?;
         let own_words = slot.map_or(0..0, |slot| {
             let has_flag_before = slot.flag.as_ref().is_some_and(|flag| flag.joint.is_none());
             slot.word - usize::from(has_flag_before)..slot.word + 1
@@ -143,20 +144,32 @@ impl CommandLine {
         let is_there =
             |unwanted: &&String| others.clone().any(|at| spells(&self.words[at], unwanted));
         match (route.unless.iter().find(is_there), &route.variable) {
-            (Some(unwanted), _) => Err(Closed::Beside(unwanted.clone())),
+            (Some(unwanted), _) => advise(
+                format!("beside {unwanted}, text that is not inline would be lost or changed"),
+                format!("drop {unwanted}, or use {{}} with a text that can go inline"),
+            ),
             (None, Some(name)) if !wrapper::passes_variable(&self.words, self.program, name) => {
-                Err(Closed::Variable(name.clone()))
+                advise(
+                    format!("the wrapper may not pass {name} on"),
+                    format!("set it yourself, as in env {name}={{file}}"),
+                )
             }
             (None, _) => Ok(()),
         }
     }
 
-    /// Whether this is one of the program's own arguments.
-    pub fn has(&self, wanted: &str) -> bool {
-        self.words
-            .iter()
-            .skip(self.program + 1)
-            .any(|word| literal(word) == Some(wanted.as_bytes()))
+    /// Refuses a program whose own arguments have none of `wanted`, unless that is empty.
+    pub fn check_has(&self, wanted: &[String]) -> Result<(), Refusal> {
+        let own = || self.words.iter().skip(self.program + 1).filter_map(|word| literal(word));
+        match wanted.first() {
+            Some(first) if !wanted.iter().any(|it| own().any(|word| word == it.as_bytes())) => {
+                refuse(
+                    format!("the command's other route needs {first}"),
+                    Remedy::Add(first.clone()),
+                )
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -245,7 +258,7 @@ fn flag_before(before: &[Word], profile: &Profile) -> Option<Flag> {
 }
 
 /// Makes `file_flag` the one route of the slots that it is meant for.
-fn add_twin(slots: &mut [Slot], file_flag: &str) -> Result<(), Refusal> {
+fn add_twin(slots: &mut [Slot], file_flag: &str) -> base::Result<()> {
     let (flag, twin) = match file_flag.split_once('=') {
         Some((flag, twin)) => (Some(flag.to_owned()), twin),
         None if slots.is_empty() => return Ok(()),
@@ -253,7 +266,7 @@ fn add_twin(slots: &mut [Slot], file_flag: &str) -> Result<(), Refusal> {
     };
     let mut meant = slots.iter_mut().filter(|slot| slot.flag_name() == flag.as_deref()).peekable();
     if meant.peek().is_none() || twin.is_empty() {
-        return Err(Refusal::UnusedTwin(file_flag.into()));
+        return Err(Error::at(file_flag, "names no flag that stands before a placeholder"));
     }
     for slot in meant {
         slot.takes_dash = slot.flag.is_some();
@@ -264,7 +277,7 @@ fn add_twin(slots: &mut [Slot], file_flag: &str) -> Result<(), Refusal> {
 
 /// The flag that `twin` is the twin of: the only one, the one that its name extends, or the one
 /// before `{}`. `None` stands for an operand.
-fn flag_meant(slots: &[Slot], twin: &str) -> Result<Option<String>, Refusal> {
+fn flag_meant(slots: &[Slot], twin: &str) -> base::Result<Option<String>> {
     let is_extended = |slot: &Slot| {
         let rest = slot.flag_name().and_then(|flag| twin.strip_prefix(flag));
         rest.is_some_and(|rest| rest.starts_with(['-', '_']))
@@ -279,5 +292,5 @@ fn flag_meant(slots: &[Slot], twin: &str) -> Result<Option<String>, Refusal> {
             return Ok(first.map(str::to_owned));
         }
     }
-    Err(Refusal::AmbiguousTwin(twin.into()))
+    Err(Error::at(twin, "could be the twin of several flags").suggest(Remedy::Twin(twin.into())))
 }

@@ -6,27 +6,15 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use base::{At, Error, Kind, Result, Source, Watcher};
+use base::{At, Error, Kind, Result, Source};
 use nix::fcntl::{F_SETFD, FdFlag, fcntl};
 
 use crate::deliver::Handover;
 use crate::exec::{Exec, Program, SHELL};
-use crate::planner::{self, Options, Planner, Stdin};
-use crate::refusal::{Closed, Refusal};
+use crate::options::Options;
+use crate::plan::Stdin;
+use crate::planner::{self, Planner};
 use crate::template::{self, Word};
-
-/// A refusal, for a caller that has no flags to advise.
-pub fn refusal(refusal: Refusal) -> Error {
-    match refusal {
-        Refusal::Repeated(_) => Error::new(refusal.to_string())
-            .advise("write {{}} for plain braces, or name the context"),
-        Refusal::UnusedTwin(_) | Refusal::AmbiguousTwin(_) => Error::new(refusal.to_string()),
-        Refusal::Closed(Closed::StdinReplaced) => {
-            Error::new("the context needs stdin, which is kept for other input").of_kind(Kind::No)
-        }
-        _ => Error::new(refusal.to_string()).of_kind(Kind::No),
-    }
-}
 
 /// Each source comes with the name of its context, which is empty for `{}`.
 pub fn command(
@@ -40,13 +28,17 @@ pub fn command(
     let (names, inputs): (Vec<&str>, Vec<Vec<Source>>) = groups.into_iter().unzip();
     let (template, has_unnamed) = (options.parse(&names)?, !inputs[0].is_empty());
     let exec = Exec::new(Some(Program::find(program)?), environment());
-    let mut planner = Planner::new(options, template, &exec, &Watcher::default())?;
-    planner.stdin = if keep_stdin { Stdin::InUse } else { Stdin::Free };
+    let mut planner = Planner::new(options, template, &exec)?;
+    // With no placeholder there is no other route to prefer.
+    if keep_stdin && template::has_placeholder(&planner.line.words) {
+        planner.stdin = Stdin::InUse;
+    }
     let mut delivery = planner.read(inputs)?;
     check_placeholders(&planner.line.words, &names, has_unnamed)?;
     match planner.plan()? {
         plan if keep_stdin && plan.stdin.is_some() => {
-            Err(refusal(Refusal::Closed(Closed::StdinReplaced)))
+            Err(Error::new("the context needs stdin, which is kept for other input")
+                .of_kind(Kind::No))
         }
         plan => assemble(&exec, delivery.hand_over(&plan)?),
     }

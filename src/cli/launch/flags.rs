@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use clap::ValueHint;
 use clap::builder::{EnumValueParser, TypedValueParser};
-use launch::plan::Via;
+use launch::options::Via;
 
 use crate::cli::flags::StoreFlag;
 use crate::cli::routing::Routing;

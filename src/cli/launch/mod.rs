@@ -10,9 +10,10 @@ use std::os::unix::ffi::OsStrExt;
 
 use base::system::stdin;
 use base::{Error, Result, Source};
-use launch::deliver::{Delivery, Descriptors, Handover};
-use launch::plan::{Plan, Via};
-use launch::planner::{self, Options, Planner, Stdin};
+use launch::deliver::{Delivery, Handover};
+use launch::options::{Descriptors, Options, Via};
+use launch::plan::{Plan, Stdin};
+use launch::planner::{self, Planner};
 use launch::template::{self, Word};
 use nix::errno::Errno;
 use operand::Operand;
@@ -95,16 +96,16 @@ impl Tool for Launch {
             self.match_sources(&sources, &template.words, false)?;
         }
         let exec = process::exec::prepare(Some(&self.command[0]), "ctx-launch")?;
-        let mut planner = Planner::new(options, template, &exec, message::watcher())?;
+        let mut planner = Planner::new(options, template, &exec)?;
 
         let inputs = open(&sources, &fetcher).map_err(advise_packing)?;
         let uses_stdin = inputs.iter().flatten().any(Source::is_stdin);
         planner.stdin = if uses_stdin || stdin::is_idle() { Stdin::Free } else { Stdin::Unknown };
         planner.stdin_is_optional = is_optional;
-        let mut delivery = planner.read(inputs)?;
+        let mut delivery = planner.read(inputs).map_err(routing::as_trouble)?;
         self.match_sources(&sources, &planner.line.words, is_optional)?;
         loop {
-            let plan = planner.plan()?;
+            let plan = planner.plan().map_err(routing::as_trouble)?;
             let Some(errno) = self.start(&plan, &mut delivery, &planner, uses_stdin)? else {
                 return Ok(status::SUCCESS);
             };
@@ -254,7 +255,6 @@ fn as_json(plan: &Plan, handover: &Handover, profile: Option<&str>) -> String {
         .iter()
         .map(|(name, path)| (name.clone(), path.to_string_lossy().into()))
         .collect();
-    let warnings: Vec<_> = plan.caveats.iter().map(|it| routing::caveat(it).to_string()).collect();
     json!({
         "command": command,
         "environment": environment,
@@ -262,7 +262,7 @@ fn as_json(plan: &Plan, handover: &Handover, profile: Option<&str>) -> String {
         "profile": profile,
         "routes": routes(plan),
         "stdin": plan.stdin.is_some(),
-        "warnings": warnings,
+        "warnings": plan.warnings,
     })
     .to_string()
 }

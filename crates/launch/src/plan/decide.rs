@@ -5,11 +5,13 @@ use std::cmp::Reverse;
 use base::text;
 
 use super::rewrite::{Move, Plan};
-use super::{Facts, Request, Via};
+use super::{Facts, Request, Stdin};
+use crate::options::{Descriptors, Via};
 use crate::profile::Route;
-use crate::refusal::{Closed, Obstacle, Refusal};
+use crate::refusal::{Obstacle, Refusal, Remedy, Size, advise, refuse};
 use crate::slot::Slot;
 use crate::template::{Piece, Word, has_placeholder};
+use crate::wrapper;
 
 impl<'a> Request<'a> {
     pub fn plan(&self) -> Result<Plan, Refusal> {
@@ -48,9 +50,17 @@ impl<'a> Request<'a> {
 
     /// An open route that keeps the text out of `ps`, and means the same as the argument.
     fn hide(&self, slot: &'a Slot, moves: &[Move]) -> Option<Move<'a>> {
+        // Behind another wrapper, the program may run where neither stdin nor a path reaches it.
+        let name = self.line.profile.name.as_deref()?.as_bytes();
+        wrapper::launched(&self.line.words).last().filter(|launched| *launched == name)?;
+        let arrives = |route: &Route| match self.options.descriptors {
+            Descriptors::Proc => true,
+            Descriptors::DevFd => route.is_stdin() || self.line.program == 0,
+            Descriptors::Unavailable => false,
+        };
         let is_same = |route: &&Route| {
             route.equivalent
-                && if route.is_stdin() { self.hides_on_stdin } else { self.hides_in_file }
+                && arrives(route)
                 && self.reordering(slot, route).is_none()
                 && !self.line.is_unusual(slot, route)
         };
@@ -84,15 +94,15 @@ impl<'a> Request<'a> {
                 None => Ok(Move::Stay),
             },
             Via::File | Via::Fifo => self.asked_for_path(slot),
-            Via::Stdin => self.asked_for_stdin(slot, moves).map_err(Refusal::Closed),
+            Via::Stdin => self.asked_for_stdin(slot, moves),
         }
     }
 
     /// What would make `plan` move any text out of the arguments.
     pub fn obstacle(&self) -> Option<Obstacle> {
         match (Request { via: Via::Inline, ..*self }).plan() {
-            Err(Refusal::NotInline(obstacle)) => Some(obstacle),
-            Err(Refusal::ActedOn(_)) => Some(Obstacle::Misread),
+            Err(Refusal { remedy: Remedy::NotInline(obstacle), .. }) => Some(obstacle),
+            Err(Refusal { remedy: Remedy::Text(_), .. }) => Some(Obstacle::Misread),
             _ => self.line.slots.iter().find_map(|slot| self.obstacle_in(slot)),
         }
     }
@@ -114,10 +124,10 @@ impl<'a> Request<'a> {
         let first = word.iter().find(|piece| self.size(std::slice::from_ref(piece)) > 0);
         if self.line.is_code[slot.word] && self.via != Via::Inline {
             Some(Obstacle::Shell)
-        } else if self.private {
+        } else if self.options.private {
             Some(Obstacle::Private)
         } else if size > limit {
-            Some(Obstacle::String { size, is_partial: self.is_partial(), limit })
+            Some(Obstacle::String(Size(size, self.is_partial()), limit))
         } else if word.iter().any(|piece| facts(piece).has_nul) {
             Some(Obstacle::Nul)
         } else if !slot.takes_dash && first.is_some_and(|piece| facts(piece).starts_with_dash) {
@@ -130,21 +140,16 @@ impl<'a> Request<'a> {
     }
 
     fn overflow(&self, words: &[Word], slot: &Slot) -> Option<Obstacle> {
-        let (used, limit, margin) =
-            (self.usage(words).total(), self.exec.limits.total, self.margin);
-        let size = self.size(&slot.value);
-        (used.saturating_add(margin) > limit).then_some(Obstacle::Total {
-            size,
-            used,
-            limit,
-            margin,
-        })
+        let (size, used) = (self.size(&slot.value), self.usage(words).total());
+        let (limit, margin) = (self.exec.limits.total, self.options.margin);
+        let total = Obstacle::Total { size, used, limit, margin };
+        (used.saturating_add(margin) > limit).then_some(total)
     }
 
     /// The first open route among those known for a slot that cannot stay.
     fn reroute(&self, slot: &'a Slot, moves: &[Move], why: Obstacle) -> Result<Move<'a>, Refusal> {
         if self.via == Via::Inline {
-            return Err(Refusal::NotInline(why));
+            return refuse(why.explained().1, Remedy::NotInline(why));
         }
         let mut first_closed = None;
         for route in &slot.routes {
@@ -153,15 +158,23 @@ impl<'a> Request<'a> {
                 Err(closed) => _ = first_closed.get_or_insert(closed),
             }
         }
-        Err(Refusal::NoRoute(why, first_closed))
+        why.with_no_route(first_closed)
     }
 
-    fn open(&self, route: &'a Route, slot: &Slot, moves: &[Move]) -> Result<Move<'a>, Closed> {
+    fn open(&self, route: &'a Route, slot: &Slot, moves: &[Move]) -> Result<Move<'a>, Refusal> {
         self.check_open(route, Some(slot), &self.stdin_of(slot))?;
-        match (route.is_stdin(), self.stdin_is_free) {
-            (false, _) => Ok(Move::Path(Some(route))),
-            (true, false) => Err(Closed::StdinInUse),
-            (true, true) => self.check_stdin(slot, moves).map(|()| Move::Stdin(Some(route))),
+        if !route.is_stdin() {
+            return Ok(Move::Path(Some(route)));
+        }
+        self.check_stdin_is_free("sending it on stdin would lose the input that is there")?;
+        self.check_stdin(slot, moves).map(|()| Move::Stdin(Some(route)))
+    }
+
+    fn check_stdin_is_free(&self, loss: &str) -> Result<(), Refusal> {
+        match self.stdin {
+            Stdin::Free => Ok(()),
+            Stdin::Silent => refuse("stdin is silent, but may yet bring input", Remedy::FreeStdin),
+            Stdin::Unknown | Stdin::InUse => refuse(loss, Remedy::FreeStdin),
         }
     }
 
@@ -177,10 +190,11 @@ impl<'a> Request<'a> {
         let takes_text = self.probed && self.via == Via::File && slot.flag.is_some();
         match (closed, takes_text.then(|| self.obstacle_in(slot))) {
             (_, Some(None)) => Ok(Move::Stay),
-            (closed, Some(Some(obstacle))) => Err(Refusal::NoRoute(obstacle, closed)),
-            (Some(closed), None) => Err(Refusal::Closed(closed)),
+            (closed, Some(Some(obstacle))) => obstacle.with_no_route(closed),
+            (Some(closed), None) => Err(closed),
             (None, None) if self.takes_prompt(slot) => {
-                Err(Refusal::Closed(Closed::PathAsText(slot.flag_name().map(Into::into))))
+                let place = slot.flag_name().unwrap_or("the prompt");
+                refuse(format!("{place} takes text, so the model would get a path"), Remedy::Auto)
             }
             (None, None) => Ok(Move::Path(None)),
         }
@@ -192,12 +206,17 @@ impl<'a> Request<'a> {
             && self.line.profile.argument(slot.flag_name()).is_some()
     }
 
-    fn check_open(&self, route: &Route, slot: Option<&Slot>, text: &[Piece]) -> Result<(), Closed> {
+    fn check_open(
+        &self,
+        route: &Route,
+        slot: Option<&Slot>,
+        text: &[Piece],
+    ) -> Result<(), Refusal> {
         self.line.check_allows(route, slot)?;
         self.check_carries(route, text)
     }
 
-    fn asked_for_stdin(&self, slot: &'a Slot, moves: &[Move]) -> Result<Move<'a>, Closed> {
+    fn asked_for_stdin(&self, slot: &'a Slot, moves: &[Move]) -> Result<Move<'a>, Refusal> {
         self.check_stdin(slot, moves)?;
         let (own, text) = (|| slot.routes.iter().filter(|it| it.is_stdin()), self.stdin_of(slot));
         if own().next().is_none() {
@@ -216,54 +235,53 @@ impl<'a> Request<'a> {
         routes: impl Iterator<Item = &'a Route>,
         slot: Option<&Slot>,
         text: &[Piece],
-    ) -> Result<Option<&'a Route>, Closed> {
+    ) -> Result<Option<&'a Route>, Refusal> {
         let mut harm = None;
         for route in routes {
             match self.check_open(route, slot, text) {
                 Ok(()) => return Ok(Some(route)),
-                Err(Closed::Requires(_)) => {}
+                Err(Refusal { remedy: Remedy::Add(_), .. }) => {}
                 Err(closed) => _ = harm.get_or_insert(closed),
             }
         }
         harm.map_or(Ok(None), Err)
     }
 
-    fn check_stdin(&self, slot: &Slot, moves: &[Move]) -> Result<(), Closed> {
+    fn check_stdin(&self, slot: &Slot, moves: &[Move]) -> Result<(), Refusal> {
         if moves.iter().any(|other| matches!(other, Move::Stdin(_))) {
-            return Err(Closed::StdinTaken);
+            let change = "pass the others as paths, with {file} or {NAME.file}";
+            return advise("only one argument can move to stdin", change);
         }
         self.check_stdin_carries(&self.stdin_of(slot))
     }
 
-    fn check_stdin_carries(&self, pieces: &[Piece]) -> Result<(), Closed> {
+    fn check_stdin_carries(&self, pieces: &[Piece]) -> Result<(), Refusal> {
         self.line.check_passes_stdin()?;
         let profile = &self.line.profile;
         if profile.stdin_max_bytes == Some(0) {
-            return Err(Closed::NoStdin);
+            return refuse("the command does not take its stdin as plain text", Remedy::Auto);
         }
         let chars = self.measure(pieces, text::count_chars, |facts| facts.chars);
         let caps = [
-            (profile.stdin_max_bytes, self.size(pieces), "bytes", self.is_partial()),
-            (profile.stdin_max_chars, chars, "characters", true),
+            (profile.stdin_max_bytes, Size(self.size(pieces), self.is_partial()), "bytes"),
+            (profile.stdin_max_chars, Size(chars, true), "characters"),
         ];
-        caps.into_iter().try_for_each(|(cap, size, unit, is_partial)| match cap {
-            Some(cap) if size > cap => Err(Closed::StdinCap { size, is_partial, cap, unit }),
+        caps.into_iter().try_for_each(|(cap, size, unit)| match cap {
+            Some(cap) if size.0 > cap => advise(
+                format!("the command takes at most {cap} {unit} on stdin, not {size}"),
+                "send less, or pass a path with {file}",
+            ),
             _ => Ok(()),
         })
     }
 
     fn everything_on_stdin(&self) -> Result<Plan, Refusal> {
         let stdin = self.everything();
-        self.check_stdin_carries(&stdin).map_err(Refusal::Closed)?;
-        let route = self.stdin_route(self.line.stdin_routes(), None, &stdin);
-        if let Some(route) = route.map_err(Refusal::Closed)?
-            && let Some(stand_in) = &route.flag
-            && !self.line.has(stand_in)
-        {
-            return Err(Refusal::Closed(Closed::Requires(stand_in.clone())));
-        }
-        if !self.stdin_is_free && self.via != Via::Stdin {
-            return Err(Refusal::Closed(Closed::StdinReplaced));
+        self.check_stdin_carries(&stdin)?;
+        let route = self.stdin_route(self.line.stdin_routes(), None, &stdin)?;
+        route.map_or(Ok(()), |route| self.line.check_has(route.flag.as_slice()))?;
+        if self.via != Via::Stdin {
+            self.check_stdin_is_free("the context would replace the input on stdin")?;
         }
         let mut plan = Plan { stdin: Some(stdin), routes: vec![Via::Stdin], ..self.apply(&[]) };
         self.remark(&mut plan, &[]);

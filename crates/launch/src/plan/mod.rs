@@ -8,37 +8,13 @@ mod text;
 
 pub use self::rewrite::Plan;
 use crate::exec::{Exec, Usage};
+use crate::options::{Options, Via};
 use crate::pattern::Sightings;
 use crate::slot::CommandLine;
 use crate::template::{Piece, Word};
 
-/// How much of the total is kept free by default, for wrappers that add arguments.
-pub const MARGIN: u64 = 2048;
 /// Room for a path that is not made yet.
 const PATH_ROOM: u64 = 256;
-
-/// How text gets to the command.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Via {
-    /// By a route that means the same, else inline if it fits, else by the first known route.
-    Auto,
-    Inline,
-    File,
-    Fifo,
-    Stdin,
-}
-
-impl Via {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::Inline => "inline",
-            Self::File => "file",
-            Self::Fifo => "fifo",
-            Self::Stdin => "stdin",
-        }
-    }
-}
 
 /// What planning needs to know of a context.
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,6 +39,17 @@ impl Facts {
     }
 }
 
+/// What would be lost if the command's stdin were replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stdin {
+    Free,
+    /// It is this process's, and has not been looked at, since that can take a moment.
+    Unknown,
+    /// Open, with no input so far.
+    Silent,
+    InUse,
+}
+
 /// All that a plan depends on.
 #[derive(Clone, Copy, Debug)]
 pub struct Request<'a> {
@@ -72,14 +59,10 @@ pub struct Request<'a> {
     pub facts: &'a [Option<Facts>],
     /// By context number, too; empty until the contexts are read.
     pub sightings: &'a [Sightings],
+    pub options: &'a Options,
+    /// That of the options, unless the question is what another route would give.
     pub via: Via,
-    pub margin: u64,
-    pub private: bool,
-    /// Whether the command's stdin can be replaced without losing input.
-    pub stdin_is_free: bool,
-    /// Whether text that fits takes an equivalent route all the same, to stay out of `ps`.
-    pub hides_on_stdin: bool,
-    pub hides_in_file: bool,
+    pub stdin: Stdin,
     /// The command was probed, so a file flag that it has not shown is not there.
     pub probed: bool,
 }

@@ -1,8 +1,9 @@
 //! The command line that results once it is decided what moves.
 
-use super::{Request, Via};
+use super::Request;
+use crate::options::Via;
 use crate::profile::Route;
-use crate::refusal::Caveat;
+
 use crate::slot::Slot;
 use crate::template::{BLANK_LINE, Piece, Word, literal};
 
@@ -19,7 +20,7 @@ pub struct Plan {
     pub variables: Vec<(String, Word)>,
     /// Flags that cannot read a descriptor's path, each with its text.
     pub real_files: Vec<(String, Word)>,
-    pub caveats: Vec<Caveat>,
+    pub warnings: Vec<String>,
 }
 
 /// What becomes of one slot.

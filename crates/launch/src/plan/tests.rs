@@ -1,8 +1,9 @@
 use std::ffi::OsString;
 
-use super::{Facts, Plan, Request, Via};
+use super::{Facts, Plan, Request, Stdin};
 use crate::exec::{Exec, Limits};
-use crate::refusal::{Closed, Obstacle, Refusal};
+use crate::options::{Options, Via};
+use crate::refusal::{Obstacle, Refusal, Remedy};
 use crate::slot::CommandLine;
 use crate::template::{self, Piece};
 
@@ -20,26 +21,29 @@ fn sized(size: u64) -> Facts {
 }
 
 /// Plans `command` for the contexts `{}` and `{b}`, with 200,000 bytes for the whole line.
-fn plan_with(command: &str, facts: &[Facts], adjust: fn(&mut Request)) -> Result<String, Refusal> {
+fn plan_with(
+    command: &str,
+    facts: &[Facts],
+    adjust: fn(&mut Options, &mut Stdin),
+) -> Result<String, Refusal> {
     let command: Vec<OsString> = command.split(' ').map(Into::into).collect();
     let words = template::parse(&command, &["", "b"], None);
     let line = CommandLine::new(words, toml::from_str(PROFILE).unwrap());
     let exec = Exec { limits: Limits::linux(800_000, 4096), program: None, environment: vec![] };
     let facts: Vec<Option<Facts>> = facts.iter().copied().map(Some).collect();
-    let mut request = Request {
+    let (mut options, mut stdin) = (Options::default(), Stdin::Free);
+    adjust(&mut options, &mut stdin);
+    let request = Request {
         line: &line,
         exec: &exec,
         facts: &facts,
         sightings: &[],
-        via: Via::Auto,
-        margin: 0,
-        private: false,
-        stdin_is_free: true,
-        hides_on_stdin: false,
-        hides_in_file: false,
+        options: &options,
+        via: options.via,
+        stdin,
         probed: false,
     };
-    adjust(&mut request);
+
     request.plan().map(|Plan { words, stdin, .. }| {
         let words = words.iter().map(|word| spelled(word));
         let stdin = stdin.map(|stdin| format!("< {}", spelled(&stdin)));
@@ -48,7 +52,7 @@ fn plan_with(command: &str, facts: &[Facts], adjust: fn(&mut Request)) -> Result
 }
 
 fn plan(command: &str, facts: &[Facts]) -> Result<String, Refusal> {
-    plan_with(command, facts, |_| {})
+    plan_with(command, facts, |_, _| {})
 }
 
 fn spelled(pieces: &[Piece]) -> String {
@@ -88,7 +92,7 @@ fn a_smaller_text_moves_when_the_largest_has_no_route() {
 
 #[test]
 fn the_margin_counts_against_the_total() {
-    let planned = plan_with("t -p {}", &[sized(100_000)], |it| it.margin = 100_000);
+    let planned = plan_with("t -p {}", &[sized(100_000)], |it, _| it.margin = 100_000);
     assert_eq!(planned.unwrap(), "t -p < #0");
 }
 
@@ -97,37 +101,36 @@ fn text_that_an_argument_would_change_or_show_moves_however_small() {
     assert_eq!(plan("t -p {}", &[Facts::new(b"a\0", 2)]).unwrap(), "t -p < #0");
     assert_eq!(plan("t -p {}", &[Facts::new(b"-a", 2)]).unwrap(), "t -p < #0");
     assert_eq!(plan("t --system {}", &[Facts::new(b"-a", 2)]).unwrap(), "t --system #0");
-    assert_eq!(plan_with("t -p {}", &[sized(1)], |it| it.private = true).unwrap(), "t -p < #0");
+    assert_eq!(plan_with("t -p {}", &[sized(1)], |it, _| it.private = true).unwrap(), "t -p < #0");
 }
 
 #[test]
 fn text_never_becomes_part_of_a_script() {
-    assert_eq!(plan("sh -c {}", &[sized(1)]), Err(Refusal::NoRoute(Obstacle::Shell, None)));
+    assert_eq!(plan("sh -c {}", &[sized(1)]).unwrap_err().remedy, Remedy::Route(Obstacle::Shell));
     assert_eq!(plan("sh -c x sh {}", &[sized(1)]).unwrap(), "sh -c x sh #0");
 }
 
 #[test]
 fn a_refusal_says_what_closed_the_route() {
-    let closed = |planned| match planned {
-        Err(Refusal::NoRoute(Obstacle::String { .. }, closed)) => closed,
-        other => panic!("{other:?}"),
-    };
     let large = [sized(LONGEST + 1); 2];
-    assert_eq!(closed(plan("t --other {}", &large)), None);
-    assert_eq!(closed(plan("t {}", &large)), Some(Closed::Requires("-p".into())));
-    assert_eq!(closed(plan("t -p {} {b}", &large)), Some(Closed::StdinTaken));
-    let busy = plan_with("t -p {}", &large, |it| it.stdin_is_free = false);
-    assert_eq!(closed(busy), Some(Closed::StdinInUse));
-    let capped = closed(plan("t -p {}", &[sized(1_000_001)]));
-    assert!(matches!(capped, Some(Closed::StdinCap { cap: 1_000_000, .. })));
+    for (planned, closed) in [
+        (plan("t --other {}", &large), "no other route"),
+        (plan("t {}", &large), "needs -p"),
+        (plan("t -p {} {b}", &large), "only one argument"),
+        (plan_with("t -p {}", &large, |_, stdin| *stdin = Stdin::InUse), "would lose"),
+        (plan("t -p {}", &[sized(1_000_001)]), "at most 1000000 bytes"),
+    ] {
+        let cause = planned.unwrap_err().cause;
+        assert!(cause.contains("do not fit in one argument") && cause.contains(closed), "{cause}");
+    }
 }
 
 #[test]
 fn a_route_that_is_asked_for_is_taken_or_refused() {
-    let by_file = plan_with("t --other {}", &[sized(1)], |it| it.via = Via::File);
+    let by_file = plan_with("t --other {}", &[sized(1)], |it, _| it.via = Via::File);
     assert_eq!(by_file.unwrap(), "t --other path(#0)");
-    let inline = plan_with("t --system {}", &[sized(LONGEST + 1)], |it| it.via = Via::Inline);
-    assert!(matches!(inline, Err(Refusal::NotInline(Obstacle::String { .. }))));
+    let inline = plan_with("t --system {}", &[sized(LONGEST + 1)], |it, _| it.via = Via::Inline);
+    assert!(matches!(inline.unwrap_err().remedy, Remedy::NotInline(Obstacle::String(..))));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::Request;
 use super::rewrite::{Move, Plan};
 use crate::pattern::{Match, Pattern, Sightings, trim_start};
 use crate::profile::{Position, Route};
-use crate::refusal::{Caveat, Closed, Refusal};
+use crate::refusal::{Refusal, Size, advise};
 use crate::slot::Slot;
 use crate::template::Piece;
 
@@ -39,24 +39,29 @@ impl Request<'_> {
     pub(super) fn check_texts(&self) -> Result<(), Refusal> {
         for guard in self.line.guards(self.everything()) {
             if let Some(found) = self.find(guard.refuse, &guard.text) {
-                return Err(Refusal::ActedOn(found));
+                return Err(found.into());
             }
         }
         for path in self.line.typed_paths() {
-            self.check_carries(path.route, &path.text).map_err(Refusal::Closed)?;
+            self.check_carries(path.route, &path.text)?;
             if path.route.before_operands && self.line.operands.iter().any(|&at| at < path.word) {
-                return Err(Refusal::Closed(Closed::BehindOperand(name_of(path.route))));
+                let flag = name_of(path.route);
+                let cause = format!("behind an operand, the command would take {flag} for text");
+                return advise(cause, format!("put {flag} first"));
             }
         }
         Ok(())
     }
 
     /// Whether `text` arrives whole by this route.
-    pub(super) fn check_carries(&self, route: &Route, text: &[Piece]) -> Result<(), Closed> {
-        let (size, is_partial) = (self.size(text), self.is_partial());
-        match (route.max_bytes.filter(|&cap| size > cap), self.find(&route.refuse, text)) {
-            (Some(cap), _) => Err(Closed::Cap { route: name_of(route), size, is_partial, cap }),
-            (None, Some(found)) => Err(Closed::ActedOn(name_of(route), found)),
+    pub(super) fn check_carries(&self, route: &Route, text: &[Piece]) -> Result<(), Refusal> {
+        let size = Size(self.size(text), self.is_partial());
+        match (route.max_bytes.filter(|&cap| size.0 > cap), self.find(&route.refuse, text)) {
+            (Some(cap), _) => advise(
+                format!("the command takes at most {cap} bytes by {}, not {size}", name_of(route)),
+                "send less, or give the text as the prompt, with {}",
+            ),
+            (None, Some(found)) => Err(found.into()),
             (None, None) => Ok(()),
         }
     }
@@ -65,37 +70,38 @@ impl Request<'_> {
     pub(super) fn remark(&self, plan: &mut Plan, moves: &[Move]) {
         let guards = self.line.guards(self.everything());
         let warned = guards.iter().filter_map(|guard| self.find(guard.warn, &guard.text));
-        plan.caveats.extend(warned.map(Caveat::ActedOn));
+        plan.warnings.extend(warned.map(|it| format!("{}; {}", it.cause, it.advice)));
         for path in self.line.typed_paths() {
             // One who types the twin of a text flag knows what it is for.
             if path.argument.flags.iter().any(|flag| Some(&flag[..]) == path.route.path_taker()) {
-                plan.caveats.extend(path.route.warning.clone().map(Caveat::Said));
+                plan.warnings.extend(path.route.warning.clone());
             }
             plan.real_files.extend(path.route.real_file.then(|| (name_of(path.route), path.text)));
         }
         for (slot, moved) in self.line.slots.iter().zip(moves) {
             if let Move::Path(Some(route)) | Move::Stdin(Some(route)) = moved {
-                plan.caveats.extend(route.warning.clone().map(Caveat::Said));
-                plan.caveats.extend(self.reordering(slot, route).map(Caveat::Reordered));
+                plan.warnings.extend(route.warning.clone());
+                plan.warnings.extend(self.reordering(slot, route));
                 let real_file = route.real_file.then(|| (name_of(route), slot.value.clone()));
                 plan.real_files.extend(real_file);
             }
         }
-        plan.caveats.dedup();
+        plan.warnings.dedup();
     }
 
-    /// Where the program will put the text, if that is not where it stood among the operands.
-    pub(super) fn reordering(&self, slot: &Slot, route: &Route) -> Option<Position> {
+    /// A warning, if the program will not put the text where it stood among the operands.
+    pub(super) fn reordering(&self, slot: &Slot, route: &Route) -> Option<String> {
         let argument = self.line.profile.argument(None).filter(|_| slot.flag.is_none())?;
         let named = argument.subcommand.split_whitespace().count();
         let mut others = self.line.operands.iter().skip(named);
-        route.position.filter(|position| {
-            others.any(|&other| match position {
-                Position::First => other < slot.word,
-                Position::Last => other > slot.word,
-                Position::Alone => other != slot.word,
-            })
-        })
+        let deed = match route.position? {
+            Position::First if others.any(|&at| at < slot.word) => "put the text before",
+            Position::Last if others.any(|&at| at > slot.word) => "put the text after",
+            Position::Alone if others.any(|&at| at != slot.word) => "run the text together with",
+            _ => return None,
+        };
+        let advice = "put them in one argument, as in 'Review: {}'";
+        Some(format!("by this route, the command will {deed} its other operands; {advice}"))
     }
 }
 
