@@ -227,7 +227,7 @@ fn a_real_server_refuses_wrong_keys_and_a_missing_bucket() {
     push("R=s3://missing/ctx").fails(2, &["no such bucket"]);
     push("AWS_ENDPOINT_URL=http://127.0.0.1:9").fails(2, &["Connection refused"]);
     for remote in ["s3://team", "'s3://team/a b/ü+&'"] {
-        team.on("a", &format!("push {remote}")).ok();
+        team.on("a", &format!("push --all {remote}")).ok();
         team.on("a", &format!("gc --grace 0 --remote {remote}")).ok();
         assert_eq!(team.on("b", &format!("list --remote {remote}")).ok().lines().count(), 1);
     }

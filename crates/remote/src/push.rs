@@ -85,7 +85,7 @@ impl Remote {
         let (sent, left): (Vec<_>, Vec<_>) = local.pin_names()?.into_iter().partition(is_sent);
         let left = (!left.is_empty()).then(|| {
             let pins = some_of(left.iter().map(|pin| format!("ctx:{}", pin.as_str())).collect());
-            Error::at(&self.name, format_args!("not pushed, as they are not there yet: {pins}"))
+            Error::at(&self.name, format_args!("pins that the remote lacks are not pushed: {pins}"))
                 .suggest(Remedy::PushAll)
         });
         if sent.is_empty() {

@@ -90,7 +90,8 @@ impl Transaction<'_> {
         let is_pinned =
             graph.reached(places().filter(|&place| pins.contains_key(&rows[place].hash)));
         let mut keep_first: Vec<usize> = places().collect();
-        keep_first.sort_by_cached_key(|&it| Reverse((is_live[it], self.uses.last(&rows[it]), it)));
+        let used = |row: &Row| self.uses.last(row.manifest).max(row.created.milliseconds() * 1000);
+        keep_first.sort_by_cached_key(|&it| Reverse((is_live[it], used(&rows[it]), it)));
 
         let mut counts = self.count_chunks(&rows)?;
         let is_too_large = || match how.max_size {

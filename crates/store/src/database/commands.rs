@@ -105,7 +105,7 @@ impl Transaction<'_> {
                     _ => output(BEFORE_REFERENCE)?,
                 }
                 self.read(row, output)?;
-                self.uses.note(row);
+                self.uses.note(row.manifest);
             }
         }
         Ok(entry)

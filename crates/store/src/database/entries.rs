@@ -160,7 +160,7 @@ impl Transaction<'_> {
             self.put_row(&row)?;
         }
         self.known.borrow_mut().forget(row.hash);
-        self.uses.note(&row);
+        self.uses.note(row.manifest);
         Ok((row, was_there))
     }
 

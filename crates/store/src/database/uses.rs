@@ -11,8 +11,6 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use base::system::platform;
 
-use super::transaction::Row;
-
 /// Eight bytes for each manifest id: microseconds since 1970, little-endian.
 pub struct Uses {
     path: Option<PathBuf>,
@@ -28,7 +26,7 @@ impl Uses {
         Self { path: None, file: OnceCell::new() }
     }
 
-    fn slot(&self, entry: &Row) -> Option<(&File, u64)> {
+    fn slot(&self, manifest: i64) -> Option<(&File, u64)> {
         let open = || match &self.path {
             Some(path) => File::options()
                 .read(true)
@@ -40,19 +38,20 @@ impl Uses {
             None => platform::anonymous_file(),
         };
         let file = self.file.get_or_init(|| open().ok()).as_ref()?;
-        Some((file, u64::from(u32::try_from(entry.manifest).ok()?) * 8))
+        Some((file, u64::from(u32::try_from(manifest).ok()?) * 8))
     }
 
-    pub fn note(&self, entry: &Row) {
+    pub fn note(&self, manifest: i64) {
         let now =
             SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros() as u64;
         let _ =
-            self.slot(entry).map(|(file, offset)| file.write_all_at(&now.to_le_bytes(), offset));
+            self.slot(manifest).map(|(file, offset)| file.write_all_at(&now.to_le_bytes(), offset));
     }
 
-    pub fn last(&self, entry: &Row) -> u64 {
+    /// 0 if no use is known.
+    pub fn last(&self, manifest: i64) -> u64 {
         let mut noted = [0; 8];
-        let _ = self.slot(entry).map(|(file, offset)| file.read_exact_at(&mut noted, offset));
-        u64::from_le_bytes(noted).max(entry.created.milliseconds() * 1000)
+        let _ = self.slot(manifest).map(|(file, offset)| file.read_exact_at(&mut noted, offset));
+        u64::from_le_bytes(noted)
     }
 }
