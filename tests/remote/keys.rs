@@ -145,7 +145,7 @@ fn a_profile_gives_keys_region_and_endpoint() {
     cloud.write(
         "credentials",
         "\u{feff}# keys\r\n[default]\r\naws_access_key_id=USUAL\r\naws_secret_access_key=s\r\n\r\n\
-         [team]\r\naws_access_key_id = TEAM\r\naws_secret_access_key = a/b+c=\r\n",
+         [team]\r\nAWS_ACCESS_KEY_ID = TEAM\raws_secret_access_key = a/b+c=\r\n",
     );
     cloud.write(
         "config",

@@ -162,16 +162,15 @@ fn a_write_that_does_not_fit_in_a_new_store_leaves_the_disk_free() {
 fn a_remote_shrinks_on_a_disk_with_no_byte_left() {
     let (sandbox, ids) = with_files(&[3_000_000, 2_000_000, 4_000_000, 20_000_000]);
     // The second pack has both garbage and content that stays. It can be copied once the first has gone.
-    let script = format!(
+    let script =
         "export CTX_STORE=far; for n in 0 1 2 3; do ctx-store pin p$n $(ctx-store add f$n); done
         ctx-store push d/r p0 >/dev/null; ctx-store push d/r p1 p2 >/dev/null; before=$(free)
         ctx-store push d/r p3 2>err || grep -c 'No space' err; test $(free) = $before
         for pin in p0 p2; do fill; ctx-store unpin --remote d/r $pin; done
         fill; ctx-store gc --remote d/r --unpinned; free
-        CTX_STORE=new; ctx-store pull d/r; ctx-store get p1 | cmp - f1"
-    );
+        CTX_STORE=new; ctx-store pull d/r; ctx-store get p1 | cmp - f1";
     let expected = format!("1\n{}\n{}\n6\n{}\n", ids[0], ids[2], ids[1]);
-    assert_eq!(on_disk(&sandbox, "18m", &script), expected);
+    assert_eq!(on_disk(&sandbox, "18m", script), expected);
 }
 
 #[test]

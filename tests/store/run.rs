@@ -161,3 +161,9 @@ fn a_background_process_is_not_waited_for_and_any_byte_is_replayed() {
         assert_eq!(run.ok().replace(' ', ""), "a\0b1\n");
     }
 }
+
+#[test]
+fn a_message_stays_ahead_of_the_output_that_follows_it() {
+    let script = "for n in $(seq 20); do ctx-store run -- sh -c 'echo a >&2; echo b' $n 2>&1; done";
+    assert_eq!(with_file().sh(script).ok(), "a\nb\n".repeat(20));
+}

@@ -20,7 +20,13 @@ fn parse(text: &str) -> Result<Ini, String> {
     let mut ini = Ini::new_cs();
     ini.set_multiline(true);
     ini.set_inline_comment_symbols(Some(&[]));
-    ini.read(text.into()).map(|_| ini)
+    ini.read(text.replace("\r\n", "\n").replace('\r', "\n")).map(|_| ini)
+}
+
+/// As in AWS's own tools, case matters in a section's name but not in a key.
+fn value(file: &Ini, section: &str, key: &str) -> Option<String> {
+    let mut settings = file.get_map_ref().get(section)?.iter();
+    settings.find(|(it, _)| it.eq_ignore_ascii_case(key))?.1.clone().filter(|it| !it.is_empty())
 }
 
 /// A file that is not there is empty.
@@ -54,14 +60,14 @@ impl Profile {
     }
 
     pub fn get(&self, key: &str) -> Option<String> {
-        self.sections().find_map(|(file, it)| file.get(&it, key).filter(|value| !value.is_empty()))
+        self.sections().find_map(|(file, it)| value(file, &it, key))
     }
 
     /// The endpoint for S3 in the profile's `services` section, or else its general one.
     pub fn endpoint(&self) -> Option<String> {
         let for_s3 = || {
-            let block = self.config.get(&format!("services {}", self.get("services")?), "s3")?;
-            parse(&block).ok()?.get("default", "endpoint_url")
+            let block = value(&self.config, &format!("services {}", self.get("services")?), "s3")?;
+            value(&parse(&block).ok()?, "default", "endpoint_url")
         };
         for_s3().or_else(|| self.get("endpoint_url"))
     }
