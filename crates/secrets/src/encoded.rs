@@ -14,8 +14,8 @@ const SHORTEST: usize = 2 * BLOCK;
 /// Encoders wrap at 60, 64 or 76 columns.
 const NARROWEST_WRAP: usize = 60;
 
-/// Adds the runs of base64 in `span` that are a private key, or text in which `inside` finds a secret.
-/// Gives how far it has read.
+/// Adds the runs of base64 in `span` that are a private key, or text in which `inside` finds a
+/// secret. Gives how far it has read.
 pub fn read(
     content: &[u8],
     span: Range<usize>,

@@ -128,7 +128,7 @@ pub fn kubernetes(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>
                 .then_some(indent);
         } else if bare.len() >= 8
             && !bare.contains(&b' ')
-            && !(bare.starts_with(b"//") && !value.starts_with(b" "))
+            && value.starts_with(b" ")
             && !values::is_placeholder(bare)
         {
             let start = from + line.end - value.trim_start_with(|it| " \"'".contains(it)).len();

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal. Only what the `ctxpipe` crate exports is promised.
 
+mod assignments;
 mod encoded;
 mod fields;
 mod files;

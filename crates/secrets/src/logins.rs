@@ -17,13 +17,15 @@ const FLAGS: &[(&str, Words)] = &[
     (
         "-p+",
         Words::new(
-            "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlsh mariadb mariadb-dump 7z 7za rar unrar",
+            "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlsh mariadb \
+             mariadb-dump 7z 7za rar unrar",
         ),
     ),
     (
         "-p",
         Words::new(
-            "login sshpass mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell upload rabbitmqadmin",
+            "login sshpass mongo mongosh mongodump mongorestore mongoexport mongoimport \
+             cqlsh cypher-shell upload rabbitmqadmin",
         ),
     ),
     ("-P", Words::new("sqlcmd bcp osql isql zip unzip mosquitto_pub mosquitto_sub ipmitool")),
@@ -258,7 +260,7 @@ fn word(text: &[u8], at: usize) -> Range<usize> {
 
 fn add(text: &[u8], span: Range<usize>, found: &mut Vec<Secret>) {
     let value = &text[span.clone()];
-    let is_variable = value.contains(&b'_') && !value.iter().any(u8::is_ascii_lowercase);
+    let is_variable = value.contains(&b'_') && values::is_in_capitals(value);
     if values::is_random(value)
         || values::is_word(value) && !is_variable && value.find_byteset("/{[").is_none()
     {

@@ -1,49 +1,43 @@
-//! Literal values that are given to a name such as `password`, in any language.
+//! What a name such as `password` or `api_key` says of the value that it is given.
 
 use std::ops::Range;
 
 use bstr::ByteSlice;
 
 use crate::encoded;
-use crate::secret::{Kind, Secret, is_one_of, is_url_safe, line_before, list, run, window};
-use crate::values::{self, has_both_cases, is_chosen, is_random, words};
-
-const LONGEST_NAME: usize = 80;
-/// So much of a value is read to judge it.
-const LONGEST_VALUE: usize = 8192;
+use crate::secret::{Kind, Secret, is_one_of, is_url_safe, line_before, list};
+use crate::values::{self, has_both_cases, is_chosen, is_in_capitals, is_random, words};
 
 /// Words after a name that do not change what it names, as in `DB_PASSWORD_PROD`.
-const QUALIFIERS: &str = "value val prod production staging dev live base b hex plain plaintext raw \
-    string str text data confirmation confirm old new default primary secondary v";
+const QUALIFIERS: &str = "value val prod production staging dev live base b hex plain plaintext \
+    raw string str text data confirmation confirm old new default primary secondary v";
 /// Words before `key` that make it a credential.
 const SECRET_KEYS: &str = "api access secret private priv signing sign encryption encrypt crypto \
-    master license licence auth account subscription client app application shared session hmac aes \
-    jwt admin service server consumer deploy write ingest routing integration functions webhook";
+    master license licence auth account subscription client app application shared session hmac \
+    aes jwt admin service server consumer deploy write ingest routing integration functions \
+    webhook";
 /// Words before `key` or `token` that make it an id, or public.
-const NOT_SECRET: &str = "public pub publishable site cache idempotency primary foreign partition \
-    sort row range object storage unique lookup hash gpg pgp host ssh index group map query restore \
+const NOT_SECRET: &str = "public pub publishable site cache idempotency foreign partition \
+    sort row range object unique lookup hash gpg pgp host ssh index map query restore \
     page next continuation sync cursor pagination resume cancel cancellation change request lock \
-    message dedup translation project issue trace websocket socket item entity record file design";
+    message dedup translation issue trace websocket socket item entity record file design";
 /// A name with one of these words is about a secret, and holds none.
-const ABOUT: &str = "id ids name names url uri path file dir hash hashed digest sha checksum arn ref \
-    version type fingerprint thumbprint etag uid uuid guid encoded encrypted pattern regex format \
-    prefix chars alphabet address contract header field label commit revision image algorithm";
-
-/// Words in the name of a call that takes a setting's name and its value.
-const SETTERS: &str = "put set setdefault setenv putenv add append insert define env getenv get fetch \
-    header property param option config with string var default value of entry pair";
+const ABOUT: &str = "id ids name names url uri path file dir hash hashed digest sha checksum arn \
+    ref version type fingerprint thumbprint etag uid uuid guid encoded encrypted pattern regex \
+    format prefix chars alphabet address contract header field label commit revision image \
+    algorithm";
 
 /// Vendors whose keys have no prefix. Their name serves as the word `key` does.
-const VENDORS: &str = "adafruit airtable algolia algoliasearch asana beamer bitbucket bittrex meraki \
-    cloudflare codecov cohere coinbase confluent contentful datadog discord droneci dropbox etsy \
-    facebook fastly finicity finnhub flickr freshbooks gitter gocardless heroku hubspot intercom \
-    jfrog artifactory kraken kucoin launchdarkly linkedin looker mailchimp mailgun mattermost \
-    messagebird mistral netlify newrelic nytimes okta pagerduty plaid postmark rapidapi sendbird \
-    snyk squarespace sumologic twilio twitch twitter vercel zendesk";
+const VENDORS: &str = "adafruit airtable algolia algoliasearch asana beamer bitbucket bittrex \
+    meraki cloudflare codecov cohere coinbase confluent contentful datadog discord droneci dropbox \
+    etsy facebook fastly finicity finnhub flickr freshbooks gitter gocardless heroku hubspot \
+    intercom jfrog artifactory kraken kucoin launchdarkly linkedin looker mailchimp mailgun \
+    mattermost messagebird mistral netlify newrelic nytimes okta pagerduty plaid postmark rapidapi \
+    sendbird snyk squarespace sumologic twilio twitch twitter vercel zendesk";
 
 /// What a name says of its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Class {
+pub enum Class {
     /// A person may have chosen it.
     Password,
     Secret,
@@ -63,7 +57,7 @@ const API_KEY: Class = Class::Key("an API key");
 
 /// How surely what follows a name is its value.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Tie {
+pub enum Tie {
     /// As in `password, "x"`: it may as well be the next item.
     Loose,
     /// As in `password = x`: without quotes it may be a variable.
@@ -72,97 +66,17 @@ enum Tie {
     Literal,
 }
 
-fn is_in_name(byte: u8) -> bool {
-    is_url_safe(byte) || byte == b'.'
+/// What stands in the place of a name's value. It has six bytes or more.
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    pub text: &'a [u8],
+    pub tie: Tie,
+    pub is_quoted: bool,
+    pub is_after_space: bool,
 }
 
-fn is_quote(byte: u8) -> bool {
-    matches!(byte, b'"' | b'\'' | b'`')
-}
-
-/// Reads the name that holds a clue, and then its value.
-pub fn read(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
-    if text[end - 3..end].eq_ignore_ascii_case(b" by") {
-        let mut place = Place::new(text, start..end, Class::Password, found);
-        if text[start.saturating_sub(6)..start].eq_ignore_ascii_case(b"identi")
-            && !text[end..].starts_with(b" `")
-        {
-            place.quoted(place.past(end, b" "), Tie::Literal);
-        }
-        return end;
-    }
-    let from = start
-        - text[..start].iter().rev().take(LONGEST_NAME).take_while(|&&it| is_in_name(it)).count();
-    let to = start + run(window(text, start, LONGEST_NAME), is_in_name);
-    // The letter of `\n` and the digits of `%26` are no part of it.
-    let escape = match text[..from].last() {
-        Some(b'\\') => 1,
-        Some(b'%') => 2,
-        _ => 0,
-    };
-    let name = (from + escape).min(start)..to;
-    if may_have_value(&text[to..])
-        && let Some(class) =
-            class(&text[name.clone()], text[..from].last().copied(), text.get(to).copied())
-    {
-        let count = found.len();
-        // In a long line that is full of this clue, each reads only a little past the next few.
-        let rest = window(text, end, LONGEST_VALUE);
-        let is_long = window(rest, 0, 256).find_byte(b'\n').is_none();
-        let later = is_long.then(|| rest.find_iter(&text[start..end]).nth(7)).flatten();
-        let text = later.map_or(text, |at| window(text, 0, to + at + 100));
-        Place::new(text, name, class, found).read();
-        // A long value is not read again for each clue in it.
-        if let Some(last) = found[count..].last() {
-            return last.span.end.max(end);
-        }
-    }
-    to.max(start + 1)
-}
-
-/// The end of this long run, if it is random and is given to a vendor's name or client.
-pub fn after_vendor(text: &[u8], run: Range<usize>) -> Option<Secret> {
-    let length = text[run.clone()].iter().rev().take_while(|&&it| is_url_safe(it)).count();
-    let span = Some(run.end - length..run.end).filter(|span| (20..=128).contains(&span.len()))?;
-    let mut before = line_before(text, span.start, 64).trim_end_with(|it| "\"' ".contains(it));
-    if before.ends_with(b",") {
-        before = &before[..=before.rfind_byte(b'(')?];
-    }
-    before.last().filter(|it| b"=:(".contains(it))?;
-    let is_filler = |word: &&[u8]| is_one_of(word, list!("client api sdk init initialize new v"));
-    let is_key = is_one_of(words(before).filter(|it| !is_filler(it)).last()?, list!(VENDORS));
-    (is_key && is_random(&text[span.clone()])).then_some(Secret { kind: "a key", span })
-}
-
-/// Turns most names in code and prose away before they are taken apart.
-fn may_have_value(after: &[u8]) -> bool {
-    let has_string = || {
-        let line = window(after, 0, 200);
-        line.get(run(line, |it| !is_quote(it) && it != b'\n')).is_some_and(|&it| it != b'\n')
-    };
-    // A word that code goes on after is a variable.
-    let is_value = |rest: &[u8]| {
-        let length =
-            run(window(rest, 0, 64), |it| is_url_safe(it) || b".!*^~@#$%+/:".contains(&it));
-        length >= 6 && !matches!(rest[length..], [b'(' | b'<', ..] | [b' ', b'=', ..])
-    };
-    match after {
-        [b'(', ..] => has_string(),
-        [b' ', b'=', b' ', b'n', b'e', b'w', b' ', ..] => has_string(),
-        [
-            b' ',
-            b'=' | b':' | b'?' | b'|' | b' ' | b'"' | b'\'' | b'`' | b'\\' | b'-' | b'<',
-            ..,
-        ] => true,
-        [b' ', b'i', b's', b' ' | b':', ..] => true,
-        [b' ', rest @ ..] => is_value(rest) || has_string(),
-        [b',', rest @ ..] => rest.starts_with(b"Param") || rest.starts_with(b" value:"),
-        [next, ..] => b"=:\"'`\\><%[\t\r\n".contains(next),
-        [] => false,
-    }
-}
-
-fn class(name: &[u8], before: Option<u8>, after: Option<u8>) -> Option<Class> {
+/// Of a name that stands between these two bytes.
+pub fn class(name: &[u8], before: Option<u8>, after: Option<u8>) -> Option<Class> {
     let all: Vec<&[u8]> = words(name).collect();
     let kept = all.iter().rposition(|word| !is_one_of(word, list!(QUALIFIERS)))?;
     let (last, previous) = (all[kept].to_ascii_lowercase(), kept.checked_sub(1).map(|at| all[at]));
@@ -223,481 +137,27 @@ fn class(name: &[u8], before: Option<u8>, after: Option<u8>) -> Option<Class> {
     })
 }
 
-/// A name in a text.
-struct Place<'a> {
-    text: &'a [u8],
-    name: Range<usize>,
-    class: Class,
-    found: &'a mut Vec<Secret>,
-}
-
-impl<'a> Place<'a> {
-    fn new(text: &'a [u8], name: Range<usize>, class: Class, found: &'a mut Vec<Secret>) -> Self {
-        Self { text: &text[..text.len().min(name.end + LONGEST_VALUE)], name, class, found }
-    }
-
-    fn past(&self, at: usize, bytes: &[u8]) -> usize {
-        at + run(window(self.text, at, 200), |byte| bytes.contains(&byte))
-    }
-
-    fn name(&self) -> &'a [u8] {
-        &self.text[self.name.clone()]
-    }
-
-    fn is_in_capitals(&self) -> bool {
-        !self.name().iter().any(u8::is_ascii_lowercase)
-    }
-
-    /// Finds what ties the name to a value.
-    fn read(&mut self) {
-        let (text, end) = (self.text, self.name.end);
-        let quote = self.past(end, b"\\");
-        let is_quoted = text.get(quote).is_some_and(|&it| is_quote(it));
-        let closed = if is_quoted { self.past(quote + 1, b"])") } else { end };
-        let at = self.past(closed, b" \t");
-        if self.pair(closed) {
-            return;
-        }
-        let is_flag = self.name().starts_with(b"-");
-        match &text[at..] {
-            [b'(', ..] if at == end => self.call(at + 1),
-            [b'=', b'=', ..] | [b'!', b'=', ..] => {
-                _ = self.quoted(self.past(at + 1, b"= "), Tie::Loose)
-            }
-            [b':', b':', ..] => {}
-            // A test's result.
-            [b':', ..] if self.name() == b"PASS" => {}
-            // A URL's user, or a part of an ARN.
-            [b':', next, ..]
-                if at == end
-                    && *next != b' '
-                    && matches!(text[..self.name.start], [.., b':'] | [.., b'/', b'/']) => {}
-            [b'=', b'>', ..]
-            | [b':' | b'?', b'=', ..]
-            | [b'<', b'-', ..]
-            | [b'|', b'|', ..]
-            | [b'?', b'?', ..]
-            | [b'o', b'r', b' ', ..] => {
-                self.value(at + 2, Tie::Assigned);
-            }
-            [b'%', b'3', b'D' | b'd' | b'A', ..] => self.value(at + 3, Tie::Assigned),
-            [b':', b'-', next, ..] if *next != b' ' => self.value(at + 2, Tie::Literal),
-            [b'=', next, ..] if at == end && *next != b' ' => {
-                let is_setting = self.is_in_capitals()
-                    || is_flag
-                    || self.name.start > 0 && text[self.name.start - 1] == b';';
-                self.value(at + 1, if is_setting { Tie::Literal } else { Tie::Assigned });
-            }
-            [b'=', ..] => self.value(at + 1, Tie::Assigned),
-            [b':', ..] => self.value(self.past_type(at + 1).unwrap_or(at + 1), Tie::Assigned),
-            [b'[', ..] => {
-                self.past_type(at).into_iter().for_each(|at| self.value(at, Tie::Assigned))
-            }
-            [b'>', ..] if at == closed => self.element(at + 1),
-            [b',', ..] if is_quoted => {
-                // In `define("DB_PASSWORD", "x")` the name is no item of a list.
-                let before = text[..self.name.start].trim_end_with(|it| "\"'\\ ".contains(it));
-                if is_flag && text[self.past(at + 1, b" ")..].starts_with(b"default=") {
-                    return self.field(at, ")");
-                }
-                let is_first = matches!(before, [.., last, b'('] if last.is_ascii_alphanumeric());
-                let tie =
-                    if is_first && self.is_in_capitals() { Tie::Assigned } else { Tie::Loose };
-                let callee = line_before(text, before.len(), 32)
-                    .rsplit(|&it| it == b'.')
-                    .next()
-                    .unwrap_or_default();
-                if !is_first || words(callee).any(|it| is_one_of(it, list!(SETTERS))) {
-                    self.quoted(self.past(at + 1, b" \t\r\n"), tie);
-                }
-            }
-            [b'}' | b'\r' | b'\n', ..] if is_quoted => self.earlier_value(),
-            [b'{', ..] if is_quoted => self.field(at, "\n}"),
-            [b'i', b's', b' ' | b':', ..] if !is_quoted => self.value(at + 3, Tie::Loose),
-            _ if at > closed => match self.past_type(at) {
-                Some(at) => self.value(at, Tie::Assigned),
-                None if is_flag || self.is_in_capitals() && text.get(at) == Some(&b'\'') => {
-                    self.value(at, Tie::Literal)
-                }
-                None if self.name() == b"requirepass"
-                    || text[..self.name.start].ends_with(b"ENV ") =>
-                {
-                    self.value(at, Tie::Literal)
-                }
-                None if self.name().eq_ignore_ascii_case(b"pass")
-                    || text[..self.name.start].ends_with(b"$") => {}
-                None if let Some(inside) = self.past_attributes(at) => {
-                    self.field(at, ">");
-                    self.element(inside);
-                }
-                None if is_quoted && text[..self.name.start].ends_with(b"name=\"") => {
-                    self.field(
-                        at,
-                        if window(text, at, 200).contains_str("/>") { "/>" } else { "</" },
-                    );
-                }
-                None => self.value(at, Tie::Loose),
-            },
-            _ => {}
-        }
-    }
-
-    /// Past the `=` of `name: Type = "…"`, `name Type = "…"` or `name[] = "…"`.
-    fn past_type(&self, at: usize) -> Option<usize> {
-        let length =
-            run(window(self.text, at, 40), |it| is_in_name(it) || b" &[]<>|?'".contains(&it));
-        (self.text[at..at + length].ends_with(b" ") && self.text[at + length..].starts_with(b"= "))
-            .then_some(at + length + 1)
-    }
-
-    /// Past the `>` of `<name a="b">`.
-    fn past_attributes(&self, at: usize) -> Option<usize> {
-        let before = line_before(self.text, self.name.start, 16);
-        before
-            .trim_end_with(|it| it == ':' || it.is_alphanumeric())
-            .ends_with(b"<")
-            .then_some(())?;
-        Some(at + window(self.text, at, 200).find_byte(b'>')? + 1)
-    }
-
-    /// The value in `{"value": "…", "name": "password"}`.
-    fn earlier_value(&mut self) {
-        let from = self.name.start.saturating_sub(400);
-        let before = &self.text[from..self.name.start];
-        if before.trim_end_with(|it| "\": ".contains(it)).ends_with(b"name")
-            && let Some(at) = before.rfind("\"value\":").filter(|&at| !before[at..].contains(&b'{'))
-        {
-            self.quoted(self.past(from + at + 8, b" "), Tie::Assigned);
-        }
-    }
-
-    /// The name is itself a value, and the next field is `value`: in HAR, Kubernetes and XML.
-    fn pair(&mut self, from: usize) -> bool {
-        let mut at = from;
-        if !matches!(
-            self.text.get(self.past(at, b" ")),
-            Some(b',' | b'\r' | b'\n' | b'<' | b'v' | b'c' | b'a')
-        ) {
-            return false;
-        }
-        for _ in 0..3 {
-            at = self.past(at, b" \t\r\n,\"'\\</>:");
-            let word =
-                &self.text[at..at + run(window(self.text, at, 20), |it| it.is_ascii_alphabetic())];
-            at += word.len();
-            if is_one_of(word, list!("value parametervalue content string")) {
-                let before = line_before(self.text, self.name.start, 32)
-                    .trim_end_with(|it| !it.is_alphabetic());
-                if !words(before).last().is_some_and(|it| is_one_of(it, list!("name key"))) {
-                    return false;
-                }
-                let at = self.past(at, b"\\\"' ");
-                match self.text.get(at) {
-                    Some(b':' | b'=') => self.value(at + 1, Tie::Assigned),
-                    Some(b'>') => self.element(at + 1),
-                    _ => return false,
-                }
-                return true;
-            } else if !is_one_of(word, list!("name key n android")) {
-                break;
-            }
-        }
-        false
-    }
-
-    /// The `default` or `value` among the fields of a declaration, which end at `close`: in
-    /// Terraform, templates of clouds, XML and calls.
-    fn field(&mut self, open: usize, close: &str) {
-        let block = window(self.text, open, 400);
-        let block = &block[..block.find(close).or(block.find_byte(b'}')).unwrap_or(block.len())];
-        for word in words(block).filter(|it| is_one_of(it, list!("default value"))) {
-            let at =
-                self.past(open + word.as_ptr().addr() - block.as_ptr().addr() + word.len(), b"\" ");
-            match self.text.get(at) {
-                Some(b'=' | b':') => {
-                    let at = self.past(at + 1, b" ");
-                    if self.quoted(at, Tie::Assigned).is_none() {
-                        self.bare(at, Tie::Loose);
-                    }
-                }
-                Some(b'>') => self.element(at + 1),
-                _ => {}
-            }
-        }
-    }
-
-    /// What YAML has indented below the name: the value alone, or a declaration.
-    fn nested(&mut self, at: usize) {
-        let indent = |at| run(line_before(self.text, at, 200), |it| it == b' ');
-        let (outer, mut end) = (indent(self.name.start), at);
-        if indent(at) > outer && self.text[self.name.end] == b':' {
-            let word = run(window(self.text, at, 200), |it| it > b' ' && it != b':');
-            if matches!(self.text.get(at + word), None | Some(b'\r' | b'\n')) {
-                return self.bare(at, Tie::Loose);
-            }
-            while end < self.text.len().min(at + 400) && indent(end) == indent(at) {
-                if self.text[end..].starts_with(b"Default:")
-                    || self.text[end..].starts_with(b"value:")
-                {
-                    return self.field(end, "\n");
-                }
-                end = self.past(end + 1 + run(&self.text[end + 1..], |it| it != b'\n'), b" \r\n");
-            }
-        }
-    }
-
-    /// The text of an XML element.
-    fn element(&mut self, at: usize) {
-        let at = self.past(at, b" \t\r\n");
-        let (at, close) = match self.text[at..].starts_with(b"<![CDATA[") {
-            true => (at + 9, "]]>"),
-            false => (at, "</"),
-        };
-        let length = run(&self.text[at..], |it| it > b' ' && it != close.as_bytes()[0]);
-        if self.text[self.past(at + length, b" \t\r\n")..].starts_with(close.as_bytes()) {
-            self.judge(at..at + length, Tie::Assigned, true);
-        }
-    }
-
-    /// `setPassword("…")`, or the last argument of `login("me", "…")`.
-    fn call(&mut self, at: usize) {
-        if self.class != Class::Login {
-            let is_setter = words(self.name()).any(|word| is_one_of(word, list!("set with")))
-                || self.name().starts_with(b".");
-            self.quoted(at, if is_setter { Tie::Assigned } else { Tie::Loose });
-            return;
-        }
-        let arguments = window(self.text, at, 200);
-        let arguments =
-            &arguments[..memchr::memchr2(b')', b'\n', arguments).unwrap_or(arguments.len())];
-        if let Some(comma) = arguments.rfind_byte(b',') {
-            self.class = Class::Password;
-            self.quoted(self.past(at + comma + 1, b" "), Tie::Loose);
-        }
-    }
-
-    fn value(&mut self, at: usize, mut tie: Tie) {
-        let text = self.text;
-        let mut at = self.past(at, b" \t");
-        at += if text[at..].starts_with(b"new ") { 4 } else { 0 };
-        let opener = self.past(at, b"|>-+([\\");
-        if matches!(text.get(self.past(opener, b" ")), Some(b'\r' | b'\n')) {
-            // The value is on the next line: a block of YAML, a list, or a long string.
-            let next = self.past(opener, b" \t\r\n");
-            let is_block = matches!(text[at], b'|' | b'>');
-            let is_item = text[next..].starts_with(b"- ");
-            if self.class == Class::Cookies && text[at] == b'[' {
-                return self.cookie_list(at);
-            } else if !is_block && !is_item && !text.get(next).is_some_and(|&it| is_quote(it)) {
-                return self.nested(next);
-            }
-            tie = if is_block { tie } else { Tie::Loose };
-            at = next + 2 * usize::from(is_item);
-        }
-        match (self.class, text.get(at)) {
-            (Class::Cookies, Some(b'[')) => return self.cookie_list(at),
-            (Class::Password | Class::Secret | Class::Key(_), Some(b'{'))
-                if text[at - 1] == b' ' =>
-            {
-                return self.field(at, "}");
-            }
-            // YAML's anchor.
-            (_, Some(b'&')) if text[..at].ends_with(b": ") => {
-                at = self.past(at + run(&text[at..], |it| it > b' '), b" ")
-            }
-            _ if text[at..].starts_with(b"Field(default=") => return self.field(at, ")"),
-            (Class::Authorization, Some(b'(' | b'[')) => {
-                self.class = Class::Login;
-                return self.call(at + 1);
-            }
-            _ => {}
-        }
-        if text[at..].starts_with(b"ConvertTo-SecureString ") {
-            at = self.past(at + 22, b" ");
-        } else if tie == Tie::Literal
-            && text[at..].starts_with(b"{")
-            && let Some(close) = window(text, at, 128).find("};")
-        {
-            // ODBC's quotes.
-            return self.judge(at + 1..at + close, Tie::Loose, false);
-        }
-        // As in `Secret("…")`, `[]byte("…")` and `["…", "…"]`.
-        let wrapper = at + run(window(text, at, 40), |it| is_in_name(it) || b"[]:".contains(&it));
-        if text.get(wrapper) == Some(&b'(') || text[at..wrapper].ends_with(b"[") {
-            let mut next = wrapper + usize::from(text.get(wrapper) == Some(&b'('));
-            let count = self.found.len();
-            for _ in 0..16 {
-                let Some(end) = self.quoted(next, Tie::Loose) else { break };
-                next = self.past(end, b"\\\"', \t\r\n") - 1;
-            }
-            if self.found.len() > count {
-                return;
-            }
-        }
-        if self.quoted(at, tie).is_none() {
-            self.bare(at, tie);
-        }
-    }
-
-    /// Judges the string that starts at `at`, if one does. Gives where its text ends.
-    fn quoted(&mut self, at: usize, tie: Tie) -> Option<usize> {
-        let text = self.text;
-        let prefix = at + run(window(text, at, 2), |it| b"bruBRLNf@".contains(&it));
-        let open = self.past(prefix, b"\\");
-        let quote = *text.get(open).filter(|&&it| is_quote(it))?;
-        let start = open + if text[open..].starts_with(&[quote; 3]) { 3 } else { 1 };
-        let mut end = start;
-        // Within JSON a string's quotes are escaped, and elsewhere an escaped quote is in it.
-        while let Some(&byte) =
-            text.get(end).filter(|&&it| it != quote && it != b'\n' && it != b'\r')
-        {
-            match (byte, text.get(end + 1)) {
-                (b'\\', Some(&next)) if open > prefix && next == quote => break,
-                (b'\\', Some(&next)) if next == quote || next == b'\\' => end += 2,
-                _ => end += 1,
-            }
-        }
-        // A string before a colon is the next name.
-        if text.get(end + 1) != Some(&b':') || !values::is_wordy(&text[start..end]) {
-            let length = text[start..end].strip_suffix(br"\n").map_or(end - start, <[u8]>::len);
-            self.judge(start..start + length, tie, true);
-        }
-        Some(end)
-    }
-
-    fn bare(&mut self, at: usize, tie: Tie) {
-        let rest = &self.text[at..];
-        let first = rest.get(run(rest, is_in_name));
-        let is_header = match self.class {
-            Class::Authorization => first == Some(&b' ') && rest[0].is_ascii_alphabetic(),
-            Class::Cookies => first == Some(&b'='),
-            _ => false,
-        };
-        if is_header && tie > Tie::Loose {
-            let has_strings = rest.starts_with(b"Digest ")
-                || rest.starts_with(b"OAuth ")
-                || rest.starts_with(b"Token token=");
-            let length =
-                run(rest, |it| it >= b' ' && (has_strings || !is_quote(it) && it != b'\\'));
-            return self.judge(at..at + length, tie, false);
-        }
-        let word = &rest[..run(rest, |it| it > b' ' && !is_quote(it) && it != b'\\')];
-        let short = &word[..word.find_byteset(";&,()[]{}<>|").unwrap_or(word.len())];
-        let short = &short[..short.find("%26").unwrap_or(short.len())];
-        // A setting that has a line to itself may have any character in its value.
-        let is_first = || {
-            words(line_before(self.text, self.name.start, 40))
-                .all(|it| is_one_of(it, list!("export env set")))
-        };
-        let is_last = matches!(rest.get(word.len()), None | Some(b'\r' | b'\n'));
-        let is_code = |word: &[u8]| {
-            word.last().is_some_and(|it| b",;([{".contains(it))
-                || short.len() < 12 && word.last().is_some_and(|it| b")]>}".contains(it))
-        };
-        let value = match word.get(short.len()) {
-            None => short,
-            Some(_)
-                if is_last
-                    && !is_code(word)
-                    && !word[short.len()..].contains(&b'=')
-                    && !values::is_wordy(word)
-                    && word.find_byteset(".").is_none()
-                    && is_first() =>
-            {
-                word
-            }
-            Some(b'(' | b'[' | b'{') => return,
-            Some(b'<') if word.get(short.len() + 1) != Some(&b'/') => return,
-            Some(_) => short,
-        };
-        let value = value.trim_end_with(|it| it == '.' || it == ':');
-        if value.first().is_some_and(u8::is_ascii_digit)
-            && tie == Tie::Assigned
-            && self.text[at - 1] == b' '
-            && (rest[value.len()..].starts_with(b";") || rest[value.len()..].starts_with(b" as "))
-            && value.len() <= 12
-        {
-            return;
-        }
-        // A mark in the place of a number would break JSON.
-        if self.text[self.name.end] != b'"'
-            || !value.to_str().is_ok_and(|it| it.parse::<f64>().is_ok())
-        {
-            self.judge(at..at + value.len(), tie, false);
-        }
-    }
-
-    /// The values of a HAR file's `"cookies": [{"name": …, "value": …}]`.
-    fn cookie_list(&mut self, open: usize) {
-        let list = &self.text[open..];
-        let list = &list[..memchr::memchr2(b']', b'[', &list[1..]).unwrap_or(list.len() - 1) + 1];
-        for at in list.find_iter("\"value\"") {
-            let start = self.past(open + at + 7, b": \"");
-            self.cookie(start..start + run(&self.text[start..], |it| it > b' ' && it != b'"'));
-        }
-    }
-
-    fn cookie(&mut self, span: Range<usize>) {
-        if span.len() >= 16 && is_random(&self.text[span.clone()]) {
-            self.found.push(Secret { kind: "a cookie", span });
-        }
-    }
-
-    fn judge(&mut self, mut span: Range<usize>, tie: Tie, is_quoted: bool) {
-        let mut value = &self.text[span.clone()];
-        if self.class == Class::Cookies && value.contains(&b'=') {
-            for pair in value.split_str(";") {
-                let (name, value) = pair.split_once_str("=").unwrap_or((b"", pair));
-                let start = span.start + pair.len() - value.len();
-                if !is_one_of(name.trim_ascii(), list!("path domain expires")) {
-                    self.cookie(start..start + run(value, |it| it > b' '));
-                }
-                span.start += pair.len() + 1;
-            }
-            return;
-        }
-        if let Some((scheme, rest)) = value.split_once_str(" ")
-            && (self.class == Class::Authorization
-                || is_one_of(scheme, list!("bearer basic token")))
-            && scheme.iter().all(|&it| is_url_safe(it))
-        {
-            if is_random(scheme) && scheme.len() >= 20 {
-                value = scheme;
-            } else {
-                // Of several parameters, the signature is the secret.
-                let signature = ["ignature=", "&sig=", "response=", "token="]
-                    .iter()
-                    .find_map(|it| Some(rest.find(it)? + it.len()));
-                let rest = rest[signature.unwrap_or(0)..].trim_start_with(|it| "\\\"".contains(it));
-                span.start = span.end - rest.len();
-                value = &rest[..run(rest, |it| it > b' ' && !b",;&\"\\)]}<".contains(&it))];
-            }
-            span.end = span.start + value.len();
-        }
-        if value.len() < 6 || self.text[..self.name.start].ends_with(b".svg?") {
-            return;
-        }
+impl Class {
+    /// The kind of secret that the value of this name is, if it is one.
+    pub fn judge(self, name: &[u8], value: Value) -> Option<Kind> {
+        let Value { text: value, tie, is_quoted, is_after_space } = value;
         let least = if tie == Tie::Loose { 12 } else { 8 };
         let is_generated = |least: usize| {
             value.len() >= least && is_random(value) && (is_quoted || !is_expression(value))
         };
         let is_literal = is_quoted || tie == Tie::Literal;
-        let is_sure = tie > Tie::Loose && !self.name().ends_with(b"ds");
+        let is_sure = tie > Tie::Loose && !name.ends_with(b"ds");
         let is_picked = || {
             is_sure && is_chosen(value) && (is_literal || !is_variable(value))
                 || value.len() >= least
                     && values::oddities(value) >= if is_sure && is_literal { 2 } else { 3 }
         };
-        let kind = match self.class {
+        let kind = match self {
             // The shell's `PWD` is a directory.
-            Class::Password
-                if value[0] == b'/' && self.name().ends_with(b"PWD") && self.name().len() <= 6 =>
-            {
-                None
-            }
-            Class::Password => {
+            Self::Password if value[0] == b'/' && name.ends_with(b"PWD") && name.len() <= 6 => None,
+            Self::Password => {
                 let is_plain = tie == Tie::Literal
-                    && self.text[span.start - 1] != b' '
+                    && !is_after_space
                     && value.iter().all(u8::is_ascii_lowercase)
                     && values::is_word(value)
                     && !is_variable(value);
@@ -708,47 +168,62 @@ impl<'a> Place<'a> {
                     .then_some("a password")
             }
             // In Kubernetes a `secret` is mostly the name of one.
-            Class::Secret => (is_generated(least)
+            Self::Secret => (is_generated(least)
                 || (has_both_cases(value) || !value.contains(&b'-')) && is_picked())
             .then_some("a secret"),
             // Git's names a public key.
-            Class::Key(_) if self.name().ends_with(b"signingkey") && values::is_hex(value) => None,
-            Class::Key(kind) => is_generated(least + 2).then_some(kind),
-            Class::Authorization => {
-                let login = encoded::decoded(value.trim_end_with(|it| it == '=').to_vec())
-                    .unwrap_or_default();
-                let password = login.trim_end_with(|it| it == '\0').split_once_str(":");
-                (is_generated(12)
-                    && !password.is_some_and(|it| {
-                        !it.1.is_empty() && login.is_ascii() && values::is_stock(it.1)
-                    }))
-                .then_some("a credential")
+            Self::Key(_) if name.ends_with(b"signingkey") && values::is_hex(value) => None,
+            Self::Key(kind) => is_generated(least + 2).then_some(kind),
+            Self::Authorization => {
+                (is_generated(12) && !is_stock_login(value)).then_some("a credential")
             }
-            Class::Perhaps => {
-                let is_qualified = words(self.name()).nth(1).is_some();
+            Self::Perhaps => {
+                let is_qualified = words(name).nth(1).is_some();
                 // Forty digits of hex in capitals are a fingerprint.
-                let is_print = value.len() == 40 && !value.iter().any(u8::is_ascii_lowercase);
-                let is_setting = self.is_in_capitals() && is_qualified && !is_print;
+                let is_print = value.len() == 40 && is_in_capitals(value);
+                let is_setting = is_in_capitals(name) && is_qualified && !is_print;
                 let is_plain = value.iter().all(|&it| is_url_safe(it) || b"+/=".contains(&it));
-                let is_unlike_id = has_both_cases(value)
-                    && (value.len() >= 32 || value.find_byteset("-_/").is_none())
-                    && !value
-                        .split(|it| b"-_/".contains(it))
-                        .any(|it| it.len() >= 12 && values::is_hex(it));
-                (tie > Tie::Loose
-                    && is_plain
-                    && (is_setting || is_unlike_id)
-                    && is_generated(if is_qualified { 20 } else { 32 }))
-                .then_some("a key")
+                let is_long = is_generated(if is_qualified { 20 } else { 32 });
+                let is_key = is_plain && is_long && (is_setting || is_unlike_id(value));
+                (tie > Tie::Loose && is_key).then_some("a key")
             }
-            Class::Cookies => (tie > Tie::Loose && is_generated(16)).then_some("a cookie"),
-            Class::Login => None,
+            Self::Cookies => (tie > Tie::Loose && is_generated(16)).then_some("a cookie"),
+            Self::Login => None,
         };
-        let is_id = values::is_uuid(value)
-            && tie == Tie::Loose
-            && !self.name().eq_ignore_ascii_case(b"bearer");
-        self.found.extend(kind.filter(|_| !is_id).map(|kind| Secret { kind, span }));
+        let is_id =
+            tie == Tie::Loose && values::is_uuid(value) && !name.eq_ignore_ascii_case(b"bearer");
+        kind.filter(|_| !is_id)
     }
+}
+
+/// The end of this long run, if it is random and is given to a vendor's name or client.
+pub fn after_vendor(text: &[u8], run: Range<usize>) -> Option<Secret> {
+    let length = text[run.clone()].iter().rev().take_while(|&&it| is_url_safe(it)).count();
+    let span = Some(run.end - length..run.end).filter(|span| (20..=128).contains(&span.len()))?;
+    let mut before = line_before(text, span.start, 64).trim_end_with(|it| "\"' ".contains(it));
+    if before.ends_with(b",") {
+        before = &before[..=before.rfind_byte(b'(')?];
+    }
+    before.last().filter(|it| b"=:(".contains(it))?;
+    let is_filler = |word: &&[u8]| is_one_of(word, list!("client api sdk init initialize new v"));
+    let is_key = is_one_of(words(before).filter(|it| !is_filler(it)).last()?, list!(VENDORS));
+    (is_key && is_random(&text[span.clone()])).then_some(Secret { kind: "a key", span })
+}
+
+/// As `user:password` in base64.
+fn is_stock_login(value: &[u8]) -> bool {
+    let login = encoded::decoded(value.trim_end_with(|it| it == '=').to_vec()).unwrap_or_default();
+    let parts = login.trim_end_with(|it| it == '\0').split_once_str(":");
+    login.is_ascii()
+        && parts.is_some_and(|(_, password)| !password.is_empty() && values::is_stock(password))
+}
+
+/// Ids are mostly hex, short, or made of parts.
+fn is_unlike_id(value: &[u8]) -> bool {
+    let mut parts = value.split(|it| b"-_/".contains(it));
+    has_both_cases(value)
+        && (value.len() >= 32 || parts.clone().count() == 1)
+        && !parts.any(|it| it.len() >= 12 && values::is_hex(it))
 }
 
 /// As `a1.b2c3`, `self->x2y` and `n=0x1f`: short names between operators.
@@ -760,18 +235,11 @@ fn is_expression(value: &[u8]) -> bool {
 
 /// Whether a value without quotes is more likely a variable or a type than a chosen password.
 fn is_variable(value: &[u8]) -> bool {
-    let is_about = |word: &[u8]| {
-        is_one_of(
-            word,
-            list!(
-                "password passwd pass pwd secret token key hash arg args param input str string field option base sha md utf int uint bytes"
-            ),
-        )
-    };
-    !value[0].is_ascii_alphanumeric()
-        || value.iter().all(|&it| is_url_safe(it) || b"?!*".contains(&it))
-            && (value.contains(&b'_')
-                || words(value).any(is_about)
-                || !value.iter().any(u8::is_ascii_digit)
-                    && value.iter().any(|it| b"?!*".contains(it)))
+    const PARTS: &str = "password passwd pass pwd secret token key hash arg args param input str \
+        string field option base sha md utf int uint bytes";
+    let is_operator = |byte: &u8| b"?!*".contains(byte);
+    let is_name = value.iter().all(|it| is_url_safe(*it) || is_operator(it));
+    let is_marked = value.iter().any(is_operator) && !value.iter().any(u8::is_ascii_digit);
+    let has_part = value.contains(&b'_') || words(value).any(|it| is_one_of(it, list!(PARTS)));
+    !value[0].is_ascii_alphanumeric() || is_name && (has_part || is_marked)
 }

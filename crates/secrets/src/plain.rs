@@ -6,8 +6,8 @@ use crate::secret::{is_alphanumeric, run, window};
 
 const ESC: u8 = 0x1b;
 
-const ENTITIES: &str = "amp& lt< gt> quot\" apos' commat@ colon: sol/ equals= lowbar_ plus+ period. \
-                        num# excl! percnt% dollar$ ast* quest? semi; comma, hyphen- dash-";
+const ENTITIES: &str = "amp& lt< gt> quot\" apos' commat@ colon: sol/ equals= lowbar_ plus+ \
+    period. num# excl! percnt% dollar$ ast* quest? semi; comma, hyphen- dash-";
 
 pub struct Plain {
     pub text: Vec<u8>,

@@ -99,7 +99,8 @@ struct Marker {
 }
 
 impl Marker {
-    /// Writes `part` of `text`, and the rest of a secret that crosses its end. Gives where it stops.
+    /// Writes `part` of `text`, and the rest of a secret that crosses its end. Gives where it
+    /// stops.
     fn write(
         &mut self,
         text: &[u8],

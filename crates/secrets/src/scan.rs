@@ -9,7 +9,7 @@ use std::path::Path;
 use crate::files::{self, Shape};
 use crate::plain::Plain;
 use crate::secret::{Secret, window};
-use crate::{encoded, keys, logins, names, vendors};
+use crate::{assignments, encoded, keys, logins, names, vendors};
 
 /// Adds the secrets at a clue, given where that starts and ends. Returns where to search on.
 type Reader = fn(&[u8], usize, usize, &mut Vec<Secret>) -> usize;
@@ -23,7 +23,7 @@ const PLACES: [(&str, Reader); 11] = [
     (
         "pass|pwd|_pw|_pat|code=|psk|secret|token|key|auth|cred|cookie|sys__com|bearer|sig=|ture=|onid|sessid|salt|gin(|gin=|\
          getConnection(|fied by",
-        names::read,
+        assignments::read,
     ),
     ("://", logins::url),
     (" -p|'-p|\"-p| -u| -a| -w| -k| -b|--user|--proxy-user|--body", logins::flag),
@@ -117,7 +117,8 @@ pub fn in_order(mut found: Vec<Secret>) -> Vec<Secret> {
     found
 }
 
-/// Letters, digits, `+-./:=_~`, and a few more. Without branches, so that a loop over it is vectorised.
+/// Letters, digits, `+-./:=_~`, and a few more. Without branches, so that a loop over it is
+/// vectorised.
 fn is_in_token(byte: u8) -> bool {
     let within = |low: u8, high: u8| byte.wrapping_sub(low) <= high - low;
     within(b'-', b':') | within(b'=', b'Z') | within(b'_', b'~') | (byte == b'+')
@@ -153,8 +154,8 @@ fn long_runs(text: &[u8], mut each: impl FnMut(Range<usize>)) {
 }
 
 /// A clue is found by four bytes at an even place: two pairs, each cut to five bits a byte. A clue
-/// may start at an odd place, so it has two forms. Each form has a bit, which it sets in `first` and
-/// `second` for its pairs.
+/// may start at an odd place, so it has two forms. Each form has a bit, which it sets in `first`
+/// and `second` for its pairs.
 struct Filter {
     first: [u64; 1024],
     second: [u64; 1024],

@@ -9,21 +9,22 @@ const MADE_UP: &str = "xxxxxxxx 000000000000 example placeholder redacted change
                        yourtoken deadbeef 123e4567-e89b 550e8400-e29b eby8vdm02xnocqflquwjpl";
 
 /// What the passwords of examples are put together from. A word comes before its own prefixes.
-const STOCK: &str = "password passwd passphrase pass pwd pw word secret sekret token apikey api key \
-    access auth username user name mysql my your the some new old testing test dummy fake sample \
-    example changeit change me here redacted hidden foo bar baz db proxy personal oauth basic x \
-    postgres root admin guest default none null true false undefined required optional string \
-    value client super abcdef abcd abc qwerty letmein dev local demo app jwt bad other plain";
+const STOCK: &str = "password passwd passphrase pass pwd pw word secret sekret token apikey api \
+    key access auth username user name mysql my your the some new old testing test dummy fake \
+    sample example changeit change me here redacted hidden foo bar baz db proxy personal oauth \
+    basic x postgres root admin guest default none null true false undefined required optional \
+    string value client super abcdef abcd abc qwerty letmein dev local demo app jwt bad other \
+    plain";
 
 /// A password with one of these words in it is made up.
 const TELLING: &str = "test testing fake dummy mock sample your foo bar wrong invalid incorrect \
     change replace insert enter todo not some my new old here xxx another unused";
 
 /// How hashes of passwords, sealed values and references to a vault start.
-const NOT_PLAIN: &str = "$1$ $2a$ $2b$ $2y$ $5$ $6$ $y$ $apr1$ $argon $pbkdf2 $scrypt $ansible pbkdf2 \
-    argon2 bcrypt scrypt md5$ md5: sha1$ sha1: sha256 sha384 sha512 scram-sha {ssha {sha {bcrypt \
-    {pbkdf2 {scrypt {argon2 {md5 {cipher enc[ enc( vault: arn: urn: ref+ env: file: classpath: 0x \
-    pk_live_ pk_test_ ssh- ---- miibijan mfkwewyh";
+const NOT_PLAIN: &str = "$1$ $2a$ $2b$ $2y$ $5$ $6$ $y$ $apr1$ $argon $pbkdf2 $scrypt $ansible \
+    pbkdf2 argon2 bcrypt scrypt md5$ md5: sha1$ sha1: sha256 sha384 sha512 scram-sha {ssha {sha \
+    {bcrypt {pbkdf2 {scrypt {argon2 {md5 {cipher enc[ enc( vault: arn: urn: ref+ env: file: \
+    classpath: 0x pk_live_ pk_test_ ssh- ---- miibijan mfkwewyh";
 
 /// Each letter, and those that commonly follow it in English and in names.
 const PAIRS: &str = "abcdfgiklmnprstuvy baeilorsu cacehiklortu dabdeilosu eabcdefgilmnpqrstvwxy \
@@ -46,6 +47,10 @@ const FOLLOWERS: [u32; 26] = {
 
 pub fn has_both_cases(text: &[u8]) -> bool {
     text.iter().any(u8::is_ascii_lowercase) && text.iter().any(u8::is_ascii_uppercase)
+}
+
+pub fn is_in_capitals(text: &[u8]) -> bool {
+    !text.iter().any(u8::is_ascii_lowercase)
 }
 
 pub fn is_hex(text: &[u8]) -> bool {
@@ -87,7 +92,7 @@ pub fn is_wordy(text: &[u8]) -> bool {
             && word.find_byteset("aeiouyAEIOU").is_some()
     };
     let is_camel_case = has_both_cases(text)
-        && text.iter().all(u8::is_ascii_alphabetic)
+        && text.trim_end_with(|it| it.is_ascii_digit()).iter().all(u8::is_ascii_alphabetic)
         && words(text).all(is_clean)
         && words(text).flat_map(|it| it.windows(2)).filter(is_odd).count() * 4 <= text.len();
     is_camel_case
@@ -118,7 +123,8 @@ pub fn is_random(value: &[u8]) -> bool {
         && !is_other(value)
 }
 
-/// As `CURLAUTH_SIGV4` and `x86_64-linux-gnu`: each piece is one word or none, and perhaps a number.
+/// As `CURLAUTH_SIGV4` and `x86_64-linux-gnu`: each piece is one word or none, and perhaps a
+/// number.
 fn is_compound(value: &[u8]) -> bool {
     let is_piece = |piece: &[u8]| {
         let letters = piece.trim_end_with(|it| it.is_ascii_digit());
@@ -144,7 +150,7 @@ pub fn is_chosen(value: &[u8]) -> bool {
     let is_symbol = |byte: &u8| b"!@#$%^&*+?~".contains(byte);
     let inside = value.trim_with(|it| !it.is_alphanumeric());
     let is_marked = inside.iter().any(|it| it.is_ascii_digit() || is_symbol(it));
-    let is_constant = value.contains(&b'_') && !value.iter().any(u8::is_ascii_lowercase);
+    let is_constant = value.contains(&b'_') && is_in_capitals(value);
     is_marked && !is_constant && value.find_byteset("/\\:.()[]{}<>|=,").is_none() && is_word(value)
 }
 

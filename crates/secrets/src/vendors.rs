@@ -8,13 +8,13 @@ use crate::secret::{Kind, Secret, is_alphanumeric, is_base64, is_url_safe, run, 
 use crate::values;
 
 /// A row is `prefixes | what follows | kind`. In what follows, `{m36}` is 36 characters of the
-/// alphabet `m` (see [`alphabet`]), `{m36+}` is 36 or more, and `^` says that the secret starts only
-/// there. A row with no prefixes has, in their place, the lengths of its first word and the
+/// alphabet `m` (see [`alphabet`]), `{m36+}` is 36 or more, and `^` says that the secret starts
+/// only there. A row with no prefixes has, in their place, the lengths of its first word and the
 /// character after that word, as in `#14.`.
 ///
 /// It is one string, indexed by the compiler, so a program that holds it starts no slower.
 const TABLE: &str = "\
-sk-ant- sk-proj- sk-svcacct- sk-admin- sk-or- sk-None- sk-service- | {u24+} | a model vendor's API key
+sk-ant- sk-proj- sk-svcacct- sk-admin- sk-or- sk-service- | {u24+} | a model vendor's API key
 sk- | {m32+} | a model vendor's API key
 gsk_ xai- pplx- csk- tgp_v1_ nvapi- | {u40+} | a model vendor's API key
 r8_ | {m37} | a model vendor's API key
