@@ -2,8 +2,7 @@
 //! index or parser, and does no I/O. This crate is internal to ctxpipe.
 //!
 //! A [`Scanner`] reduces each file to a [`Summary`], on any number of threads. [`rank`] then orders
-//! the files that match, [`overview`] orders all files when there is no question, and [`related`]
-//! orders the files around a change.
+//! the files that match, and [`overview`] orders all files when there is no question.
 
 mod bm25;
 mod form;
@@ -20,7 +19,6 @@ mod query;
 mod rank;
 mod ranked;
 mod reasons;
-mod related;
 mod scan;
 mod sieve;
 mod signals;
@@ -34,5 +32,4 @@ pub use overview::overview;
 pub use query::{MAX_QUERY_BYTES, Query, QueryTooLong};
 pub use rank::{Ranking, rank};
 pub use ranked::{Ranked, Reason, Span};
-pub use related::related;
 pub use scan::{Scanner, Summary};

@@ -28,20 +28,11 @@ pub(crate) struct Links<'a> {
 
 impl<'a> Links<'a> {
     pub fn new(files: &[&'a Summary], modules: &Modules) -> Self {
-        Self::following(files, modules, |file| files[file].role == Role::Source)
-    }
-
-    /// Follows the names that the files chosen by `is_target` define.
-    pub fn following(
-        files: &[&'a Summary],
-        modules: &Modules,
-        is_target: impl Fn(usize) -> bool,
-    ) -> Self {
         let mut definers = HashMap::<u64, Vec<Definer>>::new();
         for (file, summary) in files
             .iter()
             .enumerate()
-            .filter(|&(file, summary)| summary.language.is_code() && is_target(file))
+            .filter(|(_, summary)| summary.language.is_code() && summary.role == Role::Source)
         {
             for definition in &summary.definitions {
                 let known = definers.entry(definition.name).or_default();

@@ -51,8 +51,6 @@ pub enum Reason {
     UsedBy(String),
     /// This file tests it.
     TestedBy(String),
-    /// It tests this file.
-    Tests(String),
     /// This many source files use it.
     Central(usize),
     /// The question asks for this kind of file.
@@ -73,7 +71,6 @@ impl fmt::Display for Reason {
             Self::Uses(path) => write!(f, "uses {path}"),
             Self::UsedBy(path) => write!(f, "used by {path}"),
             Self::TestedBy(path) => write!(f, "tested by {path}"),
-            Self::Tests(path) => write!(f, "tests {path}"),
             Self::Central(1) => write!(f, "used by 1 source file"),
             Self::Central(files) => write!(f, "used by {files} source files"),
             Self::AskedFor(role) => write!(f, "the question asks for {role} files"),

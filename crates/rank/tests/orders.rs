@@ -1,8 +1,6 @@
 //! The three orders, on small projects in several languages.
 
-use ctxpipe_rank::{
-    MAX_QUERY_BYTES, Query, Ranked, Reason, Scanner, Summary, overview, rank, related,
-};
+use ctxpipe_rank::{MAX_QUERY_BYTES, Query, Ranked, Reason, Scanner, Summary, overview, rank};
 use document::{Document, Origin};
 
 type Files<'a> = [(&'a str, &'a str)];
@@ -205,9 +203,7 @@ fn spans_cover_any_content_exactly() {
             ["a.py", "a.c", "a.md", "a.toml", &odd_path].map(|path| (path, content.as_str()));
         let query = Query::new(&text(round)).unwrap();
         let summaries = scan(&query, &files);
-        for ranked in
-            [rank(&query, &summaries), overview(&summaries), related(&summaries, &[0])].concat()
-        {
+        for ranked in [rank(&query, &summaries), overview(&summaries)].concat() {
             let (mut byte, mut line) = (0, 1);
             for span in &ranked.spans {
                 assert_eq!((span.bytes.start, *span.lines.start()), (byte, line));
@@ -231,23 +227,6 @@ fn with_no_question_the_readme_and_central_source_come_first() {
 }
 
 #[test]
-fn a_change_brings_its_tests_its_users_and_what_it_uses() {
-    let order = related(&scan(&Query::default(), PROJECT), &[4]);
-    let found: Vec<_> = order
-        .iter()
-        .map(|ranked| format!("{} {}", PROJECT[ranked.file].0, ranked.reasons[0]))
-        .collect();
-    assert_eq!(
-        found,
-        [
-            "tests/cache.rs tests src/cache.rs",
-            "src/clock.rs used by src/cache.rs",
-            "src/server.rs uses src/cache.rs"
-        ]
-    );
-}
-
-#[test]
 fn uses_are_followed_in_many_languages() {
     for (user, used) in [
         (("app/a.py", "from .util import x\n"), ("app/util.py", "")),
@@ -264,9 +243,9 @@ fn uses_are_followed_in_many_languages() {
         ),
     ] {
         let summaries = scan(&Query::default(), &[user, used, ("other/json.py", "import json\n")]);
-        let found = |changed| {
-            related(&summaries, &[changed]).iter().map(|ranked| ranked.file).collect::<Vec<_>>()
-        };
-        assert_eq!((found(0), found(1)), (vec![1], vec![0]), "{user:?}");
+        let order = overview(&summaries);
+        let is_used = |it: &&Ranked| it.reasons.contains(&Reason::Central(1));
+        let found: Vec<_> = order.iter().filter(is_used).map(|it| it.file).collect();
+        assert_eq!(found, [1], "{user:?}");
     }
 }

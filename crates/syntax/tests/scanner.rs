@@ -89,3 +89,35 @@ fn statements_and_sentences_define_nothing() {
         assert_eq!(name(line, Cpp), None, "{line}");
     }
 }
+
+#[test]
+fn any_text_gives_lines_within_it() {
+    let pieces: Vec<_> = "\n|\n|\n|\r\n| |  |\t|def |class |func |fun |fn |impl|pub|import |@|#define |\
+        /*|*/|{-|--[[|\"\"\"|'''|`|\\|a|B|(|)|{|}|[|]|<|>|=|=>|:|::|.|;|\"|it |end|operator|TEST|é|\u{feff}| get "
+        .split('|')
+        .collect();
+    let mut random = fastrand::Rng::with_seed(3);
+    for round in 0..6000 {
+        let text: String = (0..round % 60).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let ending = random.choice(
+            "py go cpp cs js rb kt swift scala lua ex hs zig dart md toml"
+                .split(' ')
+                .collect::<Vec<_>>(),
+        );
+        let language = Language::named(ending.unwrap()).unwrap();
+        let count = text.split_inclusive('\n').count();
+        for found in [Structure::scan, Structure::of].map(|read| read(language, text.as_bytes())) {
+            assert!(
+                found.definitions.is_sorted_by_key(|it| it.lines.start),
+                "{language:?} {text:?}"
+            );
+            let runs = found.definitions.iter().flat_map(|it| [&it.lines, &it.signature, &it.body]);
+            for run in runs.chain(&found.import_lines).chain(&found.outline) {
+                assert!(
+                    run.start <= run.end && run.end <= count,
+                    "{language:?} {text:?} {found:?}"
+                );
+            }
+        }
+    }
+}
