@@ -372,7 +372,8 @@ impl<'a> Reader<'a> {
 }
 
 fn is_added_by_pack(name: &[u8]) -> bool {
-    [names::TREE, names::DIFF, names::REPLY, names::QUESTION].iter().any(|it| it.as_bytes() == name)
+    use names::{COMMITS, DIFF, QUESTION, REPLY, TREE};
+    [TREE, DIFF, COMMITS, REPLY, QUESTION].iter().any(|it| it.as_bytes() == name)
 }
 
 /// The file of the diff that `text` starts with.
