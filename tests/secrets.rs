@@ -133,6 +133,16 @@ fn a_vendors_token_is_known_anywhere() {
     let lines = filled(include_str!("secrets/vendors.txt"));
     let tokens = lines.iter().flat_map(|line| line.split_whitespace());
     assert_marked(&tokens.clone().map(|token| format!("use «{token}» now")).collect::<Vec<_>>());
+    let in_url = |token| format!("GET https://api.acme.io/«{token}»/send");
+    let ends_at_slash = |token: &&str| token.bytes().all(|byte| byte != b'/') && token.len() < 50;
+    assert_marked(
+        &tokens
+            .clone()
+            .filter(ends_at_slash)
+            .filter(|it| !it.starts_with("whsec_"))
+            .map(in_url)
+            .collect::<Vec<_>>(),
+    );
     tokens.for_each(|token| assert!(secrets::find_token(token.as_bytes()).is_some(), "{token}"));
     let others = format!("password = \"{}\" {}", random(20), url("app:k7Qz2mVx", "corp.io"));
     assert_eq!(secrets::find_token(others.as_bytes()), None);

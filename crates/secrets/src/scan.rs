@@ -21,8 +21,8 @@ const PLACES: [(&str, Reader); 11] = [
     ("Private-Lines:", keys::putty),
     ("\"kty\"", keys::jwk),
     (
-        "pass|pwd|_pw|_pat|code=|psk|secret|token|key|auth|cred|cookie|sys__com|bearer|sig=|ture=|onid|sessid|salt|gin(|gin=|\
-         getConnection(|fied by",
+        "pass|pwd|_pw|_pat|code=|psk|secret|token|key|auth|cred|cookie|sys__com|bearer|sig=|ture=|\
+         onid|sessid|salt|gin(|gin=|getConnection(|fied by",
         assignments::read,
     ),
     ("://", logins::url),

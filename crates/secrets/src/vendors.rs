@@ -32,8 +32,8 @@ github_pat_ | {u40+} | a GitHub token
 glpat- gloas- gldt- glrt- glrtr- glcbt- glptt- glft- glimt- glagent- | {t20+} | a GitLab token
 glwt- glsoat- glffct- GR1348941 | {t20+} | a GitLab token
 _gitlab_session= | ^{m32} | a GitLab token
-ATATT3 ATCTT3 | {e100+} | an Atlassian token
-ATBB | {e28+} | an Atlassian token
+ATATT3 ATCTT3 | {q100+} | an Atlassian token
+ATBB | {q28+} | an Atlassian token
 BBDC- | {b40+} | an Atlassian token
 sgp_ | {u40+} | a Sourcegraph token
 AKIA ASIA ABIA ACCA | {C16} | an AWS access key
@@ -61,10 +61,10 @@ v1.0- | {h24}-{h146} | a Cloudflare key
 cfk_ cfut_ cfat_ | {m40+} | a Cloudflare key
 sha256~ | {u43} | an OpenShift token
 tskey- | {u30+} | a Tailscale key
-dnkey- | {e79} | a Defined Networking key
+dnkey- | {q79} | a Defined Networking key
 hvs. hvb. hvr. | {u24+} | a Vault token
 s. | {m24} | a Vault token
-#14. | {m14}.atlasv1.{e60+} | a Terraform token
+#14. | {m14}.atlasv1.{q60+} | a Terraform token
 pul- | {h40} | a Pulumi token
 ico- | {m32} | an Infracost key
 dp.pt. dp.st. dp.ct. dp.sa. dp.scim. dp.audit. | {t40+} | a Doppler token
@@ -128,7 +128,7 @@ FLWSECK- FLWSECK_TEST- | {u12+} | a Flutterwave key
 shpat_ shpca_ shppa_ shpss_ | {m32} | a Shopify token
 shippo_live_ shippo_test_ | {h40} | a Shippo token
 EZAK EZTK | {m54} | an EasyPost key
-duffel_live_ duffel_test_ | {e43} | a Duffel token
+duffel_live_ duffel_test_ | {q43} | a Duffel token
 lin_api_ lin_oauth_ | {m40+} | a Linear key
 ntn_ | {m40+} | a Notion token
 secret_ | {m43} | a Notion token
@@ -138,7 +138,7 @@ figd_ | {u40+} | a Figma token
 tfp_ | {t40+} | a Typeform token
 CFPAT- | {u40+} | a Contentful token
 sl. | {t130+} | a Dropbox token
-fio-u- | {e64} | a Frame.io token
+fio-u- | {q64} | a Frame.io token
 p8e- | {u32} | an Adobe secret
 sk.eyJ pk.eyJ | {u30+}.{u20+} | a Mapbox token
 #6_ | {m6}_{m29}_mmk | a MaxMind key
@@ -166,6 +166,7 @@ fn alphabet(name: u8) -> fn(u8) -> bool {
         b'p' => |it| it.is_ascii_alphanumeric() || it == b'%',
         b'u' => is_url_safe,
         b't' => |it| is_url_safe(it) || it == b'.',
+        b'q' => |it| is_url_safe(it) || it == b'=',
         b'z' => |it| is_url_safe(it) || it == b'.' || it == b'~',
         b'b' => |it| is_base64(it) || it == b'=',
         _ => |it| is_base64(it) || is_url_safe(it) || it == b'=',
@@ -290,19 +291,18 @@ fn token(text: &[u8], start: usize, mut number: u16, found: &mut Vec<Secret>) ->
 
 /// Whether a name, a hash or a piece of base64 only happens to have a token's form.
 fn is_chance(prefix: &[u8], body: &[u8], before: &[u8], after: &[u8]) -> bool {
-    let is_digit = |byte: Option<&u8>| matches!(byte, Some(b'+' | b'/'));
+    let is_digits = |text: &[u8]| text.iter().all(|&byte| is_base64(byte));
     match prefix {
         b"4b1d" => values::is_hex(body),
         b"s." => !values::is_random(body),
         // Zeros in base64.
         [b'A' | b'E', b'A', b'A', ..] if body.contains_str("AAA") => !body.contains(&b'%'),
         _ if prefix.len() < 4 && !prefix.starts_with(b"A3") && values::is_wordy(body) => true,
-        _ => {
-            prefix.iter().all(u8::is_ascii_alphanumeric)
-                && prefix.len() < 6
-                && is_digit(before.last())
-                && is_digit(after.first())
+        _ if prefix.len() < 6 && matches!(after, [b'+' | b'/', ..]) => {
+            let before = before.last_chunk::<16>().map_or(&b" "[..], |it| it);
+            [before, prefix, body].into_iter().all(is_digits) && !values::is_wordy(before)
         }
+        _ => false,
     }
 }
 
