@@ -85,13 +85,14 @@ fn log() -> String {
 }
 
 #[test]
-fn a_question_fills_the_budget_at_four_levels() {
+fn a_question_gets_whole_files_excerpts_and_a_tree() {
     let sandbox = project();
     let levels = levels(&sandbox, &format!("p --query '{QUESTION}' --budget 3k"));
     assert_eq!(levels["p/shop/billing.py"], "excerpt");
     assert_eq!(levels["p/shop/money.py"], "whole");
     assert_eq!(levels["p/Cargo.lock"], "skipped");
-    assert!(levels.values().any(|level| level == "outline"), "{levels:?}");
+    // The budget is a ceiling, and files that do not match do not fill it up.
+    assert_eq!(levels["p/shop/parts/part1.py"], "skipped");
     assert_eq!(names(&sandbox)[0], "p/shop/billing.py");
     let excerpt = section(&sandbox, "p/shop/billing.py");
     assert!(excerpt.starts_with("[EXCERPT]\nclass Billing:\n") && excerpt.contains(INVOICE));
@@ -103,7 +104,7 @@ fn a_question_fills_the_budget_at_four_levels() {
     }
     let pack = String::from_utf8(sandbox.read("pack")).unwrap();
     assert!(!pack.contains(QUESTION));
-    assert!((2850..=3000).contains(&tokens(&sandbox, pack, "o200k")));
+    assert!(tokens(&sandbox, pack, "o200k") <= 3000);
 }
 
 #[test]
@@ -274,7 +275,7 @@ fn a_large_log_gets_a_share_that_the_question_steers() {
         let log = section(&sandbox, "test.log");
         assert!(log.starts_with("[SHRUNK]\n") && log.contains("permission denied"), "{flags}");
         assert!(!log.contains('\x1b') && tokens(&sandbox, &log, "o200k") <= 1000);
-        assert_eq!(levels["p/README.md"], "whole");
+        assert_eq!(levels["p/README.md"] == "whole", !flags.contains("query"));
     }
     assert!(section(&sandbox, "test.log").contains("tenant walrus"));
     assert!(section(&sandbox, "p/shop/billing.py").contains(INVOICE));
@@ -384,6 +385,11 @@ fn a_name_gives_its_definition_and_then_its_uses() {
     let alone = section(&sandbox, "p/shop/billing.py");
     assert!(alone.starts_with("[EXCERPT]\nclass Billing:\n[lines 2-") && alone.contains(INVOICE));
     assert!(!alone.contains("early") && !alone.contains("late"), "{alone}");
+    levels(&sandbox, "p/shop/billing.py:100-400 --budget 200");
+    let start = section(&sandbox, "p/shop/billing.py");
+    assert!(
+        start.starts_with("[EXCERPT]\n[lines 1-99 cut]\n") && start.ends_with("\n[the rest cut]\n")
+    );
     sandbox.sh("ctx-pack p/shop/billing.py:absent").fails(2, &["does not define absent"]);
     for flags in ["p", "p --budget none", "p/shop/*.py --budget 400"] {
         levels(&sandbox, &format!("{flags} --symbol Billing.parse_invoice"));
@@ -416,4 +422,69 @@ fn a_second_round_pays_only_for_new_lines() {
     let again = "ctx-pack p/README.md >first; ctx-pack p/README.md --seen first --format plain";
     assert_eq!(sandbox.sh(again).ok(), "=== p/README.md ===\n[EXCERPT]\n[lines 1-3 seen]\n");
     sandbox.sh("ctx-pack p --seen p/AUTHORS").fails(2, &["AUTHORS", "no pack"]);
+}
+
+#[test]
+fn no_room_goes_to_a_licence_or_a_long_list_of_imports() {
+    let sandbox = project();
+    let licence =
+        "# Copyright 2020 The Authors. Licensed under the MIT licence for any invoice.\n".repeat(9);
+    let imports: String = (0..80).map(|n| format!("from invoice import currency_{n}\n")).collect();
+    let own = String::from_utf8(sandbox.read("p/shop/billing.py")).unwrap();
+    sandbox.write("p/shop/billing.py", format!("{licence}\n{imports}\n{own}"));
+    levels(&sandbox, &format!("p --query '{QUESTION}' --budget 4k"));
+    let excerpt = section(&sandbox, "p/shop/billing.py");
+    assert!(
+        excerpt.contains(INVOICE) && !excerpt.contains("Copyright") && !excerpt.contains("import")
+    );
+}
+
+#[test]
+fn a_failing_test_leads_to_its_code() {
+    let sandbox = project();
+    let passing: String = (0..300)
+        .map(|n| format!("def test_early_{n}():\n    assert Billing().early_1({n})\n\n"))
+        .collect();
+    let test = "def test_money():\n    invoice = Billing().parse_invoice('1 EUR')\n    assert invoice.unit == 'EUR'\n";
+    sandbox.write("p/tests/test_all.py", format!("{passing}{test}"));
+    let passed: String =
+        (0..300).map(|n| format!("tests/test_all.py::test_early_{n} PASSED [ 50%]\n")).collect();
+    let frames =
+        "tests/test_all.py:903: in test_money\n/usr/lib/site-packages/x/money.py:1: in f\n";
+    sandbox.write(
+        "log",
+        format!("{passed}____ test_money ____\n{frames}E   AttributeError: unit\n1 failed\n"),
+    );
+    for flags in ["--run 't=cat log; exit 1' --ask 'Fix the failing test'", "t=log"] {
+        levels(&sandbox, &format!("p {flags} --budget 1500"));
+        assert!(section(&sandbox, "p/shop/billing.py").contains(INVOICE), "{flags}");
+        let (tests, log) = (section(&sandbox, "p/tests/test_all.py"), section(&sandbox, "t"));
+        assert_eq!(tests, format!("[EXCERPT]\n[lines 1-900 cut]\n{test}"));
+        assert!(log.contains("AttributeError") && log.matches("PASSED").count() == 0, "{log}");
+        assert!(!log.contains("site-packages"), "{log}");
+    }
+}
+
+#[test]
+fn every_place_that_an_error_names_gets_its_lines() {
+    let sandbox = Sandbox::new();
+    let places = [
+        ("a.c", "src/a.c:200:5: error: no such member"),
+        ("use.ts", "src/use.ts(200,18): error TS2345: wrong type"),
+        ("b.rs", "error[E0308]: mismatched types\n  --> src/b.rs:200:9"),
+        ("c.py", "Traceback (most recent call last):\n  File \"/ci/p/src/c.py\", line 200, in f"),
+        ("D.java", "Exception: no\n\tat x.D.f(D.java:200)"),
+        ("e.php", "PHP Fatal error: no in C:\\ci\\src\\e.php on line 200"),
+    ];
+    for (name, _) in places {
+        sandbox.write(
+            format!("p/src/{name}"),
+            (1..900).map(|n| format!("member_{n}(no);\n")).collect::<String>(),
+        );
+    }
+    sandbox.write("log", places.map(|it| it.1).join("\n"));
+    levels(&sandbox, "p --run 'cc=cat log; exit 2' --budget 900");
+    for (name, _) in places {
+        assert!(section(&sandbox, &format!("p/src/{name}")).contains("\nmember_200("), "{name}");
+    }
 }

@@ -25,7 +25,6 @@ pub use format::{Format, Reply};
 pub use notice::{Event, Notice, Remedy};
 pub use options::{JsonOptions, Options, Order, Screen};
 pub use pipeline::{Pack, pack, render, render_to_vec};
-pub use secrets;
 pub use section::{BINARY, Size};
 pub use sources::{WalkOptions, Wanted};
 pub use split::split;

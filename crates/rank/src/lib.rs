@@ -28,6 +28,7 @@ mod stems;
 mod subject;
 
 pub use document::Role;
+pub use mentions::place as line_after_path;
 pub use overview::overview;
 pub use query::{MAX_QUERY_BYTES, Query, QueryTooLong};
 pub use rank::{Ranking, rank};

@@ -56,7 +56,7 @@ fn number(text: &str) -> Option<usize> {
 }
 
 /// The line number after a path, and the function after that.
-fn place(rest: &str) -> Option<(usize, Option<u64>)> {
+pub fn place(rest: &str) -> Option<(usize, Option<u64>)> {
     let leads = ["\", line ", ", line ", " line ", " on line ", ":line ", ":", "#L", "("];
     let digits = leads.iter().find_map(|lead| rest.strip_prefix(lead));
     let Some((line, digits)) = digits.and_then(|digits| Some((number(digits)?, digits))) else {

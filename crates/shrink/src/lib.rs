@@ -27,6 +27,7 @@ use input::{Input, Stop};
 use job::Job;
 pub use job::{Options, Report, Warning};
 pub use kind::Kind;
+pub use log::failures::failures;
 pub use screen::Secrets;
 
 /// Writes the shorter form of `source`, in UTF-8. A plain [`base::Reader`] will do as a source, and

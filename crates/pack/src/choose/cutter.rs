@@ -6,7 +6,7 @@ use base::{Count, Reader, Result};
 use bstr::ByteSlice;
 use budget::{Attempt, Kept, MARK_BYTES, Run, bytes_in};
 use document::{Language, Role};
-use format::Mark;
+use format::{Mark, marks};
 use rank::{Query, Scanner};
 use shrink::{Kind, Report, Secrets, Warning};
 
@@ -17,10 +17,14 @@ use crate::notice::{Event, Notice};
 use crate::options::{Options, Screen};
 use crate::section::Section;
 
+/// The log of a failure is not cut to fewer tokens.
+const SHORT_LOG: u64 = 250;
+const LONGEST_LOG_LINE: usize = 400;
+
 pub struct Cutter<'a> {
     pub options: &'a Options,
     pub counter: &'a mut dyn Count,
-    query: &'a Query,
+    pub query: &'a Query,
     /// Of the sources that it has seen.
     pub notices: Vec<Notice>,
 }
@@ -58,7 +62,8 @@ impl<'a> Cutter<'a> {
             }
         }
         if self.may_be_data(source) {
-            let (shrunk, report) = self.shrunk(source, None, None)?;
+            let (shrunk, report) =
+                self.shrunk(source, source.has_failed().then_some(Kind::Log), None)?;
             source.kind.get_or_init(|| report.kind);
             let shrunk = if source.is_data() && report.changed {
                 self.screened(source, shrunk)
@@ -120,14 +125,57 @@ impl<'a> Cutter<'a> {
                 return Ok(diff);
             }
         } else if source.is_data() && !source.is_diff() {
-            return self.shrink_to(source, None, most);
+            return self.shrink_to(source, source.kind.get().copied(), most);
         }
-        let excerpt = if source.is_verbatim() { self.best_lines(source, most)? } else { None };
+        let excerpt = match source.item.section.mark {
+            None => self.best_lines(source, most)?,
+            Some(Mark::Excerpt) => self.start_of_excerpt(source, most)?,
+            Some(_) => None,
+        };
         if excerpt.is_some() || source.is_outlined && source.outline().is_ok() {
             return Ok(excerpt);
         }
         // This can cut within a line.
         self.shrink_to(source, Some(Kind::Text), most)
+    }
+
+    /// A log as only those of its `lines` that are `wanted`, the most telling first, within a part of the
+    /// budget. Nothing, if it is to stay as it is.
+    pub fn shorten_log(
+        &mut self,
+        source: &Source,
+        lines: &[&str],
+        wanted: &[usize],
+    ) -> Result<Option<Section>> {
+        let Some(budget) = self.options.budget.filter(|_| !source.is_exempt()) else {
+            return Ok(None);
+        };
+        let fullest = self.fullest(source)?;
+        if self.cost(fullest, SHORT_LOG)?.is_some() {
+            return Ok(None);
+        }
+        self.search(source, (budget / 8).max(SHORT_LOG), |_, mut room| {
+            let shown = |at: usize| &lines[at][..lines[at].floor_char_boundary(LONGEST_LOG_LINE)];
+            let fits = |&at: &usize| {
+                room.checked_sub(shown(at).len() + 4).map(|left| room = left).is_some()
+            };
+            let mut kept: Vec<usize> = wanted.iter().copied().take_while(fits).collect();
+            let is_complete = kept.len() == wanted.len();
+            kept.sort_unstable();
+            let (mut text, mut next) = (Mark::Shrunk.first_line().to_owned(), 0);
+            for at in kept.into_iter().chain([lines.len()]) {
+                if lines[next..at].iter().any(|line| !line.trim().is_empty()) {
+                    text += &(marks::count((at - next) as u64, "line") + "\n");
+                }
+                if at < lines.len() {
+                    let rest = (lines[at].len() - shown(at).len()) as u64;
+                    let mark = if rest > 0 { marks::count(rest, "byte") } else { String::new() };
+                    text.extend([shown(at), &mark, "\n"]);
+                }
+                next = at + 1;
+            }
+            Ok((Some(source.item.section.marked(Mark::Shrunk, text.into())), is_complete))
+        })
     }
 
     /// The fullest section that `make` gives for a room in bytes, with whether more would add nothing.
@@ -240,6 +288,16 @@ impl<'a> Cutter<'a> {
             let is_outline = only_outline.is_some() || kept == start;
             let mark = if is_outline { Mark::Outline } else { Mark::Excerpt };
             Ok(((!kept.is_empty()).then(|| source.excerpt(&kept, mark)), misses == 0))
+        })
+    }
+
+    /// For lines that were asked for. Their marks count the file's lines, so the last gives no numbers.
+    fn start_of_excerpt(&mut self, source: &Source, most: u64) -> Result<Option<Section>> {
+        let lines = source.lines();
+        self.search(source, most, |_, room| {
+            let end = lines.line_at(room.min(source.text().len() - 1));
+            let text = [lines.text(0..end), b"[the rest cut]\n"].concat();
+            Ok(((end > 2).then(|| source.item.section.marked(Mark::Excerpt, text)), false))
         })
     }
 

@@ -2,6 +2,7 @@
 
 mod change;
 mod cutter;
+mod failure;
 mod order;
 mod parts;
 mod planner;
@@ -73,8 +74,9 @@ pub fn choose(
     }
     let mut notices = Vec::new();
     let mut sources: Vec<Source> = items.into_iter().map(|it| Source::new(it, options)).collect();
+    let mut cutter = Cutter::new(options, &query, counter);
     if options.ranks() {
-        order::order(&mut sources, wanted, options, &query, &mut notices)?;
+        order::order(&mut sources, wanted, &mut cutter, &mut notices)?;
     }
     if options.dedup {
         mark_repeats(&mut sources);
@@ -93,7 +95,6 @@ pub fn choose(
     let unmatched = outlined.unmatched().map(|it| Event::UnmatchedOutline(it.into()));
     notices.extend(unmatched.map(|event| Notice { name: Vec::new(), event }));
 
-    let mut cutter = Cutter::new(options, &query, counter);
     // With no budget, a name still gives only its own lines.
     let draft = match options.budget.or((!options.symbols.is_empty()).then_some(1 << 40)) {
         Some(budget) => Planner::new(&sources, closing, budget, &mut cutter)?.draft()?,

@@ -1,14 +1,16 @@
-//! The order of the sources, by a question, a change or the project's own shape.
+//! The order of the sources, by a question, a failure, a name, a change or the project's own shape.
 
 use base::Result;
 use budget::bytes_in;
 use rank::Query;
 
+use super::cutter::Cutter;
+use super::failure::Failure;
 use super::source::{Source, Standing};
 use super::{change, symbol};
 use crate::item::Item;
 use crate::notice::{Event, Notice};
-use crate::options::{Options, Wanted};
+use crate::options::Wanted;
 use crate::summaries::summarise;
 
 /// Scores the sources, and sorts them by their standing. Those that were named keep their order, and
@@ -16,10 +18,15 @@ use crate::summaries::summarise;
 pub fn order(
     sources: &mut [Source],
     wanted: &[Wanted],
-    options: &Options,
-    query: &Query,
+    cutter: &mut Cutter,
     notices: &mut Vec<Notice>,
 ) -> Result<()> {
+    let options = cutter.options;
+    let failure = Failure::read(sources, cutter)?;
+    let question = failure.as_ref().map(|it| it.question(options.query.as_deref().unwrap_or("")));
+    let with_failure = question.and_then(|question| Query::new(&question).ok());
+    let query = with_failure.as_ref().unwrap_or(cutter.query);
+    let has_question = options.query.is_some() || failure.is_some();
     // Any other source may quote the question, and would then set the scale for the files.
     let is_file = |it: &Source| it.item.origin.path().is_some() && it.has_text();
     let files: Vec<usize> = (0..sources.len()).filter(|&index| is_file(&sources[index])).collect();
@@ -28,31 +35,33 @@ pub fn order(
     let mut places = vec![usize::MAX; sources.len()];
     files.iter().zip(&summaries).for_each(|(&index, it)| sources[index].role = it.role());
 
-    let relevant = if options.query.is_some() { rank::rank(query, &summaries) } else { Vec::new() };
+    let relevant = if has_question { rank::rank(query, &summaries) } else { Vec::new() };
     let has_found = files.iter().any(|&index| sources[index].standing == Standing::Spare);
     if relevant.is_empty() && options.query.is_some() && has_found {
         notices.push(Notice { name: Vec::new(), event: Event::NoMatch });
     }
-    let mut bytes = 0;
-    for (place, ranked) in relevant.into_iter().enumerate() {
+    let mut best: Vec<usize> = relevant.iter().map(|ranked| files[ranked.file]).collect();
+    for ranked in relevant {
         let source = &mut sources[files[ranked.file]];
         (source.score, source.spans) = (ranked.score, ranked.spans);
         source.standing = source.standing.min(Standing::Relevant);
-        places[files[ranked.file]] = place;
-        bytes += source.text().len();
     }
     let has_changes = wanted.iter().any(|it| matches!(it, Wanted::Changes(_)));
-    let takes_all =
-        options.rank || options.query.is_some() || !has_changes && options.symbols.is_empty();
-    // The rest need an order only if there may be room for them.
-    if takes_all && options.budget.is_none_or(|budget| bytes < 64 * bytes_in(budget)) {
+    let takes_all = options.rank || has_question || !has_changes && options.symbols.is_empty();
+    // The rest need an order only if there may be room for them all, or nothing matches.
+    let bytes: usize = files.iter().map(|&index| sources[index].text().len()).sum();
+    if takes_all && (best.is_empty() || options.budget.is_none_or(|it| bytes < 8 * bytes_in(it))) {
         for (place, ranked) in rank::overview(&summaries).into_iter().enumerate() {
-            let own = &mut places[files[ranked.file]];
-            *own = (*own).min(files.len() + place);
+            places[files[ranked.file]] = files.len() + place;
         }
     }
 
     files.iter().zip(summaries).for_each(|(&index, it)| sources[index].summary = Some(it));
+    if let Some(failure) = &failure {
+        failure.weigh(sources, &best);
+        best.sort_by(|&a, &b| sources[b].score.total_cmp(&sources[a].score));
+    }
+    best.iter().enumerate().for_each(|(place, &index)| places[index] = place);
 
     if has_changes {
         let room = bytes_in(options.budget.unwrap_or(32_000));
@@ -60,6 +69,7 @@ pub fn order(
             places[index] = places[index].min(place);
         }
     }
+    failure.iter().for_each(|it| it.lead(sources, bytes_in(options.budget.unwrap_or(0))));
     options.symbols.iter().try_for_each(|name| symbol::lead_to(name, sources))?;
 
     for (source, place) in sources.iter_mut().zip(places) {

@@ -10,6 +10,13 @@ use super::source::{Source, Standing};
 
 /// After so many parts that do not fit, the room that is left is not worth filling.
 pub const MOST_MISSES: usize = 32;
+/// A file with a smaller share of the relevance barely matches.
+const LEAST_FOR_FILE: f32 = 0.002;
+/// A part stays out if a whole budget of such parts would hold a smaller share of the relevance.
+const LEAST_FOR_BUDGET: f32 = 0.02;
+/// From this share on, a file keeps its imports, unless they have more than so many bytes.
+const LIKELY_EDITED: f32 = 0.05;
+const LONGEST_IMPORTS: usize = 2000;
 
 pub struct Part {
     /// Its own lines come first, and then the signatures around it.
@@ -35,7 +42,11 @@ pub fn parts(source: &Source, spans: &[Span]) -> Vec<Part> {
             _ => joined.push((run, span.score)),
         }
     }
-    let boilerplate = Kept::of(&structure.import_lines).with(structure.licence.as_slice());
+    // An edit often has to add an import, so the files that are likely to be edited keep a short list.
+    let imports: usize = structure.import_lines.iter().map(|run| lines.bytes(run.clone())).sum();
+    let has_imports = source.score >= LIKELY_EDITED && imports <= LONGEST_IMPORTS;
+    let boilerplate = Kept::of(if has_imports { &[] } else { &structure.import_lines });
+    let boilerplate = boilerplate.with(structure.licence.as_slice());
     let part = |mut runs: Vec<Run>, score: f32, is_urgent: bool| {
         let (start, bytes) =
             (runs.first()?.start, runs.iter().map(|it| lines.bytes(it.clone())).sum());
@@ -66,6 +77,8 @@ pub struct Steps<'a> {
     /// About the size of them all, and what each could have if all had the same limit.
     pub bytes: usize,
     pub fair_bytes: u64,
+    /// The lowest worth that is taken.
+    least: f32,
     made: Vec<Step>,
     /// By the bits of their worth, which are in the same order. `true` stands for all the parts of a
     /// source, which are not known yet.
@@ -96,15 +109,18 @@ impl<'a> Steps<'a> {
             };
             (worth.to_bits(), Reverse(index), Reverse(0), is_divided)
         };
-        let waiting: BinaryHeap<_> =
-            open().filter(|it| it.1.standing < Standing::Spare).map(wait).collect();
-        let last = open().filter(|it| it.1.standing != Standing::Relevant).map(|it| it.0);
+        let is_pointed_at = |it: &Source| it.score >= LEAST_FOR_FILE || !it.leads.is_empty();
+        let waiting: BinaryHeap<_> = open().filter(|it| is_pointed_at(it.1)).map(wait).collect();
+        // With something to steer by, the budget is a ceiling, and other files do not fill it up.
+        let last_standing = if waiting.is_empty() { Standing::Spare } else { Standing::Changed };
+        let last = open().filter(|it| it.1.standing <= last_standing).map(|it| it.0);
         let sizes: Vec<u64> = open().map(|(_, source)| source.text().len() as u64).collect();
         Self {
             sources,
             is_steered: !waiting.is_empty(),
             bytes: sizes.iter().sum::<u64>() as usize,
             fair_bytes: fair_share(sizes, room as u64),
+            least: LEAST_FOR_BUDGET / room as f32,
             made: Vec::new(),
             waiting,
             parts: vec![None],
@@ -114,7 +130,7 @@ impl<'a> Steps<'a> {
 
     pub fn get(&mut self, at: usize) -> Option<Step> {
         while self.made.len() <= at {
-            match self.waiting.pop() {
+            match self.waiting.pop().filter(|it| it.0 >= self.least.to_bits()) {
                 Some((_, Reverse(index), _, true)) => {
                     let source = &self.sources[index];
                     for Part { runs, worth } in parts(source, &source.spans) {
@@ -131,7 +147,9 @@ impl<'a> Steps<'a> {
     }
 
     pub fn deserves_outline(&self, source: &Source) -> bool {
-        let is_near = source.standing == Standing::Relevant && !source.spans.is_empty();
-        (is_near || source.standing == Standing::Spare) && source.is_worth_reading()
+        let is_near = source.score >= LEAST_FOR_FILE;
+        matches!(source.standing, Standing::Relevant | Standing::Spare)
+            && (is_near || !self.is_steered)
+            && source.is_worth_reading()
     }
 }

@@ -20,7 +20,7 @@ use crate::section::{self, Body, OVER_BUDGET, Section};
 use crate::tree::Tree;
 
 /// The percentages of the room for outlines and for the tree, with something to steer by and without.
-const BESIDE_EXCERPTS: (u64, u64) = (8, 2);
+const BESIDE_EXCERPTS: (u64, u64) = (4, 2);
 const IN_OVERVIEW: (u64, u64) = (40, 6);
 /// With fewer tokens of room, one line counts what is left out.
 const SMALLEST_ROOM_WITH_TREE: u64 = 150;
@@ -139,7 +139,8 @@ impl<'a, 'c> Planner<'a, 'c> {
             return Ok(None);
         }
         // A budget alone changes no text that it has room for.
-        let is_asked = options.reshapes() || options.rank || options.query.is_some();
+        let is_asked =
+            options.reshapes() || options.rank || options.query.is_some() || self.steps.is_steered;
         for is_exact in [true, false].into_iter().skip(is_asked.into()) {
             let mut sections = vec![None; sources.len()];
             for (index, source) in wanted() {

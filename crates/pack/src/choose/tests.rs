@@ -67,7 +67,7 @@ fn the_budget_holds_whether_or_not_the_parts_add_up() {
             let text = written(items(), &options, per_join).unwrap();
             let tokens = ByByte { per_join }.count(text.as_bytes()).unwrap();
             assert!(tokens <= budget, "{tokens} with {per_join} a join: {options:?}");
-            if options.ranks() && per_join < 300 && budget > 1000 {
+            if options.ranks() && options.query.is_none() && per_join < 300 && budget > 1000 {
                 assert!(tokens > budget / 10 * 9, "{tokens} with {per_join} a join: {options:?}");
             }
         }

@@ -5,6 +5,7 @@
 
 mod build;
 mod facts;
+pub mod failures;
 mod server;
 mod shape;
 mod signs;

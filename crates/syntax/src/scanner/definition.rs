@@ -225,7 +225,9 @@ fn implemented(text: &[u8]) -> Found {
 fn test(text: &[u8]) -> Found {
     let (call, tail) = qualified(text);
     let kind = match leading_word(call.strip_prefix(b"RSpec.").unwrap_or(call)).0 {
-        b"it" | b"test" | b"specify" | b"testWidgets" => Kind::Function,
+        b"it" | b"test" | b"specify" | b"should" | b"testWidgets" => Kind::Function,
+        // A test within a test, as in `t.test('adds', (t) => {`.
+        _ if call.ends_with(b".test") => Kind::Function,
         b"describe" | b"context" | b"suite" | b"group" => Kind::Type,
         _ => return None,
     };
