@@ -354,7 +354,8 @@ fn a_budget_keeps_whole_hunks_of_every_file_beside_binary_and_huge_ones() {
     sandbox
         .sh("sed '/0()/s/$/ # checked/' big.py >new; mv new big.py; echo 'limit = 2' >small.py
              git stash -q; git clone -q . ../base; git stash pop -q
-             printf '\\0' >image; yes 'a line of the log' | head -c 20000000 >huge.log")
+             printf '\\0' >image; yes 'a line of the log' | head -c 20000000 >huge.log
+             for n in 1 2 3; do head -c 2000000 huge.log >$n.log; done")
         .ok();
     let patch = diff(&sandbox, "--changed HEAD --budget 2k --max-bytes 5M");
     for part in ["image is new", "huge.log is new", "+limit = 2\n", "# checked\n", "hunks cut]"] {

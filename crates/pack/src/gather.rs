@@ -14,7 +14,7 @@ use crate::options::Options;
 use crate::prepare::Preparer;
 use crate::section::{BINARY, Body, OVER_BUDGET};
 
-/// Under a budget, a larger changed file is only named: comparing it would take many times its size.
+/// A larger changed file is only named, unless the budget is huge: a diff takes many times its size.
 const LARGEST_CHANGE: u64 = 8 << 20;
 
 pub struct Found {
@@ -42,7 +42,7 @@ pub fn gather(
         outputs: options.outputs.clone(),
         overwritten: options.overwritten.clone(),
         fills: options.budget.is_some() || options.ranks(),
-        largest_change: options.budget.map(|_| LARGEST_CHANGE),
+        largest_change: options.budget.map(|tokens| LARGEST_CHANGE.max(tokens.saturating_mul(64))),
     };
     let question = options.query.as_deref().unwrap_or_default();
     let reader = Reader { preparer, question, required: Globs::new(&options.require)? };

@@ -75,7 +75,7 @@ pub struct Options {
     pub overwritten: Vec<Identity>,
     /// Beside the changes of a checkout, read the directories too.
     pub fills: bool,
-    /// A changed file with more bytes is not read.
+    /// A changed file with more bytes is not read, nor is an untracked one with an eighth as many.
     pub largest_change: Option<u64>,
 }
 

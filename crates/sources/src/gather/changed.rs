@@ -185,15 +185,17 @@ impl<R: Reader> Gatherer<'_, R> {
                 Some(dir) if dir.is_dir() && absolute.join(".git").exists() => {
                     Content::Skipped("a submodule".into())
                 }
-                Some(file) if file.is_file() => match self.look_at(&place, file.len()) {
-                    Ok(None) => continue,
-                    Ok(Some(Content::Text(_))) => {
-                        present.push(path);
-                        continue;
+                Some(file) if file.is_file() => {
+                    match self.look_at(&place, file.len(), is_untracked) {
+                        Ok(None) => continue,
+                        Ok(Some(Content::Text(_))) => {
+                            present.push(path);
+                            continue;
+                        }
+                        Ok(Some(content)) => content,
+                        Err(error) => self.excused(error)?,
                     }
-                    Ok(Some(content)) => content,
-                    Err(error) => self.excused(error)?,
-                },
+                }
                 Some(link) if link.is_symlink() => {
                     present.push(path);
                     continue;
@@ -214,15 +216,23 @@ impl<R: Reader> Gatherer<'_, R> {
     }
 
     /// The start of a file that can be compared, or why it cannot. Nothing, for an output file.
-    fn look_at(&self, Place { path, label, .. }: &Place, size: u64) -> Result<Option<Content>> {
+    fn look_at(
+        &self,
+        Place { path, label, .. }: &Place,
+        size: u64,
+        is_untracked: bool,
+    ) -> Result<Option<Content>> {
         let mut source = Source::open(path, &base::Watcher::default())?;
         if self.loader.is_output(&source) {
             return Ok(None);
         }
+        // All of a new file would be in the diff, and it is most likely a log or a dump.
+        let most =
+            self.loader.options.largest_change.map(|it| it / if is_untracked { 8 } else { 1 });
         let start = if size > LARGE { source.take(START)? } else { Vec::new() };
         Ok(Some(if self.loader.reader.is_binary(label, &start) {
             Content::Binary(Some(size))
-        } else if self.loader.options.largest_change.is_some_and(|most| size > most) {
+        } else if most.is_some_and(|most| size > most) {
             Content::TooLarge(size)
         } else {
             self.loader.options.limit.check(path, size)?;
