@@ -21,6 +21,19 @@ fn write_repeated(bench: &Bench, name: &str, head: &str, body: &str, size: usize
 pub fn shrink(bench: &Bench) {
     logs(bench);
     records(bench);
+    documents(bench);
+}
+
+/// 200 manuals of LaTeX packages, as PDF. markitdown is started once for all of them.
+fn documents(bench: &Bench) {
+    let peers = std::env::var("CTXPIPE_PEERS").unwrap_or_default();
+    let script = "import glob, sys, markitdown\n\
+        converter = markitdown.MarkItDown()\n\
+        for path in glob.glob(sys.argv[1] + '/*'): print(converter.convert(path).text_content)\n";
+    bench.write("convert.py", script);
+    let ours = format!("ctx-rank {peers}/bench/documents --query margins");
+    let peer = format!("{peers}/bench/venv/bin/python convert.py {peers}/bench/documents");
+    bench.race(("`ctx-rank`, 200 PDFs", &ours), &[("markitdown, converting them", &peer)]);
 }
 
 /// Real logs of failed builds, 87 MB in all, one after another.

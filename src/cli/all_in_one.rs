@@ -26,6 +26,11 @@ pub unsafe fn start(argc: c_int, argv: *const *const c_char) -> c_int {
     // SAFETY: the caller's promise.
     let path = if argc > 0 { unsafe { CStr::from_ptr(*argv) }.to_bytes() } else { b"" };
     let called = path.rsplit(|&byte| byte == b'/').next().unwrap_or(path);
+    if called == convert::worker::NAME.as_bytes() {
+        // SAFETY: the caller's promise.
+        return unsafe { tool::start::<super::convert::Worker>(argc, argv) };
+    }
+    convert::worker::enable();
     if let Some((_name, main)) = TOOLS.iter().find(|(name, _)| name.to_bytes() == called) {
         // `ps` and `pgrep` would otherwise know every tool as ctxpipe.
         #[cfg(target_os = "linux")]

@@ -8,6 +8,8 @@
 pub mod all_in_one;
 pub mod argfit;
 #[cfg(feature = "programs")]
+mod convert;
+#[cfg(feature = "programs")]
 pub mod decode;
 #[cfg(feature = "programs")]
 pub mod encode;

@@ -27,6 +27,7 @@ Examples:
   cargo test 2>&1 | ctx-shrink --budget 2k --encoding claude | ctx-launch -- claude -p 'Why did this fail? {}'
   ctx-shrink --budget 4k --query 'refunds in March' orders.csv
   git diff main | ctx-shrink --budget 20k
+  ctx-shrink --budget 8k --query renewal contract.pdf
   ctx-shrink --stats analysis.ipynb
 
 Exit status:
@@ -34,7 +35,7 @@ Exit status:
   1  --budget leaves room for nothing, or --secrets fail found one
   2  trouble";
 
-/// Write a log, a table, a notebook or a page in fewer tokens
+/// Write a log, a table, a notebook, a page or a document in fewer tokens
 ///
 /// Without a budget, only what tells a model nothing is removed, such as colours, scripts and
 /// images. With one, the output always fits, and keeps what matters most, such as the cause of a
@@ -96,16 +97,19 @@ impl Tool for Shrink {
         let (name, mut output) = (source.name().to_owned(), self.output.open()?);
         let new_counter = || Counter::new(self.encoding.get());
         let mut counter = new_counter();
+        let path = source.lasting_path();
+        let text =
+            convert::text(source.reader(), path.as_deref(), self.file.as_deref().map(Path::new))?;
         let options = Options {
             kind: self.kind,
-            name: self.file.as_deref().map(Path::new),
+            name: text.name.as_deref(),
             budget: self.budget.map(|budget| base::Count::allowance(&counter, budget)),
             query: self.query.as_deref(),
         };
         let start_tally = || self.stats.then(|| Tally::start(new_counter())).transpose();
         let (mut read, mut written) = (start_tally()?, start_tally()?);
         let input = shrink::Source {
-            reader: source.reader(),
+            reader: text.reader,
             decoder: Decoder { encoding: self.input_encoding },
             secrets: match self.secrets {
                 _ if self.no_secret_check => shrink::Secrets::Keep,

@@ -1,93 +1,17 @@
-//! One call's options, output and report, and the promises that hold for every kind.
+//! One call's budget and output, and the promises that hold for every kind.
 
 use std::cell::{RefCell, RefMut};
-use std::fmt;
 use std::path::Path;
 
-use base::{Count, Drain, Result, text};
+use base::{Count, Drain, Result};
 use budget::Attempt;
 use format::marks;
-use secrets::Findings;
 
 use crate::input::Input;
-use crate::kind::Kind;
 use crate::query::Query;
+use crate::{Kind, Options, Report, Warning};
 
 const WRITE_SIZE: usize = 64 << 10;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options<'a> {
-    /// `None` takes the kind from the name, else from the start of the content.
-    pub kind: Option<Kind>,
-    pub name: Option<&'a Path>,
-    /// The most tokens that the output may have, by the counter. `Count::allowance` is left to
-    /// the caller.
-    pub budget: Option<u64>,
-    /// A question. Under a budget, parts that hold its words are kept first.
-    pub query: Option<&'a str>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Report {
-    /// What the input was read as in the end: `Text` if it did not parse as its kind.
-    pub kind: Kind,
-    /// As UTF-8, without a byte order mark.
-    pub input_bytes: u64,
-    pub output_bytes: u64,
-    /// `None` for a long input without a budget, whose output is not held to be counted.
-    pub output_tokens: Option<u64>,
-    /// Whether the output differs from the input, stray bytes aside.
-    pub changed: bool,
-    /// Whether something went for the sake of the budget.
-    pub cut: bool,
-    pub warnings: Vec<Warning>,
-    /// What was redacted. For a page or a notebook, the lines are those of its converted text.
-    pub secrets: Findings,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Warning {
-    NotOfKind {
-        kind: Kind,
-        cause: String,
-    },
-    /// Records that did not parse, met when it was too late to start again as text.
-    BadRecords {
-        count: u64,
-        first_line: u64,
-    },
-    /// In a table that was too long to start again as text.
-    UnclosedQuote,
-    /// How many characters could not be decoded.
-    Stray(usize),
-    /// The output is a bare mark, or empty.
-    NothingFits,
-}
-
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::NotOfKind { kind, cause } => write!(f, "read as text, not as {kind}: {cause}"),
-            Self::BadRecords { count: 1, first_line } => {
-                write!(f, "line {first_line} does not parse, and was read as text")
-            }
-            Self::BadRecords { count, first_line } => {
-                write!(
-                    f,
-                    "{count} records, from line {first_line}, do not parse and were read as text"
-                )
-            }
-            Self::Stray(count) => {
-                let characters = text::counted(*count as u64, "character");
-                write!(f, "{characters} could not be decoded, and became U+FFFD")
-            }
-            Self::UnclosedQuote => {
-                f.write_str("a quote is never closed, so all after it counts as one row")
-            }
-            Self::NothingFits => f.write_str("the budget is too small for any part of the input"),
-        }
-    }
-}
 
 pub struct Job<'a> {
     /// In a cell, so that a text can be counted while it is made from the other fields.

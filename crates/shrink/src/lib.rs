@@ -4,15 +4,16 @@
 //! [`shrink`] reads one input and writes its shorter form. Without a budget it removes only what
 //! tells a model nothing. With one, the output fits, and each cut is marked where it was made.
 
+mod call;
 mod code;
 mod csv;
+mod detect;
 mod diff;
 mod excerpt;
 mod html;
 mod input;
 mod job;
 mod json;
-mod kind;
 mod log;
 mod notebook;
 mod query;
@@ -22,11 +23,10 @@ mod terminal;
 mod text;
 
 use base::{Count, Drain, Result};
+pub use call::{Kind, Options, Report, Warning};
 pub use input::Source;
 use input::{Input, Stop};
 use job::Job;
-pub use job::{Options, Report, Warning};
-pub use kind::Kind;
 pub use log::failures::failures;
 pub use screen::Secrets;
 
@@ -43,7 +43,7 @@ pub fn shrink<'a>(
 ) -> Result<Report> {
     let mut input = Input::new(source.into(), options.name)?;
     let mut job = Job::new(options, counter, output);
-    let mut kind = options.kind.unwrap_or_else(|| kind::detect(options.name, input.held()));
+    let mut kind = options.kind.unwrap_or_else(|| detect::kind(options.name, input.held()));
     loop {
         // These kinds rewrite their text, and search what they have made of it.
         if !matches!(kind, Kind::Log | Kind::Html | Kind::Notebook) {

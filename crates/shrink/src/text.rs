@@ -26,7 +26,15 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
             excerpt.thin(&scores(&excerpt, bytes, job));
         }
     }
-    excerpt.write_best(job, &by_score(&scores(&excerpt, bytes, job)), Numbering::Input)?;
+    // A line of a converted PDF needs the mark of its page, so that a model can cite it.
+    let is_mark = |at: &usize| excerpt.text(&excerpt.pieces[*at]).starts_with("# [page ");
+    let pages: Vec<usize> = (0..excerpt.pieces.len()).filter(is_mark).collect();
+    let mut units = by_score(&scores(&excerpt, bytes, job));
+    for unit in &mut units {
+        unit.needs[0] =
+            pages[..pages.partition_point(|&at| at < unit.pieces.start)].last().copied();
+    }
+    excerpt.write_best(job, &units, Numbering::Input)?;
     Ok(())
 }
 

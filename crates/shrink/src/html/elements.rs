@@ -111,7 +111,14 @@ impl Tag {
     /// What an icon stands for.
     pub fn label(&self) -> Option<&str> {
         let is_tick = |class: &str| class.ends_with("-check") || class.ends_with("-checkmark");
-        self.get("aria-label").or(self.get("title")).or(self.classes().any(is_tick).then_some("✓"))
+        let file = self
+            .get("src")
+            .filter(|it| !it.starts_with("data:"))
+            .and_then(|it| it.rsplit('/').next());
+        self.get("aria-label")
+            .or(self.get("title"))
+            .or(file.filter(|_| self.name() == "img"))
+            .or(self.classes().any(is_tick).then_some("✓"))
     }
 
     /// What stands around its text.

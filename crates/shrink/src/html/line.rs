@@ -83,7 +83,9 @@ impl Line {
         let inner = &self.text[start + before.len()..];
         let is_term = || {
             let bare = inner.trim_start_matches(['-', '−']);
-            bare.chars().all(char::is_alphanumeric) || bare.chars().nth(1).is_none()
+            bare.chars().all(char::is_numeric)
+                || bare.chars().all(char::is_alphabetic) && before != "/("
+                || bare.chars().nth(1).is_none()
         };
         self.bare_script = None;
         match before {

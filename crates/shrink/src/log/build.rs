@@ -1,15 +1,17 @@
-//! Scores for the log of a build or of tests: errors, what surrounds them, and what comes just
-//! before the failure is announced.
+//! Scores for the log of a build or of tests: errors, what surrounds them, what comes just
+//! before the failure is announced, and the rare kinds of line.
 
 use super::facts::{Facts, Log};
+use super::rarity::rarity;
 use super::signs::{Level, Signs};
+use super::template::doublings;
 use crate::excerpt::Piece;
 use crate::query::Query;
 
 // The shares in this file were set on the benchmark in docs/shrink.md.
 
 /// How many bytes above a verdict its pull has fallen to a half.
-const REACH: f32 = 2500.0;
+const REACH: f32 = 1800.0;
 /// In lines.
 const LONGEST_RAISED: usize = 50;
 
@@ -38,9 +40,20 @@ pub fn scores(log: &Log, query: &Query) -> Vec<f32> {
     }
 
     let mut scores = spread(log, &alarm);
-    scores.iter_mut().zip(nearness).for_each(|(score, near)| *score += 0.7 * near);
+    // Where nothing failed, rare lines are all that there is to go by.
+    let has_failed = log.has_verdict || first_error.is_some();
+    let (dimming, raising) = if has_failed { (0.5, 0.4) } else { (0.7, 1.0) };
+    let rarity = rarity(log);
+    for (at, score) in scores.iter_mut().enumerate() {
+        let commonness = if pieces[at].facts.signs.is_frame { 0.0 } else { 1.0 - rarity[at] };
+        *score += 0.7 * nearness[at] * (1.0 - dimming * commonness);
+    }
     dim_repeats(log, &mut scores);
     smooth(log, &mut scores);
+    // The fewer rare lines there are, the more each of them tells.
+    let rare = pieces.iter().zip(&rarity).filter(|(_, rarity)| **rarity > 0.7);
+    let floor = raising / (1.0 + rare.map(|(it, _)| it.length as f32).sum::<f32>() / 7000.0);
+    scores.iter_mut().zip(rarity).for_each(|(score, it)| *score = score.max(floor * it * it));
     // A reader wants to know where it first went wrong, and how it ended.
     if let Some(first) = first_error {
         scores[first] += 0.6;
@@ -134,17 +147,12 @@ fn smooth(log: &Log, scores: &mut [f32]) {
     }
 }
 
-/// About log2(1 + count).
-pub(super) fn doublings(count: u32) -> f32 {
-    (u32::BITS - count.leading_zeros()) as f32
-}
-
 /// How much a line looks like a cause by itself. The tenth of a kind tells less than the first.
 fn alarm(piece: &Piece<Facts>, has_few_times: bool) -> f32 {
     let Facts { signs, seen, .. } = piece.facts;
     let alarm = match signs.level {
         Level::Plain => return 0.0,
-        Level::Warning => 0.15,
+        Level::Warning => 0.3,
         Level::Trouble => 0.5,
         Level::Error | Level::Fatal if signs.fails_test && !signs.is_verdict => 1.8,
         Level::Error | Level::Fatal if signs.heads_failure => 1.5,

@@ -65,7 +65,7 @@ impl Log {
     }
 
     /// Nearly every line has a time, and none says that a build failed.
-    pub fn is_a_servers(&self) -> bool {
+    pub fn is_from_server(&self) -> bool {
         self.timed > 4 * self.untimed && !self.has_verdict
     }
 }

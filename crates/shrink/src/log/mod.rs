@@ -6,6 +6,7 @@
 mod build;
 mod facts;
 pub mod failures;
+mod rarity;
 mod server;
 mod shape;
 mod signs;
@@ -43,7 +44,7 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     }
     log.excerpt.lines = rows.terminal.lines();
     if !log.excerpt.write_if_it_fits(job)? {
-        if log.is_a_servers() {
+        if log.is_from_server() {
             server::note_counts(&mut log);
         }
         log.excerpt.write_best(job, &by_score(&scores(&log, &job.query)), Numbering::Input)?;
@@ -107,5 +108,5 @@ fn return_ends_line(start: &str) -> bool {
 }
 
 fn scores(log: &Log, query: &Query) -> Vec<f32> {
-    if log.is_a_servers() { server::scores(log, query) } else { build::scores(log, query) }
+    if log.is_from_server() { server::scores(log, query) } else { build::scores(log, query) }
 }

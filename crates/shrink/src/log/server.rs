@@ -1,8 +1,8 @@
 //! Scores for a server's log: one real line for each template, errors and rare lines first.
 
-use super::build::doublings;
 use super::facts::{Facts, Log};
 use super::signs::Level;
+use super::template::doublings;
 use crate::excerpt::Note;
 use crate::query::Query;
 

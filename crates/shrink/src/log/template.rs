@@ -16,7 +16,7 @@ const WORD_BITS: u32 = 20;
 #[derive(Clone, Copy)]
 pub struct Seen {
     /// Past the end of `templates` for a line that found no room.
-    template: u32,
+    pub template: u32,
     /// How many earlier lines had its template.
     pub before: u32,
     /// How many earlier templates had its first words and its length, and so may differ in a name.
@@ -109,6 +109,12 @@ impl Templates {
         }
     }
 
+    /// How many lines so far had the template of this one.
+    pub fn lines(&self, seen: &Seen) -> u32 {
+        let lines = self.templates.get(seen.template as usize).map_or(1, |it| it.lines);
+        u32::try_from(lines).unwrap_or(u32::MAX)
+    }
+
     fn learn_words(&mut self, text: &str) -> u8 {
         let mut new: u8 = 0;
         each_word(text, |word| {
@@ -119,6 +125,11 @@ impl Templates {
         });
         new
     }
+}
+
+/// About log2(1 + count).
+pub fn doublings(count: u32) -> f32 {
+    (u32::BITS - count.leading_zeros()) as f32
 }
 
 pub fn hash(text: &str) -> u64 {

@@ -1,49 +1,18 @@
 //! Output as a terminal would show it: no colours, and the last state of what was redrawn.
 
 mod ci;
-mod fold;
+mod rows;
 
 use std::collections::VecDeque;
 
 use anstyle_parse::{Params, Parser, Perform};
-use fold::Fold;
+use rows::Fold;
+pub use rows::{Row, Show};
 
 /// How far up the cursor can go to redraw.
 const ROWS: usize = 48;
 /// A longer row is handed on in parts.
 pub const LONGEST_ROW: usize = 64 << 10;
-
-#[derive(Default)]
-pub struct Row {
-    /// Handed on with its line feed, unless more of the row follows.
-    pub text: String,
-    /// The line of the input that wrote it.
-    pub line: u64,
-    /// How many equal rows follow, and are not handed on.
-    pub repeats: u64,
-    pub is_red: bool,
-    /// Whether a CI service says that a step starts here.
-    pub starts_step: bool,
-    /// Whether it held a marker of a CI service, and so is no blank line when it is empty.
-    pub had_marker: bool,
-}
-
-pub type Show<'a> = dyn FnMut(&Row) + 'a;
-
-impl Row {
-    pub fn append_to(&self, out: &mut String) {
-        *out += &self.text;
-        if self.repeats > 0 {
-            *out += &format::marks::repeats(self.repeats);
-            out.push('\n');
-        }
-    }
-
-    fn erase(&mut self) {
-        self.text.clear();
-        self.is_red = false;
-    }
-}
 
 pub struct Terminal {
     rows: VecDeque<Row>,
@@ -168,7 +137,7 @@ impl Terminal {
     }
 
     fn carriage_return(&mut self) {
-        ci::take_erased_marker(&mut self.rows[self.cursor]);
+        rows::take_erased_marker(&mut self.rows[self.cursor]);
         self.has_returned = true;
     }
 

@@ -142,6 +142,8 @@ fn exponents_indexes_and_fractions_keep_their_meaning() {
             "<math><msup><mn>10</mn><mn>4</mn></msup></math><span class=katex-html>104</span>",
             "10^4",
         ),
+        ("<math><mfrac><mn>1</mn><mrow><mn>2</mn><mi>a</mi></mrow></mfrac>", "(1/(2a))"),
+        ("<table><tr><td>a<td><img src=/i/tick.png></table>", "|a|tick.png|\n|-|-|"),
         ("<script type=math/tex>a<b</script>", "$a<b$"),
         ("<span style='text-decoration: line-through'>9</span>7", "~~9~~7"),
         ("a</br>b<svg><text>1</text><text>2</text></svg>", "a\nb 1 2"),

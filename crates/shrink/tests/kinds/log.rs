@@ -154,9 +154,12 @@ fn a_servers_log_has_each_kind_of_line_with_its_count() {
 
 #[test]
 fn a_question_steers() {
-    let log = routine(0..2000) + "chose the zebra mirror\n" + &routine(2000..4000);
+    let log = routine(0..2000) + "building the zebra module\n" + &routine(2000..4000);
     assert_lacks(&shrunk(Kind::Log, 200, &log), &["zebra"]);
-    assert_has(&asked(Kind::Log, 200, "Which module is Zebra?", &log), &["chose the zebra mirror"]);
+    assert_has(
+        &asked(Kind::Log, 200, "Which module is Zebra?", &log),
+        &["building the zebra module"],
+    );
 }
 
 #[test]
@@ -164,4 +167,21 @@ fn what_fits_once_it_is_clean_is_not_cut() {
     let (output, report) =
         run(options(Kind::Log, 30), ("\x1b[1m\x1b[0m".repeat(500) + "done\n").as_bytes());
     assert_eq!((&*output, report.changed, report.cut), ("done\n", true, false));
+}
+
+#[test]
+fn a_rare_kind_of_line_comes_before_common_ones() {
+    let change = |at: usize| {
+        let name = word(at);
+        format!(
+            "  # aws_instance.{name} will be updated in-place\n  ~ resource \"aws_instance\" \"{name}\" {{\n        \
+             id   = \"i-{at}\"\n        name = \"{name}\"\n      ~ size = 1 -> 2\n    }}\n"
+        )
+    };
+    let destroy =
+        "  # aws_instance.orders will be destroyed\n  - resource \"aws_instance\" \"orders\" {\n";
+    let plan = lines(150, change) + destroy + &lines(150, |at| change(at + 150));
+    for end in ["Plan: 300 to change.\n", "Error: locked\nexit code 1\n"] {
+        assert_has(&shrunk(Kind::Log, 700, &format!("{plan}{end}")), &[destroy, end]);
+    }
 }

@@ -1,57 +1,15 @@
-//! The kinds of input, and how one is told from its name or else from the start of its content.
+//! The kind of an input, from its name or else from the start of its content.
 
-use std::fmt;
 use std::path::Path;
 
 use document::{Family, Language};
 use serde::de::IgnoredAny;
 
-use crate::{csv, log};
+use crate::{Kind, csv, log};
 
 const LOOK: usize = 32 << 10;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Log,
-    Json,
-    Jsonl,
-    Csv,
-    Notebook,
-    Html,
-    Diff,
-    Code,
-    Text,
-}
-
-impl Kind {
-    pub const ALL: [Self; 9] = [
-        Self::Log,
-        Self::Json,
-        Self::Jsonl,
-        Self::Csv,
-        Self::Notebook,
-        Self::Html,
-        Self::Diff,
-        Self::Code,
-        Self::Text,
-    ];
-
-    pub fn name(self) -> &'static str {
-        ["log", "json", "jsonl", "csv", "notebook", "html", "diff", "code", "text"][self as usize]
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| kind.name() == name)
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
-pub fn detect(name: Option<&Path>, start: &str) -> Kind {
+pub fn kind(name: Option<&Path>, start: &str) -> Kind {
     let look = &start[..start.floor_char_boundary(LOOK)];
     let by_content = || by_content(look, start.len() > LOOK);
     match Language::of(&name.unwrap_or(Path::new("")).to_string_lossy(), look.as_bytes()) {
