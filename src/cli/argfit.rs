@@ -130,7 +130,8 @@ impl Tool for Argfit {
             facts.escapes = (json::escaped("payload".as_ref(), text)?.len() - text.len()) as u64;
         }
         planner.facts = vec![Some(facts)];
-        planner.sightings = vec![Sightings::of(&planner.line.patterns(0), || text).at("payload")?];
+        planner.sightings =
+            vec![Sightings::of(&planner.line.patterns(0), ".".as_ref(), || text).at("payload")?];
         let account = Account::new(&planner.request(), max, size.is_some());
         if self.json {
             self.output.put((serde_json::to_string(&account).at("account")? + "\n").as_bytes())?;

@@ -113,6 +113,7 @@ impl Tool for Mcp {
                 limit,
                 ..Default::default()
             },
+            move_to: |dir| std::env::set_current_dir(dir).at(dir),
             patterns_here: if self.reads_settings {
                 patterns_here
             } else {

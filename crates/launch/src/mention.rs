@@ -47,14 +47,14 @@ fn without_lines(name: &[u8]) -> &[u8] {
 }
 
 /// The path that `name` stands for, if it exists.
-pub fn path_of(name: &[u8]) -> Option<PathBuf> {
+pub fn path_of(here: &Path, name: &[u8]) -> Option<PathBuf> {
     [name, without_lines(name)].into_iter().find_map(|name| {
         let path = Path::new(OsStr::from_bytes(name));
         match (path.strip_prefix("~"), std::env::home_dir()) {
             (Ok(rest), Some(home)) => Some(home.join(rest)).filter(|it| it.is_file()),
             // `@/` is common in imports, and no agent attaches the root.
             _ if path.is_absolute() && path.parent().is_none() => None,
-            _ => path.exists().then(|| path.into()),
+            _ => Some(here.join(path)).filter(|it| !name.is_empty() && it.exists()),
         }
     })
 }
@@ -69,9 +69,9 @@ pub fn spellings(text: &[u8]) -> [Vec<u8>; 2] {
 }
 
 /// Why the file that `name` stands for is not for a model to see, if that is so.
-pub fn why_private(name: &[u8]) -> Option<&'static str> {
-    let real = path_of(name)?.canonicalize().ok()?;
-    let here = std::env::current_dir().ok()?;
+pub fn why_private(here: &Path, name: &[u8]) -> Option<&'static str> {
+    let real = path_of(here, name)?.canonicalize().ok()?;
+    let here = here.canonicalize().ok()?;
     // A project may itself lie in a hidden directory.
     let shared = here.ancestors().find_map(|dir| real.strip_prefix(dir).ok())?;
     if shared.iter().any(|part| part.as_bytes().starts_with(b".")) {
@@ -91,13 +91,13 @@ pub fn why_private(name: &[u8]) -> Option<&'static str> {
 }
 
 /// One of `names` that `**/*NAME*` finds a file for, in any case, and that file.
-pub fn part_of_a_name<'a>(names: &[&'a [u8]]) -> Option<(&'a [u8], String)> {
+pub fn part_of_a_name<'a>(here: &Path, names: &[&'a [u8]]) -> Option<(&'a [u8], String)> {
     let is_relative = |name: &&[u8]| !name.is_empty() && !name.starts_with(b"/");
     let names: Vec<&[u8]> = names.iter().copied().filter(is_relative).collect();
     names.first()?;
     let parts = names.iter().map(|name| without_lines(name));
     let finder = AhoCorasick::builder().ascii_case_insensitive(true).build(parts).ok()?;
-    sources::files_below(&std::env::current_dir().ok()?, ".geminiignore").ok()?.find_map(|file| {
+    sources::files_below(&here.canonicalize().ok()?, ".geminiignore").ok()?.find_map(|file| {
         let path = file.as_os_str().as_bytes();
         let folder = path.len() - file.file_name()?.len();
         let found = finder.find_overlapping_iter(path).find(|found| found.end() >= folder)?;

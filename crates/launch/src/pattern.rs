@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Read};
+use std::path::Path;
 
 use base::{BLOCK, text};
 use serde::Deserialize;
@@ -107,8 +108,12 @@ pub struct Sightings {
 }
 
 impl Sightings {
-    /// Each call of `open` reads the text from its start.
-    pub fn of<R: Read>(patterns: &[&Pattern], open: impl Fn() -> R) -> io::Result<Self> {
+    /// Each call of `open` reads the text from its start. The command is to start in `here`.
+    pub fn of<R: Read>(
+        patterns: &[&Pattern],
+        here: &Path,
+        open: impl Fn() -> R,
+    ) -> io::Result<Self> {
         let mut sightings = Self::default();
         if patterns.is_empty() {
             return Ok(sightings);
@@ -116,7 +121,7 @@ impl Sightings {
         let head = head(open())?;
         sightings.is_blank = head.is_empty();
         for &pattern in patterns {
-            let mut search = Search { pattern, names: BTreeSet::new() };
+            let mut search = Search { pattern, here, names: BTreeSet::new() };
             let found = match pattern.start {
                 Start::Text => search.at(&head).0,
                 Start::Word | Start::Anywhere => search.through(open())?,
@@ -176,6 +181,7 @@ fn head(mut text: impl Read) -> io::Result<Vec<u8>> {
 
 struct Search<'a> {
     pattern: &'a Pattern,
+    here: &'a Path,
     /// Those that have been tried as paths.
     names: BTreeSet<Vec<u8>>,
 }
@@ -225,11 +231,16 @@ impl Search<'_> {
                     Tail::Private => {
                         let mut spellings = mention::spellings(rest).into_iter();
                         why = spellings.find_map(|it| {
-                            self.names.insert(it.clone()).then(|| mention::why_private(&it))?
+                            self.names
+                                .insert(it.clone())
+                                .then(|| mention::why_private(self.here, &it))?
                         });
                         why.is_some()
                     }
-                    _ => self.names.insert(name.clone()) && mention::path_of(&name).is_some(),
+                    _ => {
+                        self.names.insert(name.clone())
+                            && mention::path_of(self.here, &name).is_some()
+                    }
                 };
                 (matches, length)
             }
@@ -243,7 +254,7 @@ impl Search<'_> {
     fn among_files(&self) -> Option<String> {
         self.pattern.tail.filter(|&tail| tail == Tail::Part)?;
         let names: Vec<&[u8]> = self.names.iter().map(Vec::as_slice).collect();
-        let (name, file) = mention::part_of_a_name(&names)?;
+        let (name, file) = mention::part_of_a_name(self.here, &names)?;
         Some(format!("'{}{}' (for {file})", self.pattern.mark, text::excerpt(name)))
     }
 }
@@ -263,7 +274,10 @@ mod tests {
 
     fn finds(pattern: &str, text: &str) -> bool {
         let pattern = Pattern::try_from(pattern.to_owned()).unwrap();
-        Sightings::of(&[&pattern], || text.as_bytes()).unwrap().get(&pattern).is_some()
+        Sightings::of(&[&pattern], ".".as_ref(), || text.as_bytes())
+            .unwrap()
+            .get(&pattern)
+            .is_some()
     }
 
     #[test]

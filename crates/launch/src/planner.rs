@@ -117,7 +117,9 @@ impl<'a> Planner<'a> {
         })?;
         for (number, context) in contexts.iter_mut().enumerate() {
             let (patterns, none) = (self.line.patterns(number), Ok(Sightings::default()));
-            let found = context.as_ref().map_or(none, |it| Sightings::of(&patterns, || it.text()));
+            let found = context
+                .as_ref()
+                .map_or(none, |it| Sightings::of(&patterns, ".".as_ref(), || it.text()));
             self.sightings.push(found.at("context")?);
             if let Some(stream) = context.as_mut().filter(|it| !it.rest.is_empty()) {
                 stream.refused = self.line.refused(number);

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::ErrorKind;
 use std::os::fd::{AsRawFd, RawFd};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use base::system::{fd, platform};
 use base::{At, BLOCK, Drain, Error, Result, Source, Watcher};
@@ -29,13 +29,13 @@ pub struct Feeder {
     pipe: File,
     inputs: Vec<Context>,
     /// This process, which is to become the command: its id, its group and its directory.
-    command: (Pid, Pid, Option<PathBuf>),
+    command: (Pid, Pid, PathBuf),
     watcher: Watcher,
 }
 
 impl Feeder {
     pub(crate) fn new(pipe: File, inputs: Vec<Context>, watcher: &Watcher) -> Self {
-        let command = (Pid::this(), getpgrp(), std::env::current_dir().ok());
+        let command = (Pid::this(), getpgrp(), std::env::current_dir().unwrap_or_default());
         Self { pipe, inputs, command, watcher: watcher.clone() }
     }
 
@@ -51,11 +51,7 @@ impl Feeder {
     pub fn run(mut self) -> Result<()> {
         let (command, group, dir) = self.command;
         let feed = |relay: &Relay| {
-            // The files that the text names are looked for from there.
-            if let Some(dir) = dir.filter(|_| self.inputs.iter().any(|it| !it.refused.is_empty())) {
-                std::env::set_current_dir(&dir).at(&dir)?;
-            }
-            self.inputs.iter_mut().try_for_each(|it| relay.pass(it, &self.watcher))
+            self.inputs.iter_mut().try_for_each(|it| relay.pass(it, &dir, &self.watcher))
         };
         Relay::run(&self.pipe, feed).inspect_err(|_| {
             for signal in [Signal::SIGTERM, Signal::SIGKILL] {
@@ -90,7 +86,7 @@ impl<'a> Relay<'a> {
     }
 
     /// Passes a context on. One that has checks goes in whole lines, each once it has passed them.
-    fn pass(&self, context: &mut Context, watcher: &Watcher) -> Result<()> {
+    fn pass(&self, context: &mut Context, dir: &Path, watcher: &Watcher) -> Result<()> {
         let Context { name, held, rest, secrets, refused, .. } = context;
         let mut read = |each: &mut Drain| {
             held.for_each_block(&mut *each)?;
@@ -108,7 +104,7 @@ impl<'a> Relay<'a> {
             let overdue = text.len().saturating_sub(LOOK_BACK);
             let end = if is_last { text.len() } else { line_end.max(overdue) };
             let new = &text[sent..if end > line_end { text.len() } else { end }];
-            let sightings = Sightings::of(&Vec::from_iter(&*refused), || new).at(&*name)?;
+            let sightings = Sightings::of(&Vec::from_iter(&*refused), dir, || new).at(&*name)?;
             if let Some(found) = refused.iter().find_map(|pattern| sightings.get(pattern)) {
                 return Err(Refusal::from(found).into());
             }

@@ -8,7 +8,7 @@ use operand::stored::Fetcher;
 use sources::WalkOptions;
 use tokens::{Choice, Counter};
 
-use crate::roots::Roots;
+use crate::roots::{MoveTo, Roots};
 
 /// Clients cap an answer by its size too, so by default this many bytes count as a token at least.
 const BYTES_PER_TOKEN: u64 = 4;
@@ -26,6 +26,7 @@ pub struct Settings {
     pub roots: Option<Roots>,
     /// Each request starts from these. With no budget, an answer fits the client's cap.
     pub options: pack::Options,
+    pub move_to: MoveTo,
     /// Reads the patterns of the project in the working directory, once the server has moved.
     pub patterns_here: fn() -> Result<WalkOptions>,
     pub encoding: Choice,

@@ -11,6 +11,9 @@ use base::{At, Error, Result, text};
 /// go by the working directory, so each request holds this while it works.
 static HERE: RwLock<Option<PathBuf>> = RwLock::new(None);
 
+/// Changes the working directory, which is for the owner of the process to do.
+pub type MoveTo = fn(&Path) -> Result<()>;
+
 #[derive(Clone, Debug, Default)]
 pub struct Roots {
     /// The real path of the directory that the server started in.
@@ -52,13 +55,13 @@ impl Roots {
     }
 
     /// Runs `work` in the directory that goes with these roots.
-    pub(crate) fn enter<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(crate) fn enter<T>(&self, move_to: MoveTo, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let wanted = self.has_moved().then_some(&self.here);
         loop {
             let here = HERE.read().unwrap_or_else(PoisonError::into_inner);
             if here.as_ref() == wanted {
                 // By its path each time: a worktree may have been removed and made again.
-                return std::env::set_current_dir(&self.here).at(&self.here).and_then(|()| work());
+                return move_to(&self.here).and_then(|()| work());
             }
             drop(here);
             *HERE.write().unwrap_or_else(PoisonError::into_inner) = wanted.cloned();
@@ -67,9 +70,13 @@ impl Roots {
 
     /// Runs `work` in the starting directory, while nothing else is worked on. A walk that closed
     /// a file of the store would drop the locks of the database that this process has open.
-    pub(crate) fn enter_alone<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(crate) fn enter_alone<T>(
+        &self,
+        move_to: MoveTo,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         let _alone = HERE.write().unwrap_or_else(PoisonError::into_inner);
-        std::env::set_current_dir(&self.start).at(&self.start).and_then(|()| work())
+        move_to(&self.start).and_then(|()| work())
     }
 
     /// The line that ends an answer. It is an error if there is no root.

@@ -163,7 +163,9 @@ impl ServerHandler for Server {
             (request.arguments.unwrap_or_default(), roots.footer().unwrap_or_default());
         // A failure is a result, so that the model sees it and can try again.
         let result = match self
-            .work(roots, &context, move |job| job.roots.enter(|| (tool.call)(job, arguments)))
+            .work(roots, &context, move |job| {
+                job.roots.enter(job.settings.move_to, || (tool.call)(job, arguments))
+            })
             .await
         {
             Ok(answer) => CallToolResult::success(vec![ContentBlock::text(answer)]),
@@ -179,7 +181,9 @@ impl ServerHandler for Server {
     ) -> Result<ListResourcesResult, ErrorData> {
         let after = request.and_then(|request| request.cursor);
         let list = move |job: &mut Job| match &job.settings.pins {
-            Some(store) => job.roots.enter_alone(|| pins::list(store, after.as_deref())),
+            Some(store) => {
+                job.roots.enter_alone(job.settings.move_to, || pins::list(store, after.as_deref()))
+            }
             None => Ok(ListResourcesResult::default()),
         };
         self.work(self.roots.clone(), &context, list).await.map_err(protocol_error)
@@ -192,7 +196,7 @@ impl ServerHandler for Server {
     ) -> Result<ReadResourceResponse, ErrorData> {
         let read = move |job: &mut Job| {
             Ok(ResourceContents::text(
-                job.roots.enter_alone(|| pins::read(job, &request.uri))?,
+                job.roots.enter_alone(job.settings.move_to, || pins::read(job, &request.uri))?,
                 request.uri,
             ))
         };
