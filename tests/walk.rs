@@ -308,7 +308,7 @@ fn lock_files_maps_and_minified_files_are_only_named() {
         ("a.min.js", "a()"),
         ("bundle.js", &packed),
         ("package-lock.json", "{}\n"),
-        ("yarn.lock", "a@1:\n"),
+        ("yarn.lock", "a@1:\n  version 1\n"),
     ]);
     assert_eq!(
         sandbox.sh("ctx-pack . --format plain").ok(),
@@ -326,6 +326,8 @@ fn lock_files_maps_and_minified_files_are_only_named() {
     }
     assert!(names(&sandbox, ". -q --query 'What is in yarn.lock?'").contains("yarn.lock"));
     sandbox.sh("ctx-tokens .").says(0, &["5 files not counted"]);
+    sandbox.write("run/server.lock", "4711\n");
+    assert_eq!(names(&sandbox, "run"), "run/server.lock ");
 }
 
 #[test]

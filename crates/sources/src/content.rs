@@ -240,6 +240,10 @@ fn has_stray_nuls(label: &Label, bytes: &[u8]) -> bool {
 pub fn machine_text(path: &Path, text: &[u8]) -> Option<&'static str> {
     let name = path.file_name()?.to_str()?;
     match Role::of_machine_text(name, text)? {
+        // One short line is no list of packages, and is hardly longer than a marker.
+        Role::Lock if text.len() < 200 && text.lines().count() < 2 && !text.starts_with(b"{") => {
+            None
+        }
         Role::Lock => Some("a lock file"),
         Role::Minified if name.ends_with(".map") => Some("a source map"),
         Role::Minified => Some("minified"),
