@@ -248,7 +248,7 @@ impl Run for Pack {
     }
 }
 
-/// Read a large log, CSV, JSON, notebook, HTML page, diff or source file in few tokens. It keeps what
+/// Read a large log, CSV, JSON, notebook, HTML page, PDF, diff or source file in few tokens. It keeps what
 /// matters most, such as the cause of a failed build or the unusual rows, and marks each cut. Give
 /// either path or text.
 #[derive(Deserialize, JsonSchema)]
@@ -284,13 +284,15 @@ impl Run for Shrink {
 pub fn shrunk(job: &mut Job, source: &mut Source, options: &shrink::Options) -> Result<Vec<u8>> {
     let (name, size) = (source.name().to_owned(), source.size_hint().unwrap_or(0));
     job.settings.options.limit.check(&name, size)?;
-    let (input, mut shrunk) = (UntilCancelled(source, job.meter.is_cancelled), Vec::new());
+    let (path, mut shrunk) = (source.lasting_path(), Vec::new());
+    let input = Reader::of_sized(&name, UntilCancelled(source, job.meter.is_cancelled), size);
+    let text = convert::text(input, path.as_deref(), options.name)?;
+    let options = shrink::Options { name: text.name.as_deref(), ..*options };
     let mut keep = |part: &[u8]| {
         shrunk.extend_from_slice(part);
         Ok(())
     };
-    let report =
-        shrink::shrink(options, Reader::of_sized(&name, input, size), &mut keep, &mut job.meter)?;
+    let report = shrink::shrink(&options, text.reader, &mut keep, &mut job.meter)?;
     if report.warnings.contains(&Warning::NothingFits) {
         return Err(too_small());
     }
