@@ -35,9 +35,12 @@ pub fn read(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> u
         }
         return end;
     }
+    let to = start + run(window(text, start, LONGEST_NAME), is_in_name);
+    if !may_have_value(&text[to..]) {
+        return to.max(start + 1);
+    }
     let from = start
         - text[..start].iter().rev().take(LONGEST_NAME).take_while(|&&it| is_in_name(it)).count();
-    let to = start + run(window(text, start, LONGEST_NAME), is_in_name);
     // The letter of `\n` and the digits of `%26` are no part of it.
     let escape = match text[..from].last() {
         Some(b'\\') => 1,
@@ -45,9 +48,8 @@ pub fn read(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> u
         _ => 0,
     };
     let name = (from + escape).min(start)..to;
-    if may_have_value(&text[to..])
-        && let Some(class) =
-            class(&text[name.clone()], text[..from].last().copied(), text.get(to).copied())
+    if let Some(class) =
+        class(&text[name.clone()], text[..from].last().copied(), text.get(to).copied())
     {
         // In a long line that is full of this clue, each reads only a little past the next few.
         let rest = window(text, end, LONGEST_VALUE);
@@ -70,7 +72,7 @@ pub fn read(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> u
 fn may_have_value(after: &[u8]) -> bool {
     let has_string = || {
         let line = window(after, 0, 200);
-        line.get(run(line, |it| !is_quote(it) && it != b'\n')).is_some_and(|&it| it != b'\n')
+        memchr::memchr3(b'"', b'\'', b'\n', line).is_some_and(|at| line[at] != b'\n')
     };
     // A word that code goes on after is a variable.
     let is_value = |rest: &[u8]| {
@@ -79,6 +81,7 @@ fn may_have_value(after: &[u8]) -> bool {
         length >= 6 && !matches!(rest[length..], [b'(' | b'<', ..] | [b' ', b'=', ..])
     };
     match after {
+        [b'(', b')', ..] => false,
         [b'(', ..] => has_string(),
         [b' ', b'=', b' ', b'n', b'e', b'w', b' ', ..] => has_string(),
         [

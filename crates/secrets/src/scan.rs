@@ -21,8 +21,8 @@ const PLACES: [(&str, Reader); 11] = [
     ("Private-Lines:", keys::putty),
     ("\"kty\"", keys::jwk),
     (
-        "pass|pwd|_pw|_pat|code=|psk|secret|token|key|auth|cred|cookie|sys__com|bearer|sig=|ture=|\
-         onid|sessid|salt|gin(|gin=|getConnection(|fied by",
+        "pass|pwd|_pw|_pat|code=|psk|secret|token|key|auth|crede|creds|cookie|sys__com|bearer|sig=|ture=|\
+         onid|sessid|salt|gin(|gin=|nnection(|fied by",
         assignments::read,
     ),
     ("://", logins::url),
@@ -87,6 +87,9 @@ impl Scope {
         };
         let mut decoded = 0;
         long_runs(text, |span| {
+            if is_only_words(text, &span) {
+                return;
+            }
             vendors::read(text, span.clone(), found);
             if !self.only_tokens {
                 found.extend(names::after_vendor(text, span.clone()));
@@ -122,6 +125,26 @@ pub fn in_order(mut found: Vec<Secret>) -> Vec<Secret> {
 fn is_in_token(byte: u8) -> bool {
     let within = |low: u8, high: u8| byte.wrapping_sub(low) <= high - low;
     within(b'-', b':') | within(b'=', b'Z') | within(b'_', b'~') | (byte == b'+')
+}
+
+/// Most long runs are paths and dotted names. They have at most one digit or capital that starts no
+/// word, where a token has many. Bytes after the run may be counted too, which is safe.
+fn is_only_words(text: &[u8], span: &Range<usize>) -> bool {
+    let is_small = |byte: u8| byte.wrapping_sub(b'a') < 26;
+    let mut odd = 0;
+    for at in span.clone().step_by(16) {
+        let Some(block) = text[at..].first_chunk::<18>() else { return false };
+        let flags: [u8; 16] = std::array::from_fn(|i| {
+            let starts_word = is_small(block[i + 1]) & is_small(block[i + 2]);
+            let is_stray = (block[i].wrapping_sub(b'A') < 26) & !starts_word;
+            u8::from(is_stray | (block[i].wrapping_sub(b'0') < 10))
+        });
+        odd += flags.iter().sum::<u8>();
+        if odd > 1 {
+            return false;
+        }
+    }
+    !text[span.end - 16..span.end].iter().fold(true, |all, &byte| all & is_small(byte))
 }
 
 /// Calls `each` with every run of such characters that is long enough to be a token.
@@ -204,7 +227,7 @@ static FILTER: Filter = {
                 to += 1;
             }
             let (start, end, length) = (from as isize, to as isize, (to - from) as u8);
-            let other = if length > 3 { 0 } else { 2 };
+            let other = if length > 4 { 0 } else { 2 };
             let mut shift = 1;
             loop {
                 let (bit, at) = (1 << (count % 64), start + 1 - shift as isize);
@@ -261,13 +284,15 @@ fn verify(text: &[u8], at: usize, hits: [u64; 4], each: &mut impl FnMut(usize, R
                 let start = (at + 2 * step + usize::from(form.shift)).wrapping_sub(3);
                 let place = usize::from(form.place);
                 let clue = &PLACES[place].0.as_bytes()[form.from.into()..][..form.length.into()];
+                // Most hits are only a clue's first four bytes.
+                let last = text.get(start.wrapping_add(clue.len()).wrapping_sub(1));
+                if clue.last().zip(last).is_none_or(|(clue, here)| (clue ^ here) & !0x20 != 0) {
+                    continue;
+                }
                 let here = window(text, start, clue.len());
                 let is_same =
                     |(clue, here): (&u8, &u8)| *clue == *here || *clue == here.to_ascii_lowercase();
-                if !clue.is_empty()
-                    && here.len() == clue.len()
-                    && clue.iter().zip(here).all(is_same)
-                {
+                if here.len() == clue.len() && clue.iter().zip(here).all(is_same) {
                     each(place, start..start + clue.len());
                 }
             }
