@@ -148,6 +148,7 @@ fn what_only_stands_for_a_file_never_replaces_it() {
     sandbox.write("dir/a.py", "import os\nx = 1\ny = 2\n");
     sandbox.write("dir/a.json", "[{\"id\": 1}]\n");
     sandbox.write("dir/a.ipynb", "{\"cells\": []}\n");
+    sandbox.write("dir/a.rtf", "{\\rtf1 Hello}\n");
     sandbox.write("dir/a.html", "<h1>Title</h1>\n");
     for (name, text, words) in [
         ("a.py", "[EXCERPT]\nx = 1\n", "an excerpt"),
@@ -170,6 +171,7 @@ fn what_only_stands_for_a_file_never_replaces_it() {
         ("a.json", "users[1]{id}:\n  2\n", "TOON"),
         ("a.json", "[{\"id\":1},\"[498 of 500 items cut]\"]\n", "cut short"),
         ("a.ipynb", "print(1)\n", "shrunk"),
+        ("a.rtf", "Hello you\n", "converted"),
         ("a.html", "# Title\n", "shrunk"),
     ] {
         assert_refused(&sandbox, &section(name, text), &[name, words, "cannot replace"]);

@@ -23,7 +23,7 @@ static MARK: LazyLock<Regex> = LazyLock::new(|| {
     regex(
         r"(?xm)
         \[REDACTED:\x20[^\]\n]{1,60}\]
-        | \[(?: lines?\x20\d+(?:-\d+)? | \d+\x20(?:of\x20\d+\x20|unseen\x20)?[a-z]+ | rest\x20of\x20line(?:\x20\d+)? )\x20(?:cut|seen)[\]:]
+        | \[(?: lines?\x20\d+(?:-\d+)? | \d+\x20(?:of\x20\d+\x20|unseen\x20)?[a-z]+ | the\x20rest | rest\x20of\x20line(?:\x20\d+)? )\x20(?:cut|seen)[\]:]
         | \x20cut:\x20[^\]\n]{1,60}\]\r?$ | ^\[cut\]
         | ^\[continued\x20(?:from|in)\x20the\x20[a-z\x20]+\]
         | \[repeated\x20\d+\x20more\x20times?\] | \[1\x20of\x20\d+\x20like\x20it\] | (?u:\x{fffd})",
@@ -157,6 +157,7 @@ fn conversion(language: Language, new: &[u8], old: &[u8]) -> Option<&'static str
     let is_json = language.is_json() || matches!(language, Language::JsonLines | Language::Unknown);
     match language {
         _ if is_json && starts(old, b"{[") && TOON.is_match(first) => Some("TOON"),
+        _ if old.starts_with(b"{\\rtf") && !first.starts_with(b"{\\rtf") => Some("converted"),
         Language::Notebook if starts(old, b"{") && !starts(new, b"{") => Some("shrunk"),
         Language::Html
             if starts(old, b"<")
