@@ -199,7 +199,7 @@ fn an_unreadable_source_stops_all_output_or_is_marked() {
     }
     sandbox.sh("ctx-pack --exec e=yes --max-bytes 1M").fails(2, &["--max-bytes"]);
     sandbox.sh("ctx-pack -k a.md a.md a.md --max-bytes 5").fails(2, &["the pack", "--max-bytes"]);
-    sandbox.sh("ctx-pack /dev/zero").says(0, &["binary"]);
+    sandbox.sh("ctx-pack /dev/zero").fails(2, &["binary"]);
 }
 
 #[test]

@@ -69,10 +69,9 @@ fn other_encodings_are_decoded_or_named() {
 #[test]
 fn known_binary_formats_are_binary() {
     let sandbox = Sandbox::new();
-    for bytes in
-        [&b"%PDF-1.4\n1 0 obj\n"[..], b"\xff\xd8\xff\xdb", b"BZh91AY&SY", b"\xff\xfe\0\0a\0\0\0"]
-    {
-        let pack = sandbox.pipe(bytes, &["ctx-pack"]).says(0, &["binary"]);
+    for bytes in [&b"!<arch>\n"[..], b"\xff\xd8\xff\xdb", b"\xff\xfe\0\0a\0\0\0"] {
+        sandbox.pipe(bytes, &["ctx-pack"]).fails(2, &["binary"]);
+        let pack = sandbox.pipe(bytes, &["ctx-pack", "--keep-going"]).says(0, &["binary"]);
         assert_eq!(pack, "<!-- SECTION: stdin SKIPPED: binary -->\n");
     }
     assert!(sandbox.pipe("%PDF-files start so", &["ctx-pack"]).ok().contains("start so"));

@@ -1,5 +1,7 @@
 //! `ctx-shrink`. What each kind keeps is tested in detail in crates/shrink.
 
+mod documents;
+
 use fastrand::Rng;
 
 use crate::common::{Sandbox, pick, project};
@@ -249,7 +251,7 @@ fn a_secret_is_redacted_however_the_input_splits_it() {
         ("log", format!("{stamp} {start}\n{stamp}+{end}\n")),
         ("html", format!("<p>ghp&#95;{}<b></b>&shy;{end}", &start[4..])),
         ("notebook", cell(&format!("\"{start}\", \"{end}\""))),
-        ("json", format!("{{\"a\": \"{token}\"}}")),
+        ("json", format!("{{\"a\": \"ghp\\u005f{}\"}}", &token[4..])),
         ("jsonl", format!("[\"{token}\"]\n[1]\n")),
         ("csv", format!("a,b\n1,{token}\n")),
         ("diff", format!("--- a\n+++ b\n@@ -0,0 +1 @@\n+{token}\n")),

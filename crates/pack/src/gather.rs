@@ -4,11 +4,13 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use base::{Result, Watcher};
+use ::convert::Opened;
+use base::{Error, Result, Watcher};
 use bstr::ByteSlice;
+use format::Mark;
 use sources::{Content, Globs, Inputs, Label, Wanted};
 
-use crate::item::{Changed, Gathered, Item};
+use crate::item::{Changed, Gathered, Item, Origin};
 use crate::notice::{Event, Notice};
 use crate::options::Options;
 use crate::prepare::Preparer;
@@ -16,6 +18,8 @@ use crate::section::{BINARY, Body, OVER_BUDGET};
 
 /// A larger changed file is only named, unless the budget is huge: a diff takes many times its size.
 const LARGEST_CHANGE: u64 = 8 << 20;
+/// A compressed file of a directory may expand to this size.
+const LARGEST_FOUND: u64 = 32 << 20;
 
 pub struct Found {
     /// In the order in which they were asked for.
@@ -45,8 +49,16 @@ pub fn gather(
         largest_change: options.budget.map(|tokens| LARGEST_CHANGE.max(tokens.saturating_mul(64))),
     };
     let question = options.query.as_deref().unwrap_or_default();
-    let reader = Reader { preparer, question, required: Globs::new(&options.require)? };
+    let is_alone = matches!(wanted, [Wanted::Operand { .. }]) && !options.keep_going;
+    let reader = Reader { preparer, question, is_alone, required: Globs::new(&options.require)? };
     let found = sources::gather(wanted, &how, &reader, watcher)?;
+    if let [sources::Gathered::One(item)] = &found.gathered[..]
+        && is_alone
+        && !matches!(item.origin, Origin::Found(_))
+        && item.notices.iter().any(|it| matches!(&it.event, Event::Skipped(why) if why == BINARY))
+    {
+        return Err(Error::at(item.section.place(), "it is binary"));
+    }
     let sides = |both: [(Label, Content); 2]| both.map(|(label, content)| item(label, content));
     let gathered = found.gathered.into_iter().map(|one| match one {
         sources::Gathered::One(mut item) => {
@@ -74,6 +86,13 @@ fn item(label: Label, content: Content) -> Item {
         Item { link_target, lines, symbols, is_changed, is_log, ..Item::new(name, origin) };
     match content {
         Content::Text(text) => item.section.body = Body::text(text),
+        Content::Converted(text) => {
+            // `.env.gz` holds what `.env` does.
+            let path = item.link_target.as_deref().or(item.origin.path());
+            item.link_target = path.map(::convert::inner_name);
+            (item.section.body, item.differs) = (Body::text(text), Some(Mark::Converted));
+        }
+        Content::Members(_) => item.skip(BINARY),
         Content::Skipped(reason) => item.skip(&reason),
         Content::Binary(size) => {
             item.section.absent.bytes = size;
@@ -99,6 +118,8 @@ struct Reader<'a> {
     preparer: &'a Preparer<'a>,
     question: &'a str,
     required: Globs,
+    /// One source is all that is asked for, so there is no pack if that gives no text.
+    is_alone: bool,
 }
 
 impl sources::Reader for Reader<'_> {
@@ -116,6 +137,53 @@ impl sources::Reader for Reader<'_> {
 
     fn is_binary(&self, _: &Label, start: &[u8]) -> bool {
         self.preparer.decoder.is_binary(start)
+    }
+
+    fn unpacks(&self, label: &Label, start: &[u8]) -> bool {
+        let is_refused = self.is_alone && !matches!(label.origin, Origin::Found(_));
+        !label.is_changed
+            && (::convert::Format::of(start).is_some()
+                || is_refused && ::convert::describe(start).is_some())
+    }
+
+    fn unpack(
+        &self,
+        label: &Label,
+        bytes: base::Reader,
+        path: Option<&Path>,
+        wanted: &mut dyn FnMut(&Path) -> bool,
+    ) -> Result<Content> {
+        let (is_named, size) = (!matches!(label.origin, Origin::Found(_)), bytes.size_hint());
+        let content = ::convert::open(bytes, path, is_named).and_then(|opened| match opened {
+            Opened::Plain { mut reader, start, .. } => {
+                let name = reader.name().to_owned();
+                match ::convert::describe(&start) {
+                    Some(kind) if is_named && self.is_alone => {
+                        Err(::convert::no_text(&name, &kind))
+                    }
+                    Some(_) => Ok(Content::Binary(size)),
+                    None => {
+                        let most = if is_named { ::convert::LARGEST } else { LARGEST_FOUND };
+                        Ok(Content::Converted(::convert::whole(&name, &mut reader, most)?.into()))
+                    }
+                }
+            }
+            Opened::Converted(text) => Ok(Content::Converted(text.into())),
+            Opened::OnlyNamed(kind) => Ok(Content::OnlyNamed(kind, size.unwrap_or(0))),
+            Opened::Archive(archive) => {
+                let members = archive.members(wanted)?.into_iter();
+                Ok(Content::Members(
+                    members.map(|it| (it.path, it.content.map(Into::into))).collect(),
+                ))
+            }
+        });
+        // A file that cannot be converted costs only itself.
+        content.or_else(|error| {
+            match is_named && self.is_alone || error.kind() == base::Kind::System {
+                true => Err(error),
+                false => Ok(Content::Skipped(error.cause())),
+            }
+        })
     }
 
     fn by_name(&self, label: &Label) -> Option<Item> {

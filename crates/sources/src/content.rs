@@ -1,6 +1,7 @@
 //! Reading the bytes of one source, or as few as show that it is not wanted.
 
 use std::ffi::{OsStr, OsString};
+use std::io::Read;
 use std::ops::RangeInclusive;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
@@ -15,8 +16,9 @@ use document::{Origin, Role};
 use format::Format;
 
 use crate::command::{self, Stderr};
-use crate::ignore::locked;
+use crate::ignore::{INSTALLED, OWN_FILE, locked};
 use crate::notice::Notice;
+use crate::walk::WalkOptions;
 use crate::wanted::Options;
 
 /// A large binary file is known by this much of its start.
@@ -63,6 +65,27 @@ pub enum Content {
     Skipped(String),
     /// It is of this kind, which programs write for programs, and has this size.
     OnlyNamed(&'static str, u64),
+    /// What [`Reader::unpack`] has made of a document or a compressed file.
+    Converted(Bytes),
+    /// What it has found in a named archive.
+    Members(Vec<Member>),
+}
+
+/// A file of an archive, with its bytes or the reason why it has none.
+pub type Member = (PathBuf, Result<Bytes, String>);
+
+pub const IGNORE_FILES: [&str; 3] = [OWN_FILE, ".ignore", ".gitignore"];
+
+/// Whether a member is to be unpacked, going by its path alone.
+fn is_worth_unpacking(path: &Path, options: &WalkOptions) -> bool {
+    let is_out = |part: &OsStr| {
+        part == ".git"
+            || part == "__MACOSX"
+            || !options.hidden && part.as_bytes().starts_with(b".")
+            || !options.no_ignore && INSTALLED.split(' ').any(|name| part == name)
+    };
+    let is_rules = IGNORE_FILES.iter().any(|name| path.ends_with(name));
+    !path.parent().filter(|_| is_rules).unwrap_or(path).iter().any(is_out)
 }
 
 /// Makes the caller's items, on the thread that read the bytes, while they are in the cache.
@@ -76,6 +99,19 @@ pub trait Reader: Sync {
 
     /// Whether a source that starts so is surely of no use as text.
     fn is_binary(&self, label: &Label, start: &[u8]) -> bool;
+
+    /// Whether a source that starts so is for [`Self::unpack`].
+    fn unpacks(&self, label: &Label, start: &[u8]) -> bool;
+
+    /// Reads a document, a compressed file or an archive, of which only the `wanted` members are
+    /// held. `path` is where it lies, if it is a file.
+    fn unpack(
+        &self,
+        label: &Label,
+        bytes: base::Reader,
+        path: Option<&Path>,
+        wanted: &mut dyn FnMut(&Path) -> bool,
+    ) -> Result<Content>;
 
     /// The item for a file whose name settles it, so that it need not be read.
     fn by_name(&self, _label: &Label) -> Option<Self::Item> {
@@ -131,6 +167,11 @@ impl<'a, R: Reader> Loader<'a, R> {
             Some(size) if size <= BLOCK as u64 => self.small_file(&mut source, label, size)?,
             _ => (source.take(START)?.into(), false),
         };
+        if self.reader.unpacks(label, &start) {
+            let (name, path) = (source.name().to_owned(), source.lasting_path());
+            let all = base::Reader::new(&name, Read::chain(&start[..], source.reader()), size);
+            return self.unpacked(label, all, path.as_deref());
+        }
         let large = size.filter(|&size| size > ALWAYS_READ.min(limit.0) && !is_needed_whole);
         Ok(match large {
             _ if is_all => self.held(Content::Text(start)),
@@ -139,6 +180,23 @@ impl<'a, R: Reader> Loader<'a, R> {
             }
             Some(size) if self.reader.rules_out(label, &start, size) => Content::TooLarge(size),
             _ => self.of_bytes(label, source.reader().whole_after(&start, limit)?.into()),
+        })
+    }
+
+    pub fn of_member(&self, label: &Label, bytes: Bytes) -> Result<Content> {
+        match self.reader.unpacks(label, &bytes) {
+            true => self.unpacked(label, base::Reader::of_bytes(&label.place(), &bytes), None),
+            false => Ok(self.of_bytes(label, bytes)),
+        }
+    }
+
+    fn unpacked(&self, label: &Label, bytes: base::Reader, path: Option<&Path>) -> Result<Content> {
+        let mut wanted = |member: &Path| is_worth_unpacking(member, &self.options.walk);
+        let content = self.reader.unpack(label, bytes, path, &mut wanted)?;
+        let Content::Converted(text) = content else { return Ok(content) };
+        Ok(match self.of_bytes(label, text) {
+            Content::Text(text) => Content::Converted(text),
+            binary => binary,
         })
     }
 
@@ -212,7 +270,11 @@ impl<'a, R: Reader> Loader<'a, R> {
     }
 
     pub fn item(&self, label: Label, content: Content) -> R::Item {
-        let size = if let Content::Text(text) = &content { text.len() } else { 0 };
+        let size = if let Content::Text(text) | Content::Converted(text) = &content {
+            text.len()
+        } else {
+            0
+        };
         let item = self.reader.item(label, content);
         if R::size(&item) == 0 {
             self.release(size);

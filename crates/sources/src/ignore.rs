@@ -18,7 +18,7 @@ use crate::glob::{Rule, absolute};
 pub const OWN_FILE: &str = ".ctxignore";
 
 /// The names of directories of installed dependencies and of caches.
-const INSTALLED: &str = "node_modules bower_components jspm_packages site-packages __pycache__ \
+pub const INSTALLED: &str = "node_modules bower_components jspm_packages site-packages __pycache__ \
     __pypackages__ elm-stuff DerivedData .venv .tox .nox .eggs .mypy_cache .pytest_cache \
     .ruff_cache .cache .parcel-cache .next .nuxt .turbo .pnpm-store .gradle .terraform .dart_tool";
 

@@ -177,3 +177,11 @@ pub(crate) fn listed(text: &[u8], separator: u8) -> Vec<PathBuf> {
     };
     text.split(|&byte| byte == separator).filter_map(path).collect()
 }
+
+/// Whether `operand` is the address of a repository, and no file.
+pub fn is_url(operand: &OsStr) -> bool {
+    let starts = ["https://", "http://", "ssh://", "git://", "file://", "git@"];
+    starts.iter().any(|start| operand.as_bytes().starts_with(start.as_bytes()))
+        && operand.as_bytes().contains(&b':')
+        && Path::new(operand).symlink_metadata().is_err()
+}

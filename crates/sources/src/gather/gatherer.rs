@@ -45,7 +45,7 @@ pub struct Gatherer<'a, R: Reader> {
     pub gathered: Vec<Gathered<R::Item>>,
     pub inputs: Inputs,
     /// The directories at which a walk started.
-    roots: Vec<PathBuf>,
+    pub roots: Vec<PathBuf>,
     /// The files that are in the pack, by the names that they have there.
     taken: HashMap<PathBuf, Vec<PathBuf>>,
     /// The ids of the stored entries that following references has taken.
@@ -93,6 +93,10 @@ impl<'a, R: Reader> Gatherer<'a, R> {
                 let label = stream(name.as_ref().unwrap_or(id));
                 self.expand(id, &label).or_else(|error| self.add(label, Err(error)))
             }
+            Wanted::Operand { name, operand: Operand::Path(url) } if wanted::is_url(url) => {
+                let label = stream(name.as_deref().unwrap_or("repository".as_ref()));
+                self.read_url(url, name.as_deref()).or_else(|error| self.add(label, Err(error)))
+            }
             Wanted::Operand { name, operand } => {
                 let label = label_of(operand, name);
                 label.origin.path().inspect(|path| self.take(&label.name, path));
@@ -127,6 +131,9 @@ impl<'a, R: Reader> Gatherer<'a, R> {
 
     pub fn add(&mut self, label: Label, content: Result<Content>) -> Result<()> {
         let content = content.or_else(|error| self.excused(error))?;
+        if let Content::Members(members) = content {
+            return self.read_members(&label, members);
+        }
         self.gathered.push(Gathered::One(self.loader.item(label, content)));
         Ok(())
     }
@@ -366,8 +373,18 @@ pub fn read_file<R: Reader>(
     if loader.is_output(&source) {
         return Ok(None);
     }
-    let mut content = loader.content(source, &label, false)?;
-    if let (Some(root), Content::Text(text)) = (root, &content) {
+    let content = loader.content(source, &label, false)?;
+    Ok(found_item(loader, walker, label, content, root))
+}
+
+pub fn found_item<R: Reader>(
+    loader: &Loader<R>,
+    walker: &Walker,
+    label: Label,
+    mut content: Content,
+    root: Option<&Path>,
+) -> Option<R::Item> {
+    if let (Some(root), Some(path), Content::Text(text)) = (root, label.origin.path(), &content) {
         let is_asked_for = || {
             walker.options.no_ignore
                 || walker.include.singles_out(root, path)
@@ -376,13 +393,13 @@ pub fn read_file<R: Reader>(
         if content::is_saved_pack(path, text) && !walker.options.no_ignore {
             loader.release(text.len());
             loader.tell(Notice::SavedPack(label.place()));
-            return Ok(None);
+            return None;
         } else if let Some(kind) = content::machine_text(path, text).filter(|_| !is_asked_for()) {
             loader.release(text.len());
             content = Content::OnlyNamed(kind, text.len() as u64);
         }
     }
-    Ok(Some(loader.item(label, content)))
+    Some(loader.item(label, content))
 }
 
 fn label_of(operand: &Operand, name: &Option<OsString>) -> Label {

@@ -1,6 +1,7 @@
 //! Reading every source, in order.
 
 mod changed;
+mod elsewhere;
 mod gatherer;
 
 use base::{Result, Watcher};
