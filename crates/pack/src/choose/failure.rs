@@ -112,7 +112,7 @@ impl Failure {
         let (last, mut errors) = (lines.len() - telling.len(), 0);
         for (at, is_head) in shrink::failures(lines).into_iter().take(MOST_LINES) {
             let line = lines[at][..lines[at].floor_char_boundary(500)].trim();
-            let (mut is_ours, mut is_foreign) = (false, false);
+            let (mut is_ours, mut is_foreign) = (false, line.starts_with("at "));
             for (path, number) in places_in(line) {
                 let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
                 let found =

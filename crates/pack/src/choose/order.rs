@@ -85,6 +85,8 @@ pub fn order(
         if source.standing == Standing::Spare && !takes_all {
             source.standing = Standing::Unwanted;
         }
+        // Among those that only a name points at, source comes before tests and docs.
+        let place = place.min(usize::MAX / 2 + source.role as usize);
         source.place = if source.standing <= Standing::Changed { 0 } else { place };
     }
     // What is required keeps its place among the named.

@@ -11,11 +11,11 @@ use super::source::{Source, Standing};
 /// After so many parts that do not fit, the room that is left is not worth filling.
 pub const MOST_MISSES: usize = 32;
 /// A file with a smaller share of the relevance barely matches.
-const LEAST_FOR_FILE: f32 = 0.002;
+const LEAST_FOR_FILE: f32 = 0.001;
 /// A part stays out if a whole budget of such parts would hold a smaller share of the relevance.
-const LEAST_FOR_BUDGET: f32 = 0.02;
+const LEAST_FOR_BUDGET: f32 = 0.004;
 /// From this share on, a file keeps its imports, unless they have more than so many bytes.
-const LIKELY_EDITED: f32 = 0.05;
+const LIKELY_EDITED: f32 = 0.004;
 const LONGEST_IMPORTS: usize = 2000;
 
 pub struct Part {

@@ -28,8 +28,8 @@ pub fn lead_to(symbol: &str, sources: &mut [Source]) -> Result<()> {
         }
         let weight = match source.role {
             Role::Source => 1.0,
-            _ if source.is_worth_reading() => 0.1,
-            _ => 0.01,
+            _ if source.is_worth_reading() => 0.02,
+            _ => 0.002,
         };
         let (structure, lines, mut leads) = (source.structure(), source.lines(), Vec::new());
         for definition in structure.find(symbol) {
@@ -50,11 +50,7 @@ pub fn lead_to(symbol: &str, sources: &mut [Source]) -> Result<()> {
                 let lines =
                     line.saturating_sub(AROUND_USE)..lines.count().min(line + AROUND_USE + 1);
                 // Each file gets its first use before one file gets many.
-                leads.push(Lead {
-                    lines,
-                    score: 0.1 * weight / (1 + nth) as f32,
-                    is_urgent: false,
-                });
+                leads.push(Lead { lines, score: weight / (1 + nth) as f32, is_urgent: false });
             }
         }
         is_found |= !leads.is_empty();
