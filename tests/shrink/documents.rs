@@ -71,6 +71,20 @@ fn a_pdf_has_its_pages_marked_and_loses_none_that_has_text() {
 }
 
 #[test]
+fn no_number_is_taken_for_that_of_its_page() {
+    let sandbox = Sandbox::new();
+    let at = |x, y, size, text| format!("BT /F {size} Tf {x} {y} Td ({text}) Tj ET ");
+    let top = at(72, 770, 12, "Take 10") + &at(115, 775, 7, "4") + &at(72, 740, 12, "Total");
+    sandbox.write(
+        "a.pdf",
+        pdf(&[&(top + &at(500, 740, 12, "900") + &terms(7) + &at(300, 30, 12, "1"))]),
+    );
+    let text = sandbox.sh("ctx-shrink a.pdf").ok();
+    assert_has(&text, &["Take 10^4", "900"]);
+    assert!(text.ends_with("boxes.\n"), "{text}");
+}
+
+#[test]
 fn a_question_finds_its_document_and_its_page() {
     let sandbox = Sandbox::new();
     let mut pages: Vec<String> = (0..20).map(terms).collect();
@@ -291,7 +305,7 @@ fn what_pdftex_saves_is_read() {
 fn what_libreoffice_saves_is_read() {
     let sandbox = Sandbox::new();
     let flat = |kind: &str, styles: &str, body: &str| {
-        let spaces = ["office", "style", "text", "table", "drawing"]
+        let spaces = ["office", "style", "text", "table", "drawing", "datastyle"]
             .map(|it| format!("xmlns:{it}='urn:oasis:names:tc:opendocument:xmlns:{it}:1.0'"))
             .join(" ");
         format!(
@@ -322,7 +336,7 @@ fn what_libreoffice_saves_is_read() {
     let order = |at| {
         row(text("007")
             + &cell("percentage", "office:value='0.12345'")
-            + &cell("date", "office:date-value='2024-02-29'")
+            + &cell("date", "table:style-name='day' office:date-value='2024-02-29'")
             + &cell("float", &format!("office:value='{at}'")))
     };
     let sheets = format!(
@@ -331,15 +345,17 @@ fn what_libreoffice_saves_is_read() {
         lines(500, order),
         row(text("a, b") + "<table:table-cell table:formula='of:=6*7'/>"),
     );
-    let hidden = "<style:style style:name='off' style:family='table'><style:table-properties table:display='false'/></style:style>";
-    sandbox.write("a.fods", flat("spreadsheet", hidden, &sheets));
+    let formats = "<datastyle:date-style style:name='date'><datastyle:day/></datastyle:date-style>\
+        <style:style style:name='day' style:family='table-cell' style:data-style-name='date'/>\
+        <style:style style:name='off' style:family='table'><style:table-properties table:display='false'/></style:style>";
+    sandbox.write("a.fods", flat("spreadsheet", formats, &sheets));
 
     let read = |from: &str, to: &str| {
         let saved = sandbox.sh(&format!("soffice --headless --convert-to {to} a.{from}"));
         assert_eq!(saved.status, 0, "{}", saved.stderr);
         sandbox.sh(&format!("cat a.{to} | ctx-shrink --budget 400")).ok()
     };
-    for (from, all) in [("fodt", "docx odt rtf epub pdf"), ("fodp", "pptx odp")] {
+    for (from, all) in [("fodt", "docx odt rtf epub"), ("fodp", "pptx odp")] {
         for to in all.split(' ') {
             assert_has(
                 &format!("{to}: {}", read(from, to)),
@@ -347,6 +363,7 @@ fn what_libreoffice_saves_is_read() {
             );
         }
     }
+    assert_has(&read("fodt", "pdf"), &["Zoë takes 10^4 drops"]);
     for to in ["xlsx", "ods", "xls"] {
         let parts = [
             "[sheet 1: Orders]\ncode,rate,day,id\n007,0.12345,2024-02-29,0\n",

@@ -1,7 +1,8 @@
 //! A PDF as Markdown, with a mark before each page.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
+use pdf_inspector::types::{ItemType, TextItem};
 use pdf_inspector::{MarkdownOptions, PageMarkdown, PdfError, extractor, markdown};
 
 use crate::faults::{ENCRYPTED, damaged};
@@ -46,33 +47,73 @@ fn is_garbled(page: &PageMarkdown) -> bool {
     page.ocr_reason.as_deref() == Some(pdf_inspector::OCR_REASON_SUSPECTED_GARBLED_TEXT)
 }
 
-/// The crate withholds the text of a page that has a large image, such as a letterhead or a slide's
-/// background, and the unseen text that OCR has put under a scan.
+/// Writes again the pages of which the crate has withheld something:
+/// - all of one that has a large image, such as a letterhead, or only the unseen text of OCR;
+/// - a number near the top or the bottom, or alone in its line, which it took for the page's.
+///
+/// Such a page has its tables found by their layout alone, and not by their rules.
 fn recover(bytes: &[u8], pages: &mut [PageMarkdown]) {
-    let is_withheld = |page: &PageMarkdown| {
-        page.markdown.is_empty() && page.ocr_reason.is_some() && !is_garbled(page)
+    let mut items = extractor::extract_text_with_positions_mem(bytes).unwrap_or_default();
+    items.sort_by_key(|item| item.page);
+    let by_page = || items.chunk_by(|a, b| a.page == b.page);
+    // A page's number stands lowest or highest, and others differ from it as their pages do.
+    let offsets = |own: &[TextItem]| -> Vec<(i64, usize)> {
+        let (low, high) = own
+            .iter()
+            .fold((f32::MAX, f32::MIN), |(low, high), it| (low.min(it.y), high.max(it.y)));
+        let outer = own
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| (it.y < low + 3.0 || it.y > high - 3.0) && it.baseline_shift == 0.0);
+        outer.filter_map(|(at, it)| Some((number(it)? - i64::from(it.page), at))).collect()
     };
-    let numbers: HashSet<u32> =
-        pages.iter().filter(|it| is_withheld(it)).map(|it| it.page + 1).collect();
-    if numbers.is_empty() {
-        return;
-    }
-    let items =
-        extractor::extract_text_with_positions_mem_pages(bytes, Some(&numbers)).unwrap_or_default();
+    let mut counts = HashMap::from([(0, 1)]);
+    by_page().flat_map(offsets).for_each(|(offset, _)| *counts.entry(offset).or_default() += 1);
+
+    let mut by_page = by_page().peekable();
     let document = std::cell::LazyCell::new(|| lopdf::Document::load_mem(bytes).ok());
-    for page in pages.iter_mut().filter(|page| is_withheld(page)) {
-        let number = page.page + 1;
-        let own = items.iter().filter(|item| item.page == number).cloned().collect();
-        page.markdown = markdown::to_markdown_from_items(own, MarkdownOptions::default());
-        if page.markdown.trim().is_empty() {
-            let unseen = document.as_ref().and_then(|it| it.extract_text(&[number]).ok());
+    for page in pages {
+        let all = by_page.next_if(|own| own[0].page == page.page + 1).unwrap_or_default();
+        let folio = offsets(all).into_iter().find(|(offset, _)| counts[offset] > 1).map(|it| it.1);
+        let own = all.iter().enumerate().filter(|(at, _)| Some(*at) != folio).map(|it| it.1);
+        let is_withheld = page.markdown.is_empty() && page.ocr_reason.is_some();
+        if is_garbled(page) || !is_withheld && !lacks_a_number(&page.markdown, own.clone()) {
+            continue;
+        }
+        // With a character of no width behind it, a number is text to the crate.
+        let guarded = own.map(|item| match number(item) {
+            Some(_) => TextItem { text: format!("{}\u{2060}", item.text), ..item.clone() },
+            None => item.clone(),
+        });
+        let options = MarkdownOptions { remove_page_numbers: false, ..Default::default() };
+        page.markdown =
+            markdown::to_markdown_from_items(guarded.collect(), options).replace('\u{2060}', "");
+        if is_withheld && page.markdown.trim().is_empty() {
+            let unseen = document.as_ref().and_then(|it| it.extract_text(&[page.page + 1]).ok());
             page.markdown = unseen.unwrap_or_default();
         }
         // A stamp or a header may be all the text that a scan has.
-        if (1..200).contains(&page.markdown.trim().len()) {
+        if is_withheld && (1..200).contains(&page.markdown.trim().len()) {
             page.markdown = format!("{}\n[the rest is an image]", page.markdown.trim());
         }
     }
+}
+
+/// Its value, if it could be a page's number.
+fn number(item: &TextItem) -> Option<i64> {
+    let text = item.text.trim();
+    text.parse().ok().filter(|_| text.len() <= 4 && text.bytes().all(|it| it.is_ascii_digit()))
+}
+
+fn lacks_a_number<'a>(markdown: &str, items: impl Iterator<Item = &'a TextItem> + Clone) -> bool {
+    // Digits are counted, since the crate may rightly join two runs of them.
+    let digits = |text: &str| text.chars().filter(|it| it.is_numeric()).count();
+    items.clone().any(|item| number(item).is_some())
+        && digits(markdown)
+            < items
+                .filter(|it| matches!(it.item_type, ItemType::Text))
+                .map(|it| digits(&it.text))
+                .sum()
 }
 
 fn reason(error: PdfError) -> String {
