@@ -311,3 +311,12 @@ fn text_in_another_encoding_is_decoded_or_refused() {
     assert_eq!(sandbox.pipe("$ make\n\0\0\0ok\n", &["ctx-shrink"]).ok(), "$ make\nok\n");
     sandbox.pipe(crate::common::noise(1, 5000), &["ctx-shrink"]).fails(2, &["binary"]);
 }
+
+#[test]
+fn a_credential_file_is_redacted_under_any_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".env", "PLACE=plain\n");
+    for command in ["ctx-shrink .env", "ln -s .env a.txt; ctx-shrink a.txt"] {
+        assert!(sandbox.sh(command).says(0, &["redacted"]).starts_with("PLACE=[REDACTED"));
+    }
+}

@@ -98,8 +98,11 @@ impl Tool for Shrink {
         let new_counter = || Counter::new(self.encoding.get());
         let mut counter = new_counter();
         let path = source.lasting_path();
-        let text =
-            convert::text(source.reader(), path.as_deref(), self.file.as_deref().map(Path::new))?;
+        // A link to a credential file is one, whatever it is called.
+        let target = path.as_ref().and_then(|path| path.canonicalize().ok());
+        let credentials = target.as_deref().filter(|path| secrets::by_name(path).is_some());
+        let known_as = credentials.or(self.file.as_deref().map(Path::new));
+        let text = convert::text(source.reader(), path.as_deref(), known_as)?;
         let options = Options {
             kind: self.kind,
             name: text.name.as_deref(),
