@@ -85,6 +85,13 @@ fn no_number_is_taken_for_that_of_its_page() {
 }
 
 #[test]
+fn a_page_that_only_looks_garbled_is_kept() {
+    let contents = lines(20, |at| format!("Chapter {at} {} {at}", ". ".repeat(60)));
+    let text = Sandbox::new().pipe(pdf(&[&page(&contents)]), &["ctx-shrink"]).ok();
+    assert_has(&text, &["Chapter 19"]);
+}
+
+#[test]
 fn a_question_finds_its_document_and_its_page() {
     let sandbox = Sandbox::new();
     let mut pages: Vec<String> = (0..20).map(terms).collect();

@@ -49,6 +49,7 @@ fn is_garbled(page: &PageMarkdown) -> bool {
 
 /// Writes again the pages of which the crate has withheld something:
 /// - all of one that has a large image, such as a letterhead, or only the unseen text of OCR;
+/// - all of one that has a few strange glyphs, or much code or many dots;
 /// - a number near the top or the bottom, or alone in its line, which it took for the page's.
 ///
 /// Such a page has its tables found by their layout alone, and not by their rules.
@@ -77,7 +78,9 @@ fn recover(bytes: &[u8], pages: &mut [PageMarkdown]) {
         let folio = offsets(all).into_iter().find(|(offset, _)| counts[offset] > 1).map(|it| it.1);
         let own = all.iter().enumerate().filter(|(at, _)| Some(*at) != folio).map(|it| it.1);
         let is_withheld = page.markdown.is_empty() && page.ocr_reason.is_some();
-        if is_garbled(page) || !is_withheld && !lacks_a_number(&page.markdown, own.clone()) {
+        if is_garbled(page) && !is_readable(all)
+            || !is_withheld && !lacks_a_number(&page.markdown, own.clone())
+        {
             continue;
         }
         // With a character of no width behind it, a number is text to the crate.
@@ -92,11 +95,26 @@ fn recover(bytes: &[u8], pages: &mut [PageMarkdown]) {
             let unseen = document.as_ref().and_then(|it| it.extract_text(&[page.page + 1]).ok());
             page.markdown = unseen.unwrap_or_default();
         }
+        if is_garbled(page) {
+            page.markdown =
+                format!("{}\n[some of this page may be decoded wrongly]", page.markdown.trim());
+            continue;
+        }
         // A stamp or a header may be all the text that a scan has.
         if is_withheld && (1..200).contains(&page.markdown.trim().len()) {
             page.markdown = format!("{}\n[the rest is an image]", page.markdown.trim());
         }
     }
+}
+
+/// A font with no map to characters gives those of no script, or letters with too few vowels.
+fn is_readable(items: &[TextItem]) -> bool {
+    let count =
+        |is: fn(&char) -> bool| items.iter().flat_map(|it| it.text.chars()).filter(is).count();
+    let lost = count(|it| it.is_control() || matches!(it, '\u{e000}'..='\u{f8ff}' | '\u{fffd}'));
+    let vowels = count(|it| "aeiouyAEIOUY".contains(*it));
+    let (latin, letters) = (count(char::is_ascii_alphabetic), count(|it| it.is_alphabetic()));
+    letters > 4 * lost && (vowels * 4 >= latin || latin * 2 < letters)
 }
 
 /// Its value, if it could be a page's number.
