@@ -23,7 +23,7 @@ BUILT := $(CARGO_TARGET_DIR)/$(PROFILE:dev=debug)
 all: $(BUILT)/made
 
 # A stamp, so that `sudo make install` after `make` needs no Cargo.
-$(BUILT)/made: Cargo.toml Cargo.lock $(shell find src crates man/ctxpipe.7)
+$(BUILT)/made: Cargo.toml Cargo.lock build.rs $(shell find src crates man/ctxpipe.7)
 	$(CARGO) build --locked --profile $(PROFILE) --target-dir "$(CARGO_TARGET_DIR)"
 	touch "$@"
 

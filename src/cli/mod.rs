@@ -32,7 +32,7 @@ pub(crate) mod progress;
 #[cfg(feature = "programs")]
 pub mod rank;
 mod routing;
-pub mod settings;
+pub(crate) mod settings;
 #[cfg(feature = "programs")]
 pub mod shrink;
 pub(crate) mod status;

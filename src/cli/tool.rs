@@ -1,7 +1,7 @@
 //! What a tool is, and how each is started.
 
 use std::any::Any;
-use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
+use std::ffi::{CStr, OsStr, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 
 use base::{Error, Result, sibling};
@@ -21,11 +21,6 @@ pub trait Tool: clap::Parser {
     /// The flag, or other words, for a remedy that the library suggests.
     fn words_for(_remedy: &dyn Any) -> Option<String> {
         None
-    }
-
-    /// Unused.
-    fn expand(_arguments: &[&OsStr], _command: &clap::Command) -> Result<Option<Vec<OsString>>> {
-        Ok(None)
     }
 
     /// Checks, and takes note of, what clap cannot describe: mostly the order of flags.
