@@ -57,7 +57,7 @@ fn each_feature_builds_only_what_it_needs() {
     };
     for (feature, ours) in [
         ("toon", "base toon"),
-        ("launch", "base format hash launch secrets"),
+        ("launch", "base document format hash launch operand secrets sources"),
         ("launcher", "base document format hash launch operand secrets settings sources"),
     ] {
         let built = built(feature);

@@ -92,6 +92,12 @@ fn a_project_cannot_undo_what_the_user_holds_back() {
         assert_eq!(sandbox.sh("ctx-pack key").status, 1, "{own}");
     }
     assert!(sandbox.sh("ctx-pack key --no-secret-check").ok().contains("ghp_"));
+
+    sandbox.write(PROJECT, "secrets = 'redact'");
+    sandbox.write(OWN, "");
+    sandbox.program("llm", "#!/bin/sh\necho started");
+    assert_eq!(sandbox.sh("ctx-launch -c key -- llm").text(), "");
+    assert_eq!(sandbox.sh("ctx-launch -c key --secrets redact -- llm").text(), "started\n");
 }
 
 #[test]
@@ -99,7 +105,8 @@ fn a_project_cannot_run_name_write_or_widen() {
     let sandbox = sandbox("", "");
     let refused = "exec run files-from env default context text query-file changed profile profiles \
                    probe file-flag output into depfile cache persist store remote no-secret-check \
-                   quiet hidden no-ignore follow allow-empty keep-going force max-bytes";
+                   quiet hidden no-ignore follow allow-empty keep-going force max-bytes \
+                   ask ask-file reply seen symbol pins undo all via";
     for key in refused.split_whitespace() {
         sandbox.write(PROJECT, format!("# Ours\n{key} = 'x=touch ran'"));
         let message = format!("{PROJECT}:2:1: {key}: a project's file cannot set this");
@@ -108,6 +115,8 @@ fn a_project_cannot_run_name_write_or_widen() {
     for (text, message) in [
         ("[ctx-pack]\nexec = 'x=touch ran'", "cannot set this"),
         ("exclude = ['!*.md']", "cannot bring files back"),
+        ("exclude = 'x, !*.md'", "cannot bring files back"),
+        ("include = 'a/b,c/d'", "as a list"),
         ("secrets = 'off'", "can only choose"),
         ("encoding = '/dev/stdin'", "nor a file in the project"),
         (&format!("encoding = '{OWN}'"), "nor a file in the project"),

@@ -41,7 +41,9 @@ const FOR_PROJECTS: &[&str] = &[
 ];
 
 /// These hold text back, so the user's own file wins over a project's.
-const GUARDS: [&str; 4] = ["git", "include", "private", "secrets"];
+const GUARDS: [&str; 5] = ["exclude", "git", "include", "private", "secrets"];
+
+const PATTERNS: [&str; 3] = ["exclude", "include", "outline"];
 
 /// Here the name means something else than in `ctx-pack`, so only the tool's own table sets it.
 const HOMONYMS: [(&str, &str); 3] =
@@ -81,9 +83,14 @@ fn check_key(setting: &Setting) -> Result<()> {
 
 fn check_for_project(setting: &Setting) -> Result<()> {
     let mut values = setting.values().iter().map(String::as_str);
+    let mut parts = values.clone().flat_map(|value| value.split(','));
     match setting.key.as_str() {
-        "exclude" if values.any(|pattern| pattern.starts_with('!')) => {
+        "exclude" if parts.any(|part| part.trim().starts_with('!')) => {
             Err(setting.fault("a project's file cannot bring files back with !"))
+        }
+        // Each pattern must be made to start at the project.
+        key if PATTERNS.contains(&key) && values.any(|it| it.contains(',') && !it.contains('{')) => {
+            Err(setting.fault(r#"write several patterns as a list: ["a", "b"]"#))
         }
         "secrets" if values.any(|it| !["redact", "skip", "fail"].contains(&it)) => {
             Err(setting.fault("a project's file can only choose redact, skip or fail"))
@@ -114,7 +121,13 @@ pub fn in_order(mut settings: Vec<Setting>) -> Vec<Setting> {
 }
 
 pub fn is_for(tool: &str, setting: &Setting) -> bool {
-    setting.table == tool || setting.table.is_empty() && !HOMONYMS.contains(&(tool, &setting.key))
+    // These two refuse a secret by default, which is stricter than redacting it.
+    let is_weaker = matches!(tool, "argfit" | "ctx-launch")
+        && setting.file.project.is_some()
+        && setting.key == "secrets"
+        && setting.values() == ["redact"];
+    let is_shared = setting.table.is_empty() && !HOMONYMS.contains(&(tool, &setting.key));
+    !is_weaker && (setting.table == tool || is_shared)
 }
 
 /// Whether the values of all files and flags count. One more `--exclude` must not send more.
@@ -151,7 +164,7 @@ pub fn resolved(setting: &Setting, flag: &Arg, value: &str) -> Result<OsString> 
         let cause = "neither the name of an encoding nor a file in the project";
         return file.map(Into::into).ok_or_else(|| setting.fault(cause));
     }
-    let is_pattern = matches!(setting.key.as_str(), "exclude" | "include" | "outline");
+    let is_pattern = PATTERNS.contains(&setting.key.as_str());
     // The file's path starts with `..` if the project lies above the working directory.
     Ok(match is_pattern && setting.file.path.starts_with("..") && setting.table != "ctx-unpack" {
         true => anchored(value, project).into(),
