@@ -5,7 +5,9 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     let target = |key| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
     // A static build chooses for itself, with flags that this one would contradict.
-    if target("OS") == "linux" && target("ENV") == "gnu" && !target("FEATURE").contains("crt-static")
+    if target("OS") == "linux"
+        && target("ENV") == "gnu"
+        && !target("FEATURE").contains("crt-static")
     {
         println!("cargo::rustc-link-arg-bin=ctxpipe=-no-pie");
     }

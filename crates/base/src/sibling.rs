@@ -43,10 +43,12 @@ pub fn path_of(program: &str) -> PathBuf {
 /// Answers a request, by giving each part of the answer to the drain.
 pub type Answerer = Box<dyn FnMut(&[&[u8]], &mut Drain) -> Result<()>>;
 
-static PROVIDED: OnceLock<(&str, fn() -> Answerer)> = OnceLock::new();
+type NewAnswerer = fn() -> Answerer;
+
+static PROVIDED: OnceLock<(&str, NewAnswerer)> = OnceLock::new();
 
 /// Has requests for `program` answered by a function of this process.
-pub fn provide(program: &'static str, answerer: fn() -> Answerer) {
+pub fn provide(program: &'static str, answerer: NewAnswerer) {
     PROVIDED.get_or_init(|| (program, answerer));
 }
 

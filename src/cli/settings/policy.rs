@@ -89,7 +89,9 @@ fn check_for_project(setting: &Setting) -> Result<()> {
             Err(setting.fault("a project's file cannot bring files back with !"))
         }
         // Each pattern must be made to start at the project.
-        key if PATTERNS.contains(&key) && values.any(|it| it.contains(',') && !it.contains('{')) => {
+        key if PATTERNS.contains(&key)
+            && values.any(|it| it.contains(',') && !it.contains('{')) =>
+        {
             Err(setting.fault(r#"write several patterns as a list: ["a", "b"]"#))
         }
         "secrets" if values.any(|it| !["redact", "skip", "fail"].contains(&it)) => {
