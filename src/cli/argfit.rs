@@ -131,7 +131,7 @@ impl Tool for Argfit {
         }
         planner.facts = vec![Some(facts)];
         planner.sightings =
-            vec![Sightings::of(&planner.line.patterns(0), ".".as_ref(), || text).at("payload")?];
+            vec![Sightings::of(&planner.line.patterns(0), ".".as_ref(), &text.to_vec().into())?];
         let account = Account::new(&planner.request(), max, size.is_some());
         if self.json {
             self.output.put((serde_json::to_string(&account).at("account")? + "\n").as_bytes())?;

@@ -1,10 +1,10 @@
 //! Text that a program acts on: a profile's pattern, such as `!*` or `*@{file}*`, and finding it.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::io::{self, Read};
 use std::path::Path;
 
-use base::{BLOCK, text};
+use base::{BLOCK, Held, text};
 use serde::Deserialize;
 
 use crate::mention::{self, LONGEST_PATH};
@@ -108,23 +108,19 @@ pub struct Sightings {
 }
 
 impl Sightings {
-    /// Each call of `open` reads the text from its start. The command is to start in `here`.
-    pub fn of<R: Read>(
-        patterns: &[&Pattern],
-        here: &Path,
-        open: impl Fn() -> R,
-    ) -> io::Result<Self> {
+    /// The command is to start in `here`.
+    pub fn of(patterns: &[&Pattern], here: &Path, text: &Held) -> base::Result<Self> {
         let mut sightings = Self::default();
         if patterns.is_empty() {
             return Ok(sightings);
         }
-        let head = head(open())?;
+        let head = head(text)?;
         sightings.is_blank = head.is_empty();
         for &pattern in patterns {
             let mut search = Search { pattern, here, names: BTreeSet::new() };
             let found = match pattern.start {
                 Start::Text => search.at(&head).0,
-                Start::Word | Start::Anywhere => search.through(open())?,
+                Start::Word | Start::Anywhere => search.through(text)?,
             };
             let found = found.or_else(|| search.among_files());
             sightings.found.extend(found.map(|shown| (pattern.clone(), shown)));
@@ -167,14 +163,23 @@ fn ends_in_space(text: &[u8]) -> bool {
         .is_some_and(|it| it.is_whitespace() || "\u{feff}。、？！".contains(it))
 }
 
+/// A block of `text` from `start`, with no copy if the text is on the heap.
+fn window(text: &Held, start: usize) -> base::Result<Cow<'_, [u8]>> {
+    if let Some(bytes) = text.as_bytes() {
+        return Ok(bytes[start..].into());
+    }
+    let mut block = vec![0; BLOCK.min(text.size() as usize - start)];
+    text.read_at(&mut block, start as u64).map(|()| block.into())
+}
+
 /// The start of the text, behind any amount of white space.
-fn head(mut text: impl Read) -> io::Result<Vec<u8>> {
-    let mut head = Vec::new();
+fn head(text: &Held) -> base::Result<Cow<'_, [u8]>> {
+    let mut start = 0;
     loop {
-        let count = text.by_ref().take(LOOKAHEAD as u64).read_to_end(&mut head)?;
-        head.drain(..head.len() - trim_start(&head).len());
-        if count < LOOKAHEAD || head.len() >= LOOKAHEAD {
-            return Ok(head);
+        let block = window(text, start)?;
+        match block.len() - trim_start(&block).len() {
+            0 => return Ok(block),
+            blanks => start += blanks,
         }
     }
 }
@@ -187,31 +192,30 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn through(&mut self, mut text: impl Read) -> io::Result<Option<String>> {
-        let finder = memchr::memmem::Finder::new(&self.pattern.mark);
-        // It starts with the character before the part that is still to be searched.
-        let mut window = vec![b'\n'; 3];
-        loop {
-            let is_last = text.by_ref().take(BLOCK as u64).read_to_end(&mut window)? < BLOCK;
-            let end = if is_last { window.len() } else { window.len() - LOOKAHEAD };
-            let mut next = 3;
-            while let Some(at) = finder.find(&window[next..]).map(|at| next + at)
+    fn through(&mut self, text: &Held) -> base::Result<Option<String>> {
+        let (finder, size) =
+            (memchr::memmem::Finder::new(&self.pattern.mark), text.size() as usize);
+        let mut done = 0;
+        while done < size {
+            // It starts with the character before the part that is still to be searched.
+            let start = done.saturating_sub(3);
+            let (block, mut next) = (window(text, start)?, done - start);
+            let end = block.len() - if start + block.len() < size { LOOKAHEAD } else { 0 };
+            while let Some(at) = finder.find(&block[next..]).map(|at| next + at)
                 && at < end
             {
                 let counts = match self.pattern.start {
-                    Start::Word => ends_in_space(&window[..at]),
-                    _ => window[at - 1] != b'\\' || self.pattern.tail.is_none(),
+                    Start::Word => at == 0 || ends_in_space(&block[..at]),
+                    _ => !block[..at].ends_with(b"\\") || self.pattern.tail.is_none(),
                 };
-                match if counts { self.at(&window[at..]) } else { (None, 1) } {
+                match if counts { self.at(&block[at..]) } else { (None, 1) } {
                     (Some(shown), _) => return Ok(Some(shown)),
                     (None, length) => next = at + length,
                 }
             }
-            if is_last {
-                return Ok(None);
-            }
-            window.drain(..end.max(next) - 3);
+            done = start + end.max(next);
         }
+        Ok(None)
     }
 
     /// The match that `text` starts with, if any, and how many bytes are done with.
@@ -274,15 +278,14 @@ mod tests {
 
     fn finds(pattern: &str, text: &str) -> bool {
         let pattern = Pattern::try_from(pattern.to_owned()).unwrap();
-        Sightings::of(&[&pattern], ".".as_ref(), || text.as_bytes())
-            .unwrap()
-            .get(&pattern)
-            .is_some()
+        let mut held = Held::new(base::MaxBytes::UNLIMITED);
+        held.push("text".as_ref(), text.as_bytes()).unwrap();
+        Sightings::of(&[&pattern], ".".as_ref(), &held).unwrap().get(&pattern).is_some()
     }
 
     #[test]
     fn a_mark_is_found_wherever_the_blocks_end() {
-        for edge in [BLOCK - LOOKAHEAD, BLOCK, 2 * BLOCK - LOOKAHEAD] {
+        for edge in [BLOCK - LOOKAHEAD, BLOCK, 2 * (BLOCK - LOOKAHEAD)] {
             for before in (edge - 14..edge + 3).map(|length| "x".repeat(length)) {
                 let after = "y".repeat(BLOCK);
                 assert!(finds("*mark*", &format!("{before}mark{after}")));
@@ -295,7 +298,7 @@ mod tests {
 
     #[test]
     fn the_start_is_behind_any_white_space() {
-        assert!(finds("!*", &format!("\u{feff}{}!", "\u{2003}\n".repeat(LOOKAHEAD))));
+        assert!(finds("!*", &format!("\u{feff}{}!", "\u{2003}\n".repeat(BLOCK))));
         assert!(!finds("!*", "a\n!"));
     }
 }

@@ -1,7 +1,7 @@
 //! From a command and its sources to a plan. It asks the command and stdin only where that matters.
 
 use base::system::stdin;
-use base::{At, Error, Result, Source};
+use base::{Error, Result, Source};
 
 use crate::context::{Context, Reading};
 use crate::deliver::{Delivery, no_path};
@@ -119,8 +119,8 @@ impl<'a> Planner<'a> {
             let (patterns, none) = (self.line.patterns(number), Ok(Sightings::default()));
             let found = context
                 .as_ref()
-                .map_or(none, |it| Sightings::of(&patterns, ".".as_ref(), || it.text()));
-            self.sightings.push(found.at("context")?);
+                .map_or(none, |it| Sightings::of(&patterns, ".".as_ref(), &it.held));
+            self.sightings.push(found?);
             if let Some(stream) = context.as_mut().filter(|it| !it.rest.is_empty()) {
                 stream.refused = self.line.refused(number);
             }

@@ -104,7 +104,7 @@ impl<'a> Relay<'a> {
             let overdue = text.len().saturating_sub(LOOK_BACK);
             let end = if is_last { text.len() } else { line_end.max(overdue) };
             let new = &text[sent..if end > line_end { text.len() } else { end }];
-            let sightings = Sightings::of(&Vec::from_iter(&*refused), dir, || new).at(&*name)?;
+            let sightings = Sightings::of(&Vec::from_iter(&*refused), dir, &new.to_vec().into())?;
             if let Some(found) = refused.iter().find_map(|pattern| sightings.get(pattern)) {
                 return Err(Refusal::from(found).into());
             }

@@ -34,7 +34,7 @@ pub struct Facts {
 impl Facts {
     /// For `size` bytes that start with `head`.
     pub fn new(head: &[u8], size: u64) -> Self {
-        let has_nul = head.contains(&0);
+        let has_nul = memchr::memchr(0, head).is_some();
         Self { size, starts_with_dash: head.starts_with(b"-"), has_nul, ..Self::default() }
     }
 }
