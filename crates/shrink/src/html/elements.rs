@@ -49,14 +49,14 @@ impl Tag {
     }
 
     /// Whether its content is no text for a reader. KaTeX draws each formula a second time, with
-    /// positions in place of structure.
+    /// positions in place of structure, and Doxygen puts its tooltips among the lines of code.
     pub fn is_unread(&self) -> bool {
         #[rustfmt::skip]
         let by_name = matches!(self.name(),
             "script" | "style" | "template" | "iframe" | "noembed" | "noframes" | "datalist"
             | "annotation" | "annotation-xml" | "mphantom" | "rp" | "defs" | "desc" | "metadata"
             | "video" | "audio" | "canvas" | "progress" | "meter");
-        by_name && !self.is_tex() || self.get("class") == Some("katex-html")
+        by_name && !self.is_tex() || matches!(self.get("class"), Some("katex-html" | "ttc"))
     }
 
     /// A formula for MathJax.

@@ -1,5 +1,8 @@
 //! The text of one paragraph, heading or cell, with its links and emphasis.
 
+/// What is raised before it and lowered after it is a fraction, and no exponent or index.
+const FRACTION_SLASH: char = '⁄';
+
 struct Span {
     before: &'static str,
     after: String,
@@ -56,12 +59,13 @@ impl Line {
             }
             is_link |= span.is_link();
         }
-        if let Some(script) = self.bare_script.take()
-            && script.end == self.text.len()
-            && word.starts_with(char::is_alphanumeric)
-        {
-            self.text.insert(script.start, '(');
-            self.text.push(')');
+        if let Some(script) = self.bare_script.take().filter(|it| it.end == self.text.len()) {
+            if word.starts_with(char::is_alphanumeric) {
+                self.text.insert(script.start, '(');
+                self.text.push(')');
+            } else if word.starts_with(FRACTION_SLASH) && self.text[..script.start].ends_with('^') {
+                self.text.replace_range(script.start - 1..script.start, " ");
+            }
         }
         self.has_link |= is_link;
         self.has_own_words = self.has_own_words || !is_link && word.contains(char::is_alphanumeric);
@@ -89,6 +93,9 @@ impl Line {
         };
         self.bare_script = None;
         match before {
+            "_(" if is_term() && self.text[..start].ends_with(FRACTION_SLASH) => {
+                self.text.replace_range(start..start + before.len(), "")
+            }
             // One number or name needs no parentheses, nor does the link to a footnote.
             "^(" | "_(" | "/(" | "(" if is_term() || before == "^(" && inner.starts_with('[') => {
                 let at = start + before.len() - 1;

@@ -50,6 +50,7 @@ struct Open {
     effect: Effect,
     spans: usize,
     children: usize,
+    is_block: bool,
     is_invisible: bool,
 }
 
@@ -61,6 +62,8 @@ struct Page {
     shows_hidden: bool,
     hidden_words: u64,
     has_tags: bool,
+    has_text: bool,
+    has_late_styles: bool,
     /// Within a script or a style that nests too deep to be in `open`.
     is_in_script: bool,
     /// Those of the open `select`, each with whether it is chosen.
@@ -69,13 +72,18 @@ struct Page {
 
 /// Fails with the reason why the text cannot be read as a page.
 pub fn blocks(html: &str) -> Result<Vec<Block>, String> {
-    let (mut blocks, hidden_words) = read(html, false)?;
+    let mut page = read(html, Page::default())?;
+    // A style sheet applies to the text before it too.
+    if page.has_late_styles {
+        page = read(html, Page { styles: page.styles, ..Page::default() })?;
+    }
+    let (mut blocks, hidden_words) = (page.writer.finish()?, page.hidden_words);
     if hidden_words == 0 {
         return Ok(blocks);
     }
     let note = if blocks.iter().all(|block| block.role == Role::Heading(1)) && hidden_words > 50 {
         // Such a page waits for a script to reveal it.
-        blocks = read(html, true)?.0;
+        blocks = read(html, Page { shows_hidden: true, ..Page::default() })?.writer.finish()?;
         "[a browser would not show the text above]".to_owned()
     } else {
         format::marks::count(hidden_words, "unseen word")
@@ -84,8 +92,8 @@ pub fn blocks(html: &str) -> Result<Vec<Block>, String> {
     Ok(blocks)
 }
 
-fn read(html: &str, shows_hidden: bool) -> Result<(Vec<Block>, u64), String> {
-    let (mut tokens, mut page) = (Tokenizer::new(html), Page { shows_hidden, ..Page::default() });
+fn read(html: &str, mut page: Page) -> Result<Page, String> {
+    let mut tokens = Tokenizer::new(html);
     while let Some(Ok(token)) = tokens.next() {
         match token {
             Token::String(text) => page.text(&String::from_utf8_lossy(&text)),
@@ -103,10 +111,7 @@ fn read(html: &str, shows_hidden: bool) -> Result<(Vec<Block>, u64), String> {
         }
     }
     page.close_from(0);
-    match page.has_tags {
-        true => Ok((page.writer.finish()?, page.hidden_words)),
-        false => Err("it has no tags".to_owned()),
-    }
+    if page.has_tags { Ok(page) } else { Err("it has no tags".to_owned()) }
 }
 
 impl Page {
@@ -118,7 +123,9 @@ impl Page {
         let (inherited, parent) = (self.inherited(), self.open.last());
         let name = parent.map_or("", |open| &open.name);
         if name == "style" && !inherited.is_hidden {
+            let size = self.styles.size();
             self.styles.read(text);
+            self.has_late_styles |= self.has_text && self.styles.size() > size;
         } else if inherited.is_unread || self.is_in_script {
             // Not text.
         } else if inherited.is_hidden || parent.is_some_and(|open| open.is_invisible) {
@@ -139,6 +146,7 @@ impl Page {
                 self.writer.text(line);
             }
         } else {
+            self.has_text = self.has_text || name != "title" && !text.trim_ascii().is_empty();
             self.writer.text(text);
         }
     }
@@ -155,6 +163,10 @@ impl Page {
             self.close(ends, stops);
         }
         let mut inherited = self.inherited();
+        // An invisible cell still takes its column.
+        let keeps_place = matches!(name, "td" | "th")
+            && !(inherited.is_unread || inherited.is_hidden)
+            && style::own(tag, "visibility") == Some("hidden");
         inherited.is_hidden |= !self.shows_hidden && self.styles.hides(tag);
         if !inherited.is_unread && !inherited.is_hidden {
             self.write_before(tag, inherited);
@@ -181,7 +193,7 @@ impl Page {
             self.writer.set_language(language);
         }
         let spans = if is_seen { self.start_spans(tag, inherited, index) } else { 0 };
-        let effect = match is_seen && !inherited.is_code && !inherited.is_svg {
+        let effect = match (is_seen || keeps_place) && !inherited.is_code && !inherited.is_svg {
             true => self.apply(tag, inherited),
             false => Effect::None,
         };
@@ -193,8 +205,16 @@ impl Page {
         (self.writer.is_navigation, self.writer.is_main) =
             (inherited.is_navigation, inherited.is_main);
         let is_invisible = !self.shows_hidden && style::is_invisible(tag);
-        let name = name.to_owned();
-        self.open.push(Open { name, inherited, effect, spans, children: 0, is_invisible });
+        let (name, is_block) = (name.to_owned(), style::is_block(tag));
+        self.open.push(Open {
+            name,
+            inherited,
+            effect,
+            spans,
+            children: 0,
+            is_block,
+            is_invisible,
+        });
     }
 
     /// What an element puts between the text before it and its own.
@@ -204,12 +224,14 @@ impl Page {
             "br" => writer.line_break(),
             "tr" if inherited.is_data_cell => writer.line_break(),
             "td" | "th" if inherited.is_data_cell => writer.space(),
-            "button" | "label" | "input" | "select" | "textarea" | "text" => writer.space(),
+            "button" | "label" | "input" | "select" | "textarea" | "text" | "mspace" => {
+                writer.space()
+            }
             "img" if !inherited.is_code => {
                 writer.image(tag.get("alt").unwrap_or(""), tag.address("src"))
             }
             "title" if inherited.is_svg => {}
-            name if is_block(name) => writer.end_block(),
+            _ if style::is_block(tag) => writer.end_block(),
             _ => {}
         }
         if let Some(state) = tag.state() {
@@ -230,8 +252,9 @@ impl Page {
         let marks = [
             parent.and_then(|parent| elements::math_marks(&parent.name, index)),
             style::is_struck(tag).then_some(("~~", "~~")),
+            style::script_marks(tag),
             // Code is as it was written, but for what would change its meaning.
-            own.filter(|_| !inherited.is_code || matches!(tag.name(), "sup" | "sub" | "del")),
+            own.filter(|(before, _)| !inherited.is_code || ["^(", "_(", "~~"].contains(before)),
         ];
         let mut count = 0;
         for (before, after) in marks.into_iter().flatten() {
@@ -261,7 +284,7 @@ impl Page {
             }
             "ul" | "menu" => Effect::List(None),
             "ol" => {
-                let style = tag.get("type").and_then(|it| it.bytes().next()).unwrap_or(b'1');
+                let style = style::numbering(tag);
                 // Counting down from an unknown length cannot be done in one pass.
                 Effect::List(match (tag.has("reversed"), tag.number("start")) {
                     (true, start) => start.map(|start| (start, -1, style)),
@@ -341,18 +364,14 @@ impl Page {
 
     fn close_from(&mut self, depth: usize) {
         while self.open.len() > depth
-            && let Some(Open { name, inherited, effect, spans, .. }) = self.open.pop()
+            && let Some(Open { name, inherited, effect, spans, is_block, .. }) = self.open.pop()
         {
             let writer = &mut self.writer;
             (0..spans).for_each(|_| writer.end_span());
             let is_seen = !inherited.is_unread && !inherited.is_hidden;
             if is_seen && matches!(&*name, "button" | "text") {
                 writer.space();
-            } else if is_seen
-                && is_block(&name)
-                && !inherited.is_svg
-                && !matches!(effect, Effect::Code)
-            {
+            } else if is_seen && is_block && !inherited.is_svg && !matches!(effect, Effect::Code) {
                 writer.end_block();
             }
             match effect {

@@ -16,6 +16,8 @@ pub struct Table {
     pub has_headers: bool,
     /// It holds headings, code or tables, so it only lays out a page and is written as paragraphs.
     pub is_layout: bool,
+    /// Whether only a cell across the table, such as a heading, made it so. Then data may follow.
+    pub may_resume: bool,
     /// For each column, how many more rows a cell from above covers, and its text.
     from_above: Vec<(usize, String)>,
     /// Whether a cell of this row has text, and how many cells it has.

@@ -94,9 +94,10 @@ impl Writer {
         if let Some((_, code)) = &mut self.code {
             // Some highlighters make each line a block.
             code.extend((!code.is_empty() && !code.ends_with('\n')).then_some('\n'));
-        } else if self.heading.is_some() || self.data_table().is_some_and(|table| table.is_in_cell)
-        {
+        } else if self.heading.is_some() {
             self.space();
+        } else if self.data_table().is_some_and(|table| table.is_in_cell) {
+            self.line.break_line();
         } else {
             let (text, is_links) = self.line.take();
             self.add(&text, if is_links { Role::Links } else { Role::Text });
@@ -194,11 +195,12 @@ impl Writer {
         self.tables.push(Table::default());
     }
 
-    /// Writes the rows so far, and has the rest of the table written as paragraphs.
+    /// Writes the rows so far, and has what follows written as paragraphs.
     fn give_up_table(&mut self) {
         let Some(table) = self.data_table().filter(|table| table.is_in_cell) else { return };
         let Table { rows, row, .. } = std::mem::take(table);
         table.is_layout = true;
+        table.may_resume = row.is_empty();
         self.add_table(rows);
         row.iter().for_each(|cell| self.add(cell, Role::Text));
         self.end_block();
@@ -224,16 +226,20 @@ impl Writer {
     }
 
     pub fn end_cell(&mut self, columns: usize, rows: usize) {
-        let Some(table) = self.tables.last_mut().filter(|table| !table.is_layout) else {
+        let Some(table) = self.tables.last_mut() else { return self.end_block() };
+        if table.is_layout {
+            table.may_resume &= columns > 1 && rows == 1;
             return self.end_block();
-        };
+        }
         table.is_in_cell = false;
         table.add_cell(self.line.take().0.replace('\n', "<br>"), columns, rows, &mut self.repeated);
     }
 
     pub fn end_row(&mut self) {
-        if let Some(table) = self.tables.last_mut().filter(|table| !table.is_layout) {
-            table.end_row(&mut self.repeated);
+        match self.tables.last_mut() {
+            Some(table) if table.is_layout => table.is_layout = !table.may_resume,
+            Some(table) => table.end_row(&mut self.repeated),
+            None => {}
         }
     }
 

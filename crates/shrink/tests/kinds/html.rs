@@ -53,7 +53,7 @@ fn code_is_as_it_was() {
 fn tables_of_data_are_tables_and_those_of_layout_are_not() {
     assert_eq!(
         markdown("<table><tr><td>a<td>b|c<tr><td colspan=2><p>d<p>e</table>"),
-        "|a|b\\|c|\n|-|-|\n|d e||\n"
+        "|a|b\\|c|\n|-|-|\n|d<br>e||\n"
     );
     assert_eq!(
         markdown("<table><tr><td>a<td><h2>B</h2><pre>c\n d</pre></table>"),
@@ -184,4 +184,43 @@ fn huge_tags_and_spans_are_read_or_refused() {
     assert_eq!(markdown(&format!("<p{attributes}>x")), "x\n");
     let spans = "<table><tr><td colspan=1000 rowspan=0>a".to_owned() + &"<tr><td>b".repeat(5000);
     assert_has(&refusal(Kind::Html, 50, &spans), &["merged cells"]);
+}
+
+#[test]
+fn lines_in_a_cell_or_in_styled_blocks_are_not_joined() {
+    let html =
+        "<table><tr><td>a<td><div>f(); // first</div><div>g();</div><div class=ttc>tip</div>";
+    assert_eq!(markdown(html), "|a|f(); // first<br>g();|\n|-|-|\n");
+    assert_eq!(markdown("<span style=display:block>1</span>2"), "1\n\n2\n");
+}
+
+#[test]
+fn rows_stay_rows_after_a_heading_across_the_table() {
+    let html = "<table><tr><td colspan=2><h2>Members</h2><tr><td>int<td>f()<tr><td>bool<td>g()";
+    assert_eq!(markdown(html), "## Members\n\n|int|f()|\n|-|-|\n|bool|g()|\n");
+}
+
+#[test]
+fn an_invisible_cell_keeps_its_column() {
+    let html = "<table><tr><th>a<th>b<tr><td style=visibility:hidden>1<td>2</table>";
+    assert_eq!(markdown(html), "|a|b|\n|-|-|\n||2|\n\n[1 unseen word cut]\n");
+}
+
+#[test]
+fn styles_and_spacing_keep_numbers_apart() {
+    for (html, expected) in [
+        ("10<span style='font-size:9pt; vertical-align: super'>4</span>", "10^4"),
+        ("1<sup>1</sup>&frasl;<sub>2</sub> cups", "1 1⁄2 cups"),
+        ("<math><mn>2</mn><mspace/><mn>3</mn></math>", "2 3"),
+        ("<code><s>9</s>7</code>", "`~~9~~7`"),
+        ("<ol style='list-style-type: lower-roman' start=4><li>x</ol>", "iv. x"),
+    ] {
+        assert_eq!(markdown(html).trim_end(), expected);
+    }
+}
+
+#[test]
+fn a_rule_may_name_a_tag_and_follow_its_text() {
+    let html = "<p>a <b class=x>no</b><i class=x>b</i><style>b.x { display: none }</style>";
+    assert_eq!(markdown(html), "a b\n\n[1 unseen word cut]\n");
 }
