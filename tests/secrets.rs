@@ -173,6 +173,18 @@ fn a_stream_is_redacted_as_a_whole_text_is() {
 }
 
 #[test]
+fn a_stream_remembers_the_columns_of_each_sheet() {
+    let rows = "1,marmot\n".repeat(70_000);
+    let sheet = |(at, name)| format!("[sheet {at}: A]\nid,{name}\n{rows}");
+    let sheets = (1..).zip(["name", "password", "name"]).map(sheet).collect();
+    for text in [sheets, format!("id,password\n{rows}")] {
+        let (mut redactor, mut out) = (secrets::Redactor::new(None), Vec::new());
+        redactor.feed(text.as_bytes(), &mut out);
+        assert_eq!(redactor.finish(&mut out).count, 70_000);
+    }
+}
+
+#[test]
 fn a_live_stream_holds_back_only_a_key_under_way() {
     let (mut redactor, mut out) = (secrets::Redactor::new(None), Vec::new());
     let text = format!("a {}\n{}\nb\n", github(), pem("\n"));

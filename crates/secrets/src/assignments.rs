@@ -4,8 +4,11 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
+use crate::bits::bits;
 use crate::names::{Class, Tie, Value, class};
-use crate::secret::{Secret, is_one_of, is_url_safe, line_before, list, run, window};
+use crate::secret::{
+    Secret, is_alphanumeric_or, is_one_of, is_url_safe, line_before, list, run, window,
+};
 use crate::values::{self, is_random, words};
 
 const LONGEST_NAME: usize = 80;
@@ -17,7 +20,20 @@ const SETTERS: &str = "put set setdefault setenv putenv add append insert define
     fetch header property param option config with string var default value of entry pair";
 
 fn is_in_name(byte: u8) -> bool {
-    is_url_safe(byte) || byte == b'.'
+    is_alphanumeric_or!(b"_-.", byte)
+}
+
+/// Where the name that holds `start` ends. Most clues are turned away by what follows that, so it
+/// is found with no loop to mispredict.
+fn name_end(text: &[u8], start: usize) -> usize {
+    let is_in_name_by_sums = |byte: u8| {
+        let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
+        is_letter | (byte.wrapping_sub(b'-') < 13) & (byte != b'/') | (byte == b'_')
+    };
+    match text[start..].first_chunk().map(|it| bits(it, is_in_name_by_sums).trailing_ones()) {
+        Some(length @ ..64) => start + length as usize,
+        _ => start + run(window(text, start, LONGEST_NAME), is_in_name),
+    }
 }
 
 fn is_quote(byte: u8) -> bool {
@@ -31,11 +47,15 @@ pub fn read(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> u
         if text[start.saturating_sub(6)..start].eq_ignore_ascii_case(b"identi")
             && !text[end..].starts_with(b" `")
         {
-            place.quoted(place.past(end, b" "), Tie::Literal);
+            // Prose has these words too.
+            let is_sql = text[end - 1] == b'Y'
+                || words(line_before(text, start, 80))
+                    .any(|word| is_one_of(word, list!("create alter grant connect")));
+            place.quoted(place.past(end, b" "), if is_sql { Tie::Literal } else { Tie::Loose });
         }
         return end;
     }
-    let to = start + run(window(text, start, LONGEST_NAME), is_in_name);
+    let to = name_end(text, start);
     if !may_have_value(&text[to..]) {
         return to.max(start + 1);
     }
@@ -76,8 +96,7 @@ fn may_have_value(after: &[u8]) -> bool {
     };
     // A word that code goes on after is a variable.
     let is_value = |rest: &[u8]| {
-        let length =
-            run(window(rest, 0, 64), |it| is_url_safe(it) || b".!*^~@#$%+/:".contains(&it));
+        let length = run(window(rest, 0, 64), |it| is_alphanumeric_or!(b"_-.!*^~@#$%+/:", it));
         length >= 6 && !matches!(rest[length..], [b'(' | b'<', ..] | [b' ', b'=', ..])
     };
     match after {
@@ -92,7 +111,8 @@ fn may_have_value(after: &[u8]) -> bool {
         [b' ', b'i', b's', b' ' | b':', ..] => true,
         [b' ', rest @ ..] => is_value(rest) || has_string(),
         [b',', rest @ ..] => rest.starts_with(b"Param") || rest.starts_with(b" value:"),
-        [next, ..] => b"=:\"'`\\><%[\t\r\n".contains(next),
+        [b'=' | b':' | b'"' | b'\'' | b'`' | b'\\' | b'>' | b'<' | b'%' | b'[', ..] => true,
+        [next, ..] => matches!(next, b'\t' | b'\r' | b'\n'),
         [] => false,
     }
 }
@@ -218,8 +238,7 @@ impl<'a> Place<'a> {
 
     /// Past the `=` of `name: Type = "…"`, `name Type = "…"` or `name[] = "…"`.
     fn past_type(&self, at: usize) -> Option<usize> {
-        let length =
-            run(window(self.text, at, 40), |it| is_in_name(it) || b" &[]<>|?'".contains(&it));
+        let length = run(window(self.text, at, 40), |it| is_alphanumeric_or!(b"_-. &[]<>|?'", it));
         (self.text[at..at + length].ends_with(b" ") && self.text[at + length..].starts_with(b"= "))
             .then_some(at + length + 1)
     }
@@ -396,7 +415,7 @@ impl<'a> Place<'a> {
             return self.judge(at + 1..at + close, Tie::Loose, false);
         }
         // As in `Secret("…")`, `[]byte("…")` and `["…", "…"]`.
-        let wrapper = at + run(window(text, at, 40), |it| is_in_name(it) || b"[]:".contains(&it));
+        let wrapper = at + run(window(text, at, 40), |it| is_alphanumeric_or!(b"_-.[]:", it));
         if text.get(wrapper) == Some(&b'(') || text[at..wrapper].ends_with(b"[") {
             let mut next = wrapper + usize::from(text.get(wrapper) == Some(&b'('));
             let count = self.found.len();

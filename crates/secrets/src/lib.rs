@@ -3,6 +3,8 @@
 //! This crate is internal. Only what the `ctxpipe` crate exports is promised.
 
 mod assignments;
+mod bits;
+mod columns;
 mod encoded;
 mod fields;
 mod files;
@@ -18,6 +20,7 @@ mod vendors;
 
 use std::path::Path;
 
+pub use self::bits::bits;
 pub use self::redact::{Finding, Findings, MARK, Redacted, Redactor, TokenSearch};
 use self::scan::Scope;
 

@@ -77,7 +77,8 @@ pub struct Value<'a> {
 
 /// Of a name that stands between these two bytes.
 pub fn class(name: &[u8], before: Option<u8>, after: Option<u8>) -> Option<Class> {
-    let all: Vec<&[u8]> = words(name).collect();
+    let mut all: Vec<&[u8]> = Vec::with_capacity(16);
+    all.extend(words(name));
     let kept = all.iter().rposition(|word| !is_one_of(word, list!(QUALIFIERS)))?;
     let (last, previous) = (all[kept].to_ascii_lowercase(), kept.checked_sub(1).map(|at| all[at]));
     let last = last.strip_suffix(b"s").filter(|it| !it.ends_with(b"s")).unwrap_or(&last);

@@ -213,6 +213,7 @@ impl Redactor {
     fn write(&mut self, end: usize, secrets: &[Secret], out: &mut dyn FnMut(&[u8])) {
         let end = self.marker.write(&self.held, self.written..end, secrets, out);
         self.written = end.min(REACH);
+        self.scope.table = self.scope.table.at(&self.held, end - self.written);
         self.held.drain(..end - self.written);
     }
 }

@@ -6,6 +6,8 @@
 use std::ops::Range;
 use std::path::Path;
 
+use crate::bits::bits;
+use crate::columns::Table;
 use crate::files::{self, Shape};
 use crate::plain::Plain;
 use crate::secret::{Secret, window};
@@ -43,12 +45,14 @@ pub struct Scope {
     /// That of a credential file.
     pub shape: Option<Shape>,
     pub has_logins: bool,
+    pub table: Table,
     /// How many levels of base64 are opened. A kubeconfig in a Kubernetes secret takes two.
     pub depth: u8,
 }
 
 impl Scope {
-    pub const TOKENS: Self = Self { only_tokens: true, shape: None, has_logins: false, depth: 2 };
+    pub const TOKENS: Self =
+        Self { only_tokens: true, shape: None, has_logins: false, table: Table::START, depth: 2 };
 
     pub fn of(path: Option<&Path>) -> Self {
         let shape = path.and_then(files::known).map(|(_, shape)| shape);
@@ -74,6 +78,9 @@ impl Scope {
         found.retain(|it| !self.only_tokens || it.kind != vendors::JWT);
         if self.has_logins {
             found.splice(..0, files::logins(text));
+        }
+        if !self.only_tokens {
+            self.table.secrets(text, &mut found);
         }
         found.extend(self.shape.into_iter().flat_map(|shape| shape.values(text)));
         in_order(found)
@@ -157,10 +164,7 @@ fn long_runs(text: &[u8], mut each: impl FnMut(Range<usize>)) {
     last[..rest.len()].copy_from_slice(rest);
     let (mut before, mut start) = (0, None);
     for (index, block) in blocks.iter().chain([&last]).enumerate() {
-        let flags = block.map(|byte| u8::from(is_in_token(byte)));
-        let bits = flags.as_chunks::<8>().0.iter().rev().fold(0, |bits: u64, eight| {
-            bits << 8 | u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56
-        });
+        let bits = bits(block, is_in_token);
         // A bit stays set if the 19 before it are set too.
         let both = u128::from(bits) << 64 | u128::from(std::mem::replace(&mut before, bits));
         let long = ([1, 2, 4, 8, 4].iter().fold(both, |all, by| all & all << by) >> 64) as u64;
@@ -188,6 +192,9 @@ struct Filter {
 
 #[derive(Clone, Copy)]
 struct Form {
+    /// The clue's first eight bytes, and the bits of them that a text must match.
+    head: u64,
+    mask: u64,
     place: u8,
     /// The clue, in its place's list.
     from: u8,
@@ -216,7 +223,7 @@ static FILTER: Filter = {
             pair += 1;
         }
     }
-    let none = Form { place: 0, from: 0, length: 0, shift: 0 };
+    let none = Form { head: 1, mask: 0, place: 0, from: 0, length: 0, shift: 0 };
     let mut filter = Filter { first: [0; 1024], second: [0; 1024], forms: [none; 128] };
     let (mut place, mut count) = (0, 0);
     while place < PLACES.len() {
@@ -227,13 +234,21 @@ static FILTER: Filter = {
                 to += 1;
             }
             let (start, end, length) = (from as isize, to as isize, (to - from) as u8);
+            let (mut head, mut mask, mut at) = ([0; 8], [0; 8], 0);
+            while at < 8 && from + at < to {
+                let byte = list[from + at];
+                mask[at] = if byte.is_ascii_lowercase() { !0x20 } else { !0 };
+                (head[at], at) = (byte & mask[at], at + 1);
+            }
+            let (head, mask) = (u64::from_le_bytes(head), u64::from_le_bytes(mask));
             let other = if length > 4 { 0 } else { 2 };
             let mut shift = 1;
             loop {
                 let (bit, at) = (1 << (count % 64), start + 1 - shift as isize);
                 set(&mut filter.first, bit, list, at, start, end);
                 set(&mut filter.second, bit, list, at + 2, start, end);
-                filter.forms[count] = Form { place: place as u8, from: from as u8, length, shift };
+                filter.forms[count] =
+                    Form { head, mask, place: place as u8, from: from as u8, length, shift };
                 count += 1;
                 if shift == other {
                     break;
@@ -267,7 +282,7 @@ fn clues(text: &[u8], mut each: impl FnMut(usize, Range<usize>)) {
             });
             if hits[0] | hits[1] | hits[2] | hits[3] != 0 {
                 std::hint::cold_path();
-                verify(text, (offset + index) * 8, hits, &mut each);
+                verify(text, (offset + index) * 8, &hits, &mut each);
             }
         }
     }
@@ -275,27 +290,41 @@ fn clues(text: &[u8], mut each: impl FnMut(usize, Range<usize>)) {
 
 /// `hits[0]` has the bits of the four bytes around `at`, and each other those two bytes further on.
 #[inline(never)]
-fn verify(text: &[u8], at: usize, hits: [u64; 4], each: &mut impl FnMut(usize, Range<usize>)) {
-    for (step, mut bits) in hits.into_iter().enumerate() {
+fn verify(text: &[u8], at: usize, hits: &[u64; 4], each: &mut impl FnMut(usize, Range<usize>)) {
+    // Which step has the hit cannot be predicted, so it is not found by a branch for each.
+    let mut steps = hits.iter().rev().fold(0u32, |steps, &bits| steps << 1 | u32::from(bits != 0));
+    while steps != 0 {
+        let step = steps.trailing_zeros() as usize % 4;
+        steps &= steps - 1;
+        let mut bits = hits[step];
         while bits != 0 {
             let bit = bits.trailing_zeros() as usize;
             bits &= bits - 1;
-            for form in [FILTER.forms[bit], FILTER.forms[bit + 64]] {
-                let start = (at + 2 * step + usize::from(form.shift)).wrapping_sub(3);
-                let place = usize::from(form.place);
-                let clue = &PLACES[place].0.as_bytes()[form.from.into()..][..form.length.into()];
-                // Most hits are only a clue's first four bytes.
-                let last = text.get(start.wrapping_add(clue.len()).wrapping_sub(1));
-                if clue.last().zip(last).is_none_or(|(clue, here)| (clue ^ here) & !0x20 != 0) {
-                    continue;
-                }
-                let here = window(text, start, clue.len());
-                let is_same =
-                    |(clue, here): (&u8, &u8)| *clue == *here || *clue == here.to_ascii_lowercase();
-                if here.len() == clue.len() && clue.iter().zip(here).all(is_same) {
-                    each(place, start..start + clue.len());
+            let start = |form: &Form| (at + 2 * step + usize::from(form.shift)).wrapping_sub(3);
+            for form in [&FILTER.forms[bit], &FILTER.forms[bit + 64]] {
+                if form.is_at(text, start(form)) {
+                    each(form.place.into(), start(form)..start(form) + usize::from(form.length));
                 }
             }
         }
+    }
+}
+
+impl Form {
+    #[inline(always)]
+    fn is_at(&self, text: &[u8], start: usize) -> bool {
+        if let Some(&head) = text.get(start..).and_then(<[u8]>::first_chunk) {
+            let has_head = u64::from_le_bytes(head) & self.mask == self.head;
+            if !has_head || self.length <= 8 {
+                return has_head;
+            }
+        }
+        let clue = &PLACES[usize::from(self.place)].0.as_bytes()[self.from.into()..];
+        let here = window(text, start, self.length.into());
+        let is_same =
+            |(clue, here): (&u8, &u8)| *clue == *here || *clue == here.to_ascii_lowercase();
+        !here.is_empty()
+            && here.len() == usize::from(self.length)
+            && clue.iter().zip(here).all(is_same)
     }
 }

@@ -31,21 +31,33 @@ pub fn is_base64(byte: u8) -> bool {
     ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'/') < 11) | (byte == b'+')
 }
 
-pub fn is_url_safe(byte: u8) -> bool {
-    is_alphanumeric(byte) || matches!(byte, b'_' | b'-')
+/// Whether a byte is a letter, a digit or one of `$more`, by one load and with no branch.
+macro_rules! is_alphanumeric_or {
+    ($more:expr, $byte:expr) => {{
+        static TABLE: [bool; 256] = $crate::secret::alphanumeric_or($more);
+        TABLE[usize::from($byte)]
+    }};
+}
+pub(crate) use is_alphanumeric_or;
+
+pub const fn alphanumeric_or(mut more: &[u8]) -> [bool; 256] {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric();
+        byte += 1;
+    }
+    while let [first, rest @ ..] = more {
+        (table[*first as usize], more) = (true, rest);
+    }
+    table
 }
 
-/// One load, where the standard library's makes three comparisons.
+pub fn is_url_safe(byte: u8) -> bool {
+    is_alphanumeric_or!(b"_-", byte)
+}
+
 pub fn is_alphanumeric(byte: u8) -> bool {
-    static TABLE: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0u8);
-        while byte < 128 {
-            table[byte as usize] = byte.is_ascii_alphanumeric();
-            byte += 1;
-        }
-        table
-    };
-    TABLE[usize::from(byte)]
+    is_alphanumeric_or!(b"", byte)
 }
 
 /// Words in small letters, separated by spaces, with a filter that turns most others away at once.
