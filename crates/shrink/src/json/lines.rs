@@ -3,9 +3,10 @@
 use base::Error;
 
 use super::abridge::{Abridger, Limits, STAGES};
+use super::could_fit;
 use super::fields::Fields;
+use super::forms::{array, cheaper_array, cheapest};
 use super::tree::{self, Node};
-use super::{cheapest, could_fit};
 use crate::Warning;
 use crate::input::{Input, Stop};
 use crate::job::Job;
@@ -14,16 +15,21 @@ use crate::sample::{self, Sample, Value};
 use format::marks::Gaps;
 
 /// An input that is longer is written as several arrays.
-const BATCH: usize = 8 << 20;
+const LONGEST_ARRAY: usize = 8 << 20;
+/// The bytes of input for each of those: few enough that their memory is used again.
+const BATCH: usize = 1 << 20;
 /// A longer line is not parsed. Without a budget it is passed on, and with one it is cut.
 const LONGEST_LINE: usize = 4 << 20;
 
 pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
-    input.hold(BATCH)?;
+    input.hold(LONGEST_ARRAY)?;
     let held = input.held();
     let complete = input.whole().unwrap_or(&held[..held.rfind('\n').unwrap_or(0)]);
     if complete.is_empty() {
-        return Err(Stop::NotOfKind(format!("its first line has {} MiB or more", BATCH >> 20)));
+        return Err(Stop::NotOfKind(format!(
+            "its first line has {} MiB or more",
+            LONGEST_ARRAY >> 20
+        )));
     }
     for (at, line) in complete.lines().enumerate().filter(|(_, line)| !line.trim_ascii().is_empty())
     {
@@ -92,20 +98,12 @@ fn each_line(
     }
 }
 
-fn array(lines: &str) -> String {
-    let records: Vec<&str> =
-        lines.lines().map(str::trim_ascii).filter(|it| !it.is_empty()).collect();
-    format!("[{}]", records.join(","))
-}
-
 fn write_batches(job: &mut Job, input: &mut Input, bad: &mut BadLines) -> Result<(), Error> {
     let flush = |job: &mut Job, batch: &mut String| {
         if batch.is_empty() {
             return Ok(());
         }
-        let (cheapest, tokens) = cheapest(job, array(batch))?;
-        let is_cheaper = !job.has_at_most(batch, tokens)?;
-        job.write(if is_cheaper { &cheapest } else { batch })?;
+        job.write(cheaper_array(job, batch)?.as_ref().unwrap_or(batch))?;
         batch.clear();
         Ok(())
     };

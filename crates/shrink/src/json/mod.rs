@@ -2,14 +2,12 @@
 
 mod abridge;
 mod fields;
+mod forms;
 pub mod lines;
 pub mod tree;
 
-use std::ffi::OsStr;
-
 use abridge::{Abridger, STAGES};
-use base::Error;
-use toon::{Document, Framing, Indentation, ParseOptions};
+use forms::cheapest;
 use tree::Node;
 
 use crate::input::{Input, Stop};
@@ -50,25 +48,4 @@ fn could_fit(job: &Job, json: &str) -> bool {
         let separators = memchr::memmem::find_iter(json.as_bytes(), "\":").count();
         separators as u64 / 4 <= budget
     })
-}
-
-/// The form of a valid JSON text that has the fewest tokens, and their number.
-fn cheapest(job: &Job, json: String) -> base::Result<(String, u64)> {
-    let (name, options) = (OsStr::new("JSON"), ParseOptions::default());
-    let document = match Document::parse(name, json.clone().into(), &options) {
-        Ok(document) if !document.is_empty_object() => document,
-        // TOON has no form for half a surrogate pair or for very deep nesting, and an empty one
-        // for `{}`.
-        _ => {
-            let text = tree::minified(&json) + "\n";
-            return job.count(&text).map(|tokens| (text, tokens));
-        }
-    };
-    drop(json);
-    let framing = Framing { indentation: Indentation::default(), before_toon: b"", after: b"\n" };
-    let counter = &mut **job.counter();
-    let minified = framing.json(&document, counter)?;
-    let form = framing.cheapest(name, document, &options, minified, counter)?;
-    let text = String::from_utf8(form.text).map_err(|error| Error::at(name, error))?;
-    Ok((text, form.tokens))
 }

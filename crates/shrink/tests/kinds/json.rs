@@ -97,6 +97,23 @@ fn a_bad_line_late_in_a_stream_is_kept_and_warned_of() {
 }
 
 #[test]
+fn a_stream_becomes_tables_that_hold_every_record() {
+    let record = |at| format!("{{\"id\": {at}, \"description of the item\": \"{}\"}}", word(at));
+    let output = shrunk(Kind::Jsonl, None, &lines(200_000, record));
+    let (rows, heads): (Vec<&str>, _) = output.lines().partition(|line| line.starts_with("  "));
+    assert!(heads.len() > 1 && heads.iter().all(|head| head.ends_with("of the item\"}:")));
+    let fields = rows.iter().map(|row| row[2..].replace(['\t', '|'], ",") + "\n");
+    assert!(fields.collect::<String>() == lines(200_000, |at| format!("{at},{}", word(at))));
+}
+
+#[test]
+fn a_stream_with_no_cheaper_form_stays_as_it_is() {
+    let record = |at| format!("{{\"{}\":[\"{}\"]}}", word(at), "some words ".repeat(900));
+    let input = lines(1100, record);
+    assert!(shrunk(Kind::Jsonl, None, &input) == input);
+}
+
+#[test]
 fn a_question_steers() {
     assert_has(&asked(Kind::Json, 250, "item 543", &document()), &[":543,"]);
     assert_has(&asked(Kind::Jsonl, 250, "item 543", &records(1000)), &[":543,"]);
