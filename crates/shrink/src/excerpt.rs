@@ -61,6 +61,11 @@ impl<T: Copy> Excerpt<T> {
         &self.text[piece.start..piece.start + piece.length]
     }
 
+    /// All that is held, from the start of `piece`.
+    pub fn onwards(&self, piece: &Piece<T>) -> &[u8] {
+        &self.text.as_bytes()[piece.start..]
+    }
+
     /// Adds a line with its line feed, or the next part of one.
     pub fn push(&mut self, mut text: &str, line: u64, mut facts: impl FnMut(&str) -> T) {
         self.lines = line;
@@ -116,7 +121,7 @@ impl<T: Copy> Excerpt<T> {
         let mut order: Vec<u64> = (0..older).map(|at| sort_key(scores[at], at)).collect();
         let (_, &mut worst, _) = order.select_nth_unstable(count);
 
-        let (mut text, mut at) = (String::with_capacity(self.text.capacity()), 0);
+        let (mut text, mut at) = (String::new(), 0);
         self.pieces.retain_mut(|piece| {
             let stays = at >= older || sort_key(scores[at], at) <= worst;
             if stays {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use base::{Error, Result};
 use secrets::{Findings, Redactor};
 
-use crate::terminal::{Row, Show};
+use crate::terminal::{LONGEST_ROW, Origin, Row};
 
 /// What to do with a secret.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,8 +26,10 @@ pub struct Screen {
     path: Option<PathBuf>,
     redactor: Option<Redactor>,
     pub findings: Findings,
-    /// The rows of a log that the redactor still holds, without their text.
-    rows: VecDeque<Row>,
+    /// The rows of a log that the redactor still holds.
+    rows: VecDeque<Origin>,
+    /// What it has given back of the first of those.
+    row_start: String,
     rows_shown: usize,
     is_in_row: bool,
     bytes: Vec<u8>,
@@ -42,6 +44,7 @@ impl Screen {
             redactor: (secrets != Secrets::Keep).then(|| Redactor::new(path)),
             findings: Findings::default(),
             rows: VecDeque::new(),
+            row_start: String::new(),
             rows_shown: 0,
             is_in_row: false,
             bytes: Vec::new(),
@@ -102,40 +105,43 @@ impl Screen {
         Ok(())
     }
 
-    /// Notes a row of a log, whose text is to be given to `show_rows`.
+    /// Notes a row of a log, whose text is to be given to `take_rows`.
     pub fn add_row(&mut self, row: &Row, text: &mut String) {
         *text += &row.text;
         if !std::mem::replace(&mut self.is_in_row, !row.text.ends_with('\n')) {
-            self.rows.push_back(Row { text: String::new(), ..*row });
+            self.rows.push_back(Origin::of(row));
         }
     }
 
-    /// Shows the rows that are ready. `rest` holds the start of one that is not, between calls.
-    pub fn show_rows(
-        &mut self,
-        text: &str,
-        is_last: bool,
-        rest: &mut String,
-        show: &mut Show,
-    ) -> Result<()> {
-        self.push(text, is_last, rest)?;
-        let (mut row, mut shown) = (Row::default(), 0);
-        for line in rest.split_inclusive('\n') {
-            let is_whole = line.ends_with('\n');
-            let Some(next) = self.rows.front() else { break };
-            if !is_whole && !is_last && line.len() < crate::terminal::LONGEST_ROW {
-                break;
+    /// Takes the text of more rows, and gives the rows that are ready.
+    pub fn take_rows(&mut self, text: &str, is_last: bool) -> Result<Rows> {
+        let mut rows = Rows { text: std::mem::take(&mut self.row_start), ends: Vec::new() };
+        self.push(text, is_last, &mut rows.text)?;
+        let ends = memchr::memchr_iter(b'\n', rows.text.as_bytes()).map(|at| at + 1);
+        rows.ends.extend(ends.zip(std::iter::from_fn(|| self.rows.pop_front())));
+        self.rows_shown += rows.ends.len();
+        let end = rows.ends.last().map_or(0, |row| row.0);
+        match self.rows.front() {
+            Some(&next) if rows.text.len() - end >= if is_last { 1 } else { LONGEST_ROW } => {
+                rows.ends.push((rows.text.len(), Origin { repeats: 0, ..next }))
             }
-            row = Row { text: row.text, repeats: if is_whole { next.repeats } else { 0 }, ..*next };
-            line.clone_into(&mut row.text);
-            show(&row);
-            shown += line.len();
-            if is_whole {
-                self.rows.pop_front();
-                self.rows_shown += 1;
-            }
+            _ => self.row_start = rows.text.split_off(end),
         }
-        rest.drain(..shown);
-        Ok(())
+        Ok(rows)
+    }
+}
+
+/// Rows of a log that have been checked.
+pub struct Rows {
+    text: String,
+    ends: Vec<(usize, Origin)>,
+}
+
+impl Rows {
+    /// Each with its line feed, unless more of it follows.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Origin)> {
+        let mut start = 0;
+        let text = move |end| &self.text[std::mem::replace(&mut start, end)..end];
+        self.ends.iter().map(|row| row.0).map(text).zip(self.ends.iter().map(|row| &row.1))
     }
 }

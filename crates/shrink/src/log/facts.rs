@@ -1,11 +1,13 @@
 //! The lines of a log that are held, and what is known of each.
 
 use super::signs::{Level, Signs};
-use super::template::{Seen, Templates};
-use crate::excerpt::{Excerpt, Note};
+use super::template::{Key, Seen, Templates};
+use super::words::Line;
+use crate::excerpt::{Excerpt, Note, Piece};
 use crate::job::Job;
 use crate::query::{Query, Words};
-use crate::terminal::Row;
+use crate::screen::Rows;
+use crate::terminal::Origin;
 
 #[derive(Clone, Copy)]
 pub struct Facts {
@@ -42,26 +44,47 @@ impl Log {
         }
     }
 
-    pub fn add(&mut self, row: &Row, query: &mut Query) {
-        self.step = self.step.saturating_add(u32::from(row.starts_step));
-        let first = self.excerpt.pieces.len();
-        self.excerpt.push(&row.text, row.line, |text| {
-            let signs = Signs::of(text, row.is_red);
-            let seen = self.templates.see(text, &signs, 1 + row.repeats);
-            let position = self.position;
+    pub fn add(&mut self, rows: &Rows, query: &mut Query) {
+        let (first, mut times) = (self.excerpt.pieces.len(), Vec::new());
+        for (text, origin) in rows.iter() {
+            self.add_row(text, origin, query);
+            times.resize(self.excerpt.pieces.len() - first, 1 + origin.repeats);
+        }
+        // Templates are looked up in a loop of their own, where the waits for memory overlap.
+        let key = |piece: &Piece<Facts>| Key::of(self.line(piece), piece.facts.signs.level);
+        let keys: Vec<Key> = self.excerpt.pieces[first..].iter().map(key).collect();
+        for ((at, key), times) in (first..).zip(keys).zip(times) {
+            let piece = &self.excerpt.pieces[at];
+            let (signs, length) = (piece.facts.signs, piece.length);
+            let line = Line { onwards: self.excerpt.onwards(piece), length };
+            let seen = self.templates.see(key, line, &signs, times);
+            let facts = &mut self.excerpt.pieces[at].facts;
+            (facts.seen, facts.position) = (seen, self.position);
             let is_routine = signs.is_routine || seen.before > 2 && signs.level < Level::Trouble;
-            self.position += text.len().min(160) as u64 / if is_routine { 4 } else { 1 };
+            self.position += length.min(160) as u64 / if is_routine { 4 } else { 1 };
+        }
+    }
+
+    fn add_row(&mut self, text: &str, origin: &Origin, query: &mut Query) {
+        self.step = self.step.saturating_add(u32::from(origin.starts_step));
+        let first = self.excerpt.pieces.len();
+        self.excerpt.push(text, origin.line, |text| {
+            let (signs, words) = (Signs::of(text, origin.is_red), query.see(text));
             self.has_verdict |= signs.is_verdict;
-            Facts { signs, seen, words: query.see(text), step: self.step, position }
+            Facts { signs, seen: Seen::default(), words, step: self.step, position: 0 }
         });
         let pieces = &mut self.excerpt.pieces[first..];
         if let Some(Facts { signs, .. }) = pieces.first().map(|piece| piece.facts) {
-            self.timed += u64::from(signs.has_time) * (1 + row.repeats);
+            self.timed += u64::from(signs.has_time) * (1 + origin.repeats);
             self.untimed += u64::from(!signs.has_time && !signs.continues && !signs.is_blank);
         }
-        if let (Some(last), 1..) = (pieces.last_mut(), row.repeats) {
-            last.note = Note::Repeats(row.repeats);
+        if let (Some(last), 1..) = (pieces.last_mut(), origin.repeats) {
+            last.note = Note::Repeats(origin.repeats);
         }
+    }
+
+    pub fn line(&self, piece: &Piece<Facts>) -> Line<'_> {
+        Line { onwards: self.excerpt.onwards(piece), length: piece.length }
     }
 
     /// Nearly every line has a time, and none says that a build failed.

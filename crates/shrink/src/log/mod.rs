@@ -6,12 +6,16 @@
 mod build;
 mod facts;
 pub mod failures;
+mod phrases;
 mod rarity;
 mod server;
 mod shape;
 mod signs;
 mod template;
 mod words;
+
+use std::sync::{Mutex, PoisonError, mpsc};
+use std::thread;
 
 use facts::Log;
 use signs::{Level, Signs};
@@ -20,29 +24,34 @@ use crate::excerpt::{Numbering, by_score};
 use crate::input::{Input, Stop};
 use crate::job::Job;
 use crate::query::Query;
-use crate::terminal::{Show, Terminal};
+use crate::screen::Rows;
+use crate::terminal::Terminal;
 
 pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
+    let mut cleaner = Cleaner::new(input);
     if job.budget.is_none() {
-        let (mut out, mut rows) = (String::new(), Rows::new(input));
-        while rows.next_block(input, &mut |row| row.append_to(&mut out))? {
+        while let Some(rows) = cleaner.next_rows(input)? {
+            let mut out = String::new();
+            rows.iter().for_each(|(text, origin)| origin.append(text, &mut out));
+            // A stream is not counted, so it must not gain even this token.
+            if job.streams && cleaner.has_ended && !cleaner.ends_line && out.ends_with('\n') {
+                out.pop();
+            }
             job.write(&out)?;
-            out.clear();
         }
-        // A stream is not counted, so it must not gain even this token.
-        if job.streams && !rows.ends_line && out.ends_with('\n') {
-            out.pop();
-        }
-        return Ok(job.write(&out)?);
+        return Ok(());
     }
 
-    let (mut log, mut rows) = (Log::new(job), Rows::new(input));
-    while rows.next_block(input, &mut |row| log.add(row, &mut job.query))? {
+    let (mut log, is_long) = (Log::new(job), input.whole().is_none());
+    let query = &mut job.query;
+    let add = |rows: Rows| {
+        log.add(&rows, query);
         if log.excerpt.is_full() {
-            log.excerpt.thin(&scores(&log, &job.query));
+            log.excerpt.thin(&scores(&log, query));
         }
-    }
-    log.excerpt.lines = rows.terminal.lines();
+    };
+    hand_over(is_long, || cleaner.next_rows(input), add)?;
+    log.excerpt.lines = cleaner.terminal.lines();
     if !log.excerpt.write_if_it_fits(job)? {
         if log.is_from_server() {
             server::note_counts(&mut log);
@@ -52,34 +61,60 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
     Ok(())
 }
 
-/// The rows of the input as a terminal shows them, with their secrets redacted.
-struct Rows {
-    terminal: Terminal,
-    ends_line: bool,
-    unscreened: String,
-    screened: String,
+/// Gives all that comes from `next` to `add`. For a long log that runs on a second thread, as
+/// weighing lines takes about as long as cleaning them.
+fn hand_over(
+    is_long: bool,
+    mut next: impl FnMut() -> base::Result<Option<Rows>>,
+    add: impl FnMut(Rows) + Send,
+) -> base::Result<()> {
+    // Enough to go on cleaning while the lines that are held are thinned.
+    const QUEUED: usize = 8;
+    // The lock keeps `add` for this thread, should no other start.
+    let add = &Mutex::new(add);
+    let add = move |rows| add.lock().unwrap_or_else(PoisonError::into_inner)(rows);
+    thread::scope(|scope| {
+        let (give, given) = mpsc::sync_channel(QUEUED);
+        let work = move || given.into_iter().for_each(add);
+        let has_thread = is_long && thread::Builder::new().spawn_scoped(scope, work).is_ok();
+        while let Some(rows) = next()? {
+            if has_thread { _ = give.send(rows) } else { add(rows) }
+        }
+        Ok(())
+    })
 }
 
-impl Rows {
+/// Gives the rows of the input as a terminal shows them, with their secrets redacted.
+struct Cleaner {
+    terminal: Terminal,
+    ends_line: bool,
+    has_ended: bool,
+    unscreened: String,
+}
+
+impl Cleaner {
     fn new(input: &Input) -> Self {
         let terminal = Terminal::new(return_ends_line(input.held()));
-        Self { terminal, ends_line: true, unscreened: String::new(), screened: String::new() }
+        Self { terminal, ends_line: true, has_ended: false, unscreened: String::new() }
     }
 
-    /// Shows some more rows, and says whether others may follow.
-    fn next_block(&mut self, input: &mut Input, show: &mut Show) -> base::Result<bool> {
-        let block = input.next_block()?.map(str::to_owned);
-        let mut add = |row: &_| input.screen.add_row(row, &mut self.unscreened);
-        match &block {
-            Some(block) => {
+    fn next_rows(&mut self, input: &mut Input) -> base::Result<Option<Rows>> {
+        while !self.has_ended {
+            if let Some(block) = input.next_block()? {
                 self.ends_line = block.ends_with('\n');
-                self.terminal.feed(block, &mut add);
+                self.terminal.push(block);
+            } else {
+                self.has_ended = true;
             }
-            None => self.terminal.finish(&mut add),
+            self.unscreened.clear();
+            let mut add = |row: &_| input.screen.add_row(row, &mut self.unscreened);
+            self.terminal.show(self.has_ended, &mut add);
+            let rows = input.screen.take_rows(&self.unscreened, self.has_ended)?;
+            if rows.iter().next().is_some() {
+                return Ok(Some(rows));
+            }
         }
-        input.screen.show_rows(&self.unscreened, block.is_none(), &mut self.screened, show)?;
-        self.unscreened.clear();
-        Ok(block.is_some())
+        Ok(None)
     }
 }
 

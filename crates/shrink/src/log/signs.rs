@@ -2,8 +2,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-
+use super::phrases::Phrases;
 use super::shape::{self, continues, has_passed, has_time, is_routine, names_a_place};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,16 +78,8 @@ const PHRASES: [(Role, &str); 8] = [
     (Role::Status, "\" 4|\" 5|status=|status\":|status:"),
 ];
 
-static FINDER: LazyLock<(AhoCorasick, Vec<Role>)> = LazyLock::new(|| {
-    let all = PHRASES.iter().flat_map(|(role, phrases)| phrases.split('|').map(|it| (it, *role)));
-    let (phrases, roles): (Vec<&str>, Vec<Role>) = all.unzip();
-    let finder = AhoCorasick::builder()
-        .ascii_case_insensitive(true)
-        .match_kind(MatchKind::LeftmostLongest)
-        .kind(Some(AhoCorasickKind::DFA))
-        .prefilter(false)
-        .build(phrases);
-    (finder.expect("the phrases are few and fixed"), roles)
+static FINDER: LazyLock<Phrases<Role>> = LazyLock::new(|| {
+    Phrases::new(PHRASES.iter().flat_map(|(role, list)| list.split('|').map(|it| (it, *role))))
 });
 
 impl Signs {
@@ -125,12 +116,11 @@ impl Signs {
     }
 
     fn read_phrases(&mut self, line: &[u8]) {
-        let (finder, roles) = &*FINDER;
         let mut is_warning = false;
-        for found in finder.find_iter(line) {
-            let (before, after) = (&line[..found.start()], &line[found.end()..]);
-            let word = &line[found.range()];
-            let level = match roles[found.pattern().as_usize()] {
+        FINDER.each(line, |found, role| {
+            let (before, after) = (&line[..found.start], &line[found.end..]);
+            let word = &line[found];
+            let level = match role {
                 Role::Status => status_level(word, after),
                 Role::Exit if !starts_with_failure_code(after) => Level::Plain,
                 Role::Exit | Role::Verdict => {
@@ -148,7 +138,7 @@ impl Signs {
             };
             is_warning |= level == Level::Warning && self.level == Level::Plain;
             self.level = self.level.max(level);
-        }
+        });
         // A warning that speaks of an error is still a warning.
         self.level = match self.level {
             Level::Trouble if is_warning => Level::Warning,

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
 use super::signs::{Level, Signs};
-use super::words::{each_word, mix};
+use super::words::{Line, each_word, mix};
 
 /// Past this many, only lines that look like trouble get a template, up to twice as many.
 const MOST: usize = 100_000;
@@ -13,7 +13,25 @@ const MOST: usize = 100_000;
 const LARGE_FAMILY: u16 = 50;
 const WORD_BITS: u32 = 20;
 
-#[derive(Clone, Copy)]
+/// Hashes of a line's template, and of its family.
+pub struct Key {
+    template: u64,
+    family: u64,
+}
+
+impl Key {
+    pub fn of(line: Line, level: Level) -> Self {
+        let (mut template, mut family, mut count) = (level as u64, 0, 0);
+        each_word(line, |word| {
+            template = mix(template, word);
+            family = if count < 3 { template } else { family };
+            count += 1;
+        });
+        Self { template, family: mix(family, count) }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
 pub struct Seen {
     /// Past the end of `templates` for a line that found no room.
     pub template: u32,
@@ -60,14 +78,8 @@ impl Default for Templates {
 }
 
 impl Templates {
-    pub fn see(&mut self, text: &str, signs: &Signs, times: u64) -> Seen {
-        let (mut hash, mut family, mut count) = (signs.level as u64, 0, 0);
-        each_word(text, |word| {
-            hash = mix(hash, word);
-            family = if count < 3 { hash } else { family };
-            count += 1;
-        });
-        if let Some(&template) = self.known.get(&hash) {
+    pub fn see(&mut self, key: Key, line: Line, signs: &Signs, times: u64) -> Seen {
+        if let Some(&template) = self.known.get(&key.template) {
             let Template { lines, family, relatives } = &mut self.templates[template as usize];
             let before = u32::try_from(*lines).unwrap_or(u32::MAX);
             *lines += times;
@@ -75,11 +87,11 @@ impl Templates {
             return Seen { template, before, relatives: *relatives, new_words: 0 };
         }
 
-        let new_words = if signs.has_time { self.learn_words(text) } else { 0 };
+        let new_words = if signs.has_time { self.learn_words(line) } else { 0 };
         let mut seen = Seen { template: u32::MAX, before: 0, relatives: 0, new_words };
         let has_room =
             self.templates.len() < if signs.level >= Level::Trouble { 2 * MOST } else { MOST };
-        let family = match self.known_families.entry(mix(family, count)) {
+        let family = match self.known_families.entry(key.family) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(_) if !has_room => return seen,
             Entry::Vacant(new) => {
@@ -93,9 +105,13 @@ impl Templates {
         if has_room {
             seen.template = self.templates.len() as u32;
             self.templates.push(Template { lines: times, family, relatives: seen.relatives });
-            self.known.insert(hash, seen.template);
+            self.known.insert(key.template, seen.template);
         }
         seen
+    }
+
+    pub fn count(&self) -> usize {
+        self.templates.len()
     }
 
     /// How many lines so far were like this one. The first of a large family stands for all of it.
@@ -115,9 +131,9 @@ impl Templates {
         u32::try_from(lines).unwrap_or(u32::MAX)
     }
 
-    fn learn_words(&mut self, text: &str) -> u8 {
+    fn learn_words(&mut self, line: Line) -> u8 {
         let mut new: u8 = 0;
-        each_word(text, |word| {
+        each_word(line, |word| {
             let index = (mix(0, word) >> (64 - WORD_BITS)) as usize;
             let (bits, bit) = (&mut self.words[index / 64], 1 << (index % 64));
             new = new.saturating_add(u8::from(*bits & bit == 0));
@@ -133,7 +149,5 @@ pub fn doublings(count: u32) -> f32 {
 }
 
 pub fn hash(text: &str) -> u64 {
-    let mut hash = 0;
-    each_word(text, |word| hash = mix(hash, word));
-    hash
+    Key::of(text.into(), Level::Plain).template
 }

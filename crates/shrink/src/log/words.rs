@@ -1,6 +1,21 @@
 //! The words of a line that tell its kind: those with no digit, and not all hexadecimal letters.
 
+use secrets::bits;
+
 const WINDOW: usize = 64;
+
+/// A text at the start of a longer one, so that a window over its end needs no copy.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    pub onwards: &'a [u8],
+    pub length: usize,
+}
+
+impl<'a> From<&'a str> for Line<'a> {
+    fn from(text: &'a str) -> Self {
+        Self { onwards: text.as_bytes(), length: text.len() }
+    }
+}
 
 fn is_hex_letter(byte: u8) -> bool {
     (byte | 0x20).wrapping_sub(b'a') < 6
@@ -11,32 +26,26 @@ fn is_letter(byte: u8) -> bool {
     ((byte | 0x20).wrapping_sub(b'g') < 20) | (byte >= 0x80)
 }
 
-/// A bit for each byte that passes `test`, in a form that compiles to vector instructions.
-#[inline(always)]
-fn bits(window: &[u8; WINDOW], test: impl Fn(u8) -> bool) -> u64 {
-    let mut flags = [0; WINDOW];
-    flags.iter_mut().zip(window).for_each(|(flag, &byte)| *flag = u8::from(test(byte)));
-    let gathered = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080);
-    flags.as_chunks().0.iter().fold(0, |bits, eight| bits >> 8 | gathered(eight) & 0xff << 56)
-}
-
 /// Gives a hash of each word. One of more than 63 bytes counts as several.
 ///
 /// A loop over bytes would mispredict a branch at the end of every word, so this finds the words of
 /// a whole window by arithmetic on bits.
 #[inline(always)]
-pub fn each_word(text: &str, mut found: impl FnMut(u64)) {
-    let mut rest = text.as_bytes();
-    while !rest.is_empty() {
-        // The window's last byte stays 0, so that every word ends in it.
-        let (mut padded, mut length) = ([0; WINDOW + 8], rest.len().min(WINDOW - 1));
-        padded[..length].copy_from_slice(&rest[..length]);
+pub fn each_word(mut rest: Line, mut found: impl FnMut(u64)) {
+    while rest.length > 0 {
+        // The window's last byte is left out, so that every word ends in it.
+        let (mut copy, mut length) = (None, rest.length.min(WINDOW - 1));
+        let padded = rest.onwards.first_chunk().unwrap_or_else(|| {
+            let copy = copy.insert([0; WINDOW + 8]);
+            copy[..length].copy_from_slice(&rest.onwards[..length]);
+            copy
+        });
         let window = padded.first_chunk().expect("it is longer");
         let (letters, digits) = (bits(window, is_letter), bits(window, |it| it.is_ascii_digit()));
-        let mut all = letters | digits | bits(window, is_hex_letter);
+        let mut all = (letters | digits | bits(window, is_hex_letter)) & ((1 << length) - 1);
         // A word that may go on is left to the next window.
         let unended = (all << 1).leading_ones() as usize;
-        if length < rest.len() && unended < length {
+        if length < rest.length && unended < length {
             length -= unended;
             all &= (1 << length) - 1;
         }
@@ -50,7 +59,7 @@ pub fn each_word(text: &str, mut found: impl FnMut(u64)) {
             found(hash(&padded[start..], end - start));
             ends &= ends - 1;
         }
-        rest = &rest[length..];
+        rest = Line { onwards: &rest.onwards[length..], length: rest.length - length };
     }
 }
 
@@ -84,7 +93,8 @@ fn the_words_are_those_of_the_plain_loop() {
             .map(|word| hash(&[word, &[0; 7]].concat(), word.len()))
             .collect();
         let mut found = Vec::new();
-        each_word(&text, |word| found.push(word));
+        let longer = text.clone() + &"z".repeat(random.usize(..100));
+        each_word(Line { length: text.len(), ..longer.as_str().into() }, |word| found.push(word));
         assert_eq!(found, expected, "{text}");
     }
 }

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use anstyle_parse::{Params, Parser, Perform};
 use rows::Fold;
-pub use rows::{Row, Show};
+pub use rows::{Origin, Row, Show};
 
 /// How far up the cursor can go to redraw.
 const ROWS: usize = 48;
@@ -35,9 +35,9 @@ pub struct Terminal {
 /// All of a short text, as it would be shown.
 pub fn shown(text: &str) -> String {
     let (mut terminal, mut out) = (Terminal::new(false), String::new());
-    let mut show = |row: &Row| row.append_to(&mut out);
-    terminal.feed(text, &mut show);
-    terminal.finish(&mut show);
+    let mut show = |row: &Row| Origin::of(row).append(&row.text, &mut out);
+    terminal.push(text);
+    terminal.show(true, &mut show);
     out
 }
 
@@ -59,13 +59,21 @@ impl Terminal {
         }
     }
 
-    pub fn feed(&mut self, text: &str, show: &mut Show) {
-        let mut unread = std::mem::take(&mut self.unread) + text;
+    pub fn push(&mut self, text: &str) {
+        self.unread += text;
+    }
+
+    /// Reads what has been pushed, and shows the rows that can change no more.
+    pub fn show(&mut self, is_last: bool, show: &mut Show) {
+        let mut unread = std::mem::take(&mut self.unread);
         let last = memchr::memrchr(b'\n', unread.as_bytes()).unwrap_or(0);
-        let end = if unread.len() - last < LONGEST_ROW { last } else { unread.len() };
+        let end = if unread.len() - last < LONGEST_ROW && !is_last { last } else { unread.len() };
         self.read(&unread[..end], show);
         unread.drain(..end);
         self.unread = unread;
+        if is_last {
+            self.finish(show);
+        }
     }
 
     fn read(&mut self, text: &str, show: &mut Show) {
@@ -100,9 +108,7 @@ impl Terminal {
         }
     }
 
-    pub fn finish(&mut self, show: &mut Show) {
-        let unread = std::mem::take(&mut self.unread);
-        self.read(&unread, show);
+    fn finish(&mut self, show: &mut Show) {
         let last_written = self.rows.iter().filter(|row| !row.text.is_empty()).map(|row| row.line);
         self.line = last_written.fold(self.line - 1, u64::max);
         while self.rows.back().is_some_and(|row| row.text.is_empty()) {

@@ -18,17 +18,33 @@ pub struct Row {
     pub had_marker: bool,
 }
 
-pub type Show<'a> = dyn FnMut(&Row) + 'a;
+/// All that is known of a finished [`Row`], but for its text.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    pub line: u64,
+    pub repeats: u64,
+    pub is_red: bool,
+    pub starts_step: bool,
+}
 
-impl Row {
-    pub fn append_to(&self, out: &mut String) {
-        *out += &self.text;
+impl Origin {
+    pub fn of(&Row { line, repeats, is_red, starts_step, .. }: &Row) -> Self {
+        Self { line, repeats, is_red, starts_step }
+    }
+
+    /// Writes the row that has this `text`.
+    pub fn append(&self, text: &str, out: &mut String) {
+        *out += text;
         if self.repeats > 0 {
             *out += &format::marks::repeats(self.repeats);
             out.push('\n');
         }
     }
+}
 
+pub type Show<'a> = dyn FnMut(&Row) + 'a;
+
+impl Row {
     pub fn erase(&mut self) {
         self.text.clear();
         self.is_red = false;
