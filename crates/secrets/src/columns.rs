@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use crate::names::{Class, Tie, Value, class};
 use crate::secret::{Secret, run, window};
 
+/// Of a longer row only the start is read.
 const LONGEST_ROW: usize = 8192;
 /// How many columns of secrets a table may have.
 const MOST: usize = 8;
@@ -42,7 +43,6 @@ impl Table {
         let mut first = 0;
         if std::mem::take(&mut self.is_start) {
             let start = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-            let start = start.strip_prefix(b"[CONVERTED]\n").unwrap_or(start);
             first = text.len() - start.len();
             self.has_sheets = start.starts_with(SHEET.as_bytes());
             self.header = Header::of(start);
@@ -102,9 +102,9 @@ impl Header {
         let (mut at, mut fields) = (next_line(text, start), Vec::new());
         while at < text.len() {
             let end = row(window(text, 0, at + LONGEST_ROW), at, self.delimiter, &mut fields);
-            if fields.len() == self.width {
+            if fields.len() == self.width || end == at + LONGEST_ROW {
                 for &(column, class, tie) in self.columns.iter().flatten() {
-                    let span = fields[column].clone();
+                    let Some(span) = fields.get(column).cloned() else { continue };
                     let value = Value {
                         text: &text[span.clone()],
                         tie,

@@ -33,7 +33,9 @@ pub fn read(
         // The run may start with the end of an escape, as in `\n` and `%20`, or a diff's `+`.
         for start in line.start..line.start + 3 {
             let mut head = [0; 21];
-            if STANDARD_NO_PAD.decode_slice(&content[start..start + 28], &mut head).is_err() {
+            if !may_start_text(content[start])
+                || STANDARD_NO_PAD.decode_slice(&content[start..start + 28], &mut head).is_err()
+            {
                 continue;
             }
             if is_private_key(&head) && line.end - start >= 60 {
@@ -57,6 +59,11 @@ pub fn read(
         }
     }
     at
+}
+
+/// Text and keys start with a byte below 128, and so with one of the first 32 digits.
+fn may_start_text(digit: u8) -> bool {
+    matches!(digit, b'A'..=b'Z' | b'a'..=b'f')
 }
 
 /// Tests a block at a time, with no branch inside it.

@@ -60,8 +60,8 @@ pub fn known(path: &Path) -> Option<(Kind, Shape)> {
         return Some((CREDENTIALS, Shape::Json));
     }
     // Asked of every file in a tree, so nearly all are turned away by one search.
-    let finder = memchr::memmem::Finder::new(name);
-    let mut likely = KNOWN.iter().filter(|(_, _, paths)| finder.find(paths.as_bytes()).is_some());
+    let ending = str::from_utf8(&name[name.len().saturating_sub(6)..]).ok()?;
+    let mut likely = KNOWN.iter().filter(|(_, _, paths)| paths.contains(ending));
     let is_this = |known: &str| match known.split_once('/') {
         Some((dir, file)) => file.as_bytes() == name && is_in(path, dir),
         None => known.as_bytes() == name,

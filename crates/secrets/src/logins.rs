@@ -228,7 +228,12 @@ pub fn piped(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> 
             if text[start] == b'c' {
                 span.start += text[span.clone()].find_byte(b':').map_or(0, |user| user + 1);
             }
-            add(text, span, found);
+            // Many programs take `--stdin`, and few of them for a password.
+            let is_any_input =
+                text[..start].ends_with(b"-") && !text[pipe..start].contains_str("pass");
+            if !is_any_input || values::is_random(&text[span.clone()]) {
+                add(text, span, found);
+            }
         }
     }
     end

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use crate::encoded;
 use crate::secret::{Kind, Secret, is_one_of, is_url_safe, line_before, list};
-use crate::values::{self, has_both_cases, is_chosen, is_in_capitals, is_random, words};
+use crate::values::{self, has_both_cases, is_chosen, is_in_capitals, is_random, last_word, words};
 
 /// Words after a name that do not change what it names, as in `DB_PASSWORD_PROD`.
 const QUALIFIERS: &str = "value val prod production staging dev live base b hex plain plaintext \
@@ -77,46 +77,49 @@ pub struct Value<'a> {
 
 /// Of a name that stands between these two bytes.
 pub fn class(name: &[u8], before: Option<u8>, after: Option<u8>) -> Option<Class> {
-    let mut all: Vec<&[u8]> = Vec::with_capacity(16);
-    all.extend(words(name));
-    let kept = all.iter().rposition(|word| !is_one_of(word, list!(QUALIFIERS)))?;
-    let (last, previous) = (all[kept].to_ascii_lowercase(), kept.checked_sub(1).map(|at| all[at]));
+    let (mut front, mut word) = last_word(name)?;
+    while is_one_of(word, list!(QUALIFIERS)) {
+        (front, word) = last_word(front)?;
+    }
+    let last = word.to_ascii_lowercase();
     let last = last.strip_suffix(b"s").filter(|it| !it.ends_with(b"s")).unwrap_or(&last);
-    let ends = |ends: &[&str]| ends.iter().find_map(|end| last.strip_suffix(end.as_bytes()));
+    let ends = |end: &str| last.strip_suffix(end.as_bytes());
     // The word before the ending, whether or not it is set off: `apikey`, `api_key`.
-    let owner = |stem: &[u8], list| {
-        is_one_of(if stem.is_empty() { previous.unwrap_or(b"") } else { stem }, list)
+    let owner = |stem: &[u8], list| match stem {
+        [] => last_word(front).is_some_and(|(_, previous)| is_one_of(previous, list)),
+        _ => is_one_of(stem, list),
     };
+    let has = |list| words(name).any(|word| is_one_of(word, list));
     let is_query = matches!(before, Some(b'?' | b'&' | b'%'));
     let is_call = after == Some(b'(');
-    Some(if let Some(stem) = ends(&["password", "passwd", "passphrase", "passcode", "pwd"]) {
+    let password = ends("password").or(ends("passwd")).or(ends("pwd"));
+    Some(if let Some(stem) = password.or(ends("passphrase")).or(ends("passcode")) {
         (!owner(stem, list!("hashed encoded encrypted"))).then_some(Class::Password)?
-    } else if let Some(stem) = ends(&["pass"]) {
-        (!owner(stem, list!("by com sur over under multi render first second last")))
-            .then_some(Class::Password)?
+    } else if let Some(stem) = ends("pass") {
+        let is_other = owner(stem, list!("by com sur over under multi render first second last"));
+        // Apache's directive takes a path.
+        (!is_other && name != b"ProxyPass").then_some(Class::Password)?
     } else if is_one_of(last, list!("pw psk rootpw bindpw")) {
         Class::Password
-    } else if let Some(stem) = ends(&["secret"]) {
+    } else if let Some(stem) = ends("secret") {
         (!owner(stem, list!("existing pull tls"))).then_some(Class::Secret)?
-    } else if let Some(stem) = ends(&["token"]) {
+    } else if let Some(stem) = ends("token") {
         (!owner(stem, list!(NOT_SECRET)) && !owner(stem, list!("key"))).then_some(TOKEN)?
-    } else if let Some(stem) = ends(&["key"]) {
+    } else if let Some(stem) = ends("key") {
         match owner(stem, list!(SECRET_KEYS)) {
-            true if owner(stem, list!("access"))
-                && all.iter().any(|it| is_one_of(it, list!("secret"))) =>
-            {
+            true if owner(stem, list!("access")) && has(list!("secret")) => {
                 Class::Key("an AWS secret key")
             }
             true if owner(stem, list!("api")) => API_KEY,
             true => Class::Key("a key"),
-            false if is_query && all.len() == 1 => API_KEY,
+            false if is_query && words(name).count() == 1 => API_KEY,
             false => (!owner(stem, list!(NOT_SECRET))).then_some(Class::Perhaps)?,
         }
     } else if is_one_of(last, list!("auth authentication authenticate credential login connection"))
         && is_call
     {
         Class::Login
-    } else if ends(&["authorization", "auth", "credential"]).is_some() {
+    } else if ends("authorization").or(ends("auth")).or(ends("credential")).is_some() {
         Class::Authorization
     } else if last == b"cookie" {
         Class::Cookies
@@ -131,9 +134,8 @@ pub fn class(name: &[u8], before: Option<u8>, after: Option<u8>) -> Option<Class
     } else if is_one_of(last, list!("sig signature")) {
         is_query.then_some(Class::Key("a URL's signature"))?
     } else {
-        let has = |list| all.iter().any(|word| is_one_of(word, list));
-        let is_secret =
-            has(list!("password secret token apikey")) || has(list!("api")) && has(list!("key"));
+        let is_secret = has(list!("password secret token apikey api"))
+            && (has(list!("password secret token apikey")) || has(list!("key")));
         (is_secret && !has(list!(ABOUT)) && !has(list!(NOT_SECRET))).then_some(Class::Perhaps)?
     })
 }

@@ -87,6 +87,21 @@ impl Scope {
     }
 
     fn in_plain(self, text: &[u8], found: &mut Vec<Secret>) {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") {
+            #[target_feature(enable = "avx2,bmi2")]
+            fn with_avx2(scope: Scope, text: &[u8], found: &mut Vec<Secret>) {
+                scope.both_passes(text, found)
+            }
+            // SAFETY: the processor has just been found to have these instructions.
+            return unsafe { with_avx2(self, text, found) };
+        }
+        self.both_passes(text, found)
+    }
+
+    /// This and its hot loops are inlined, so that they are compiled for AVX2 too.
+    #[inline(always)]
+    fn both_passes(self, text: &[u8], found: &mut Vec<Secret>) {
         let inside = |text: &[u8]| {
             let mut found = Vec::new();
             Self { depth: self.depth - 1, ..self }.in_plain(text, &mut found);
@@ -136,6 +151,7 @@ fn is_in_token(byte: u8) -> bool {
 
 /// Most long runs are paths and dotted names. They have at most one digit or capital that starts no
 /// word, where a token has many. Bytes after the run may be counted too, which is safe.
+#[inline(always)]
 fn is_only_words(text: &[u8], span: &Range<usize>) -> bool {
     let is_small = |byte: u8| byte.wrapping_sub(b'a') < 26;
     let mut odd = 0;
@@ -157,6 +173,7 @@ fn is_only_words(text: &[u8], span: &Range<usize>) -> bool {
 /// Calls `each` with every run of such characters that is long enough to be a token.
 ///
 /// This hot loop makes a bit of each byte, 64 at a time, and finds the runs by shifting.
+#[inline(always)]
 fn long_runs(text: &[u8], mut each: impl FnMut(Range<usize>)) {
     const _: () = assert!(vendors::SHORTEST == 1 + 1 + 2 + 4 + 8 + 4);
     let (blocks, rest) = text.as_chunks::<64>();

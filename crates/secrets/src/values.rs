@@ -72,6 +72,18 @@ pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
+/// The last of the [`words`], and what stands before it.
+pub fn last_word(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let text = &text[..=text.iter().rposition(u8::is_ascii_alphabetic)?];
+    let start_of =
+        |test: fn(&u8) -> bool| text.iter().rposition(|it| !test(it)).map_or(0, |at| at + 1);
+    let start = match start_of(u8::is_ascii_lowercase) {
+        at if at == text.len() => start_of(u8::is_ascii_uppercase),
+        at => at - usize::from(text[..at].last().is_some_and(u8::is_ascii_uppercase)),
+    };
+    Some(text.split_at(start))
+}
+
 /// Whether most of `text` can be pronounced, as a name can and random characters cannot.
 pub fn is_wordy(text: &[u8]) -> bool {
     let index = |letter: u8| (letter | 0x20) - b'a';
@@ -242,7 +254,7 @@ pub fn is_gap(value: &[u8]) -> bool {
         }
         [b'_', b'_', name @ .., b'_', b'_'] => is_name(name),
         _ => {
-            ["${", "{{", "#{", "<%", "...", "****"].iter().any(|it| value.contains_str(it))
+            ["${", "{{", "#{", "%{", "<%", "...", "****"].iter().any(|it| value.contains_str(it))
                 || value.ends_with(b"_PASSWORD")
                 || value.ends_with(b"_TOKEN")
         }
@@ -259,4 +271,12 @@ pub fn is_stock(text: &[u8]) -> bool {
         rest = after;
     }
     rest.is_empty() && (digits.len() <= 2 || is_sequence(&digits))
+}
+
+#[test]
+fn the_last_word_is_the_last_of_the_words() {
+    for number in 0..3usize.pow(6) {
+        let text: Vec<u8> = (0..6).map(|at| b"aB_"[number / 3usize.pow(at) % 3]).collect();
+        assert_eq!(last_word(&text).map(|it| it.1), words(&text).last());
+    }
 }
