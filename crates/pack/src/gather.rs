@@ -8,13 +8,16 @@ use ::convert::Opened;
 use base::{Error, Result, Watcher};
 use bstr::ByteSlice;
 use format::Mark;
-use sources::{Content, Globs, Inputs, Label, Wanted};
+use rank::Query;
+use sources::{Content, Globs, Inputs, Label, Visit, Wanted};
 
 use crate::item::{Changed, Gathered, Item, Origin};
 use crate::notice::{Event, Notice};
-use crate::options::Options;
+use crate::options::{Options, Screen};
 use crate::prepare::Preparer;
 use crate::section::{BINARY, Body, OVER_BUDGET};
+use crate::sift::{self, Sieve};
+use crate::summaries::Top;
 
 /// A larger changed file is only named, unless the budget is huge: a diff takes many times its size.
 const LARGEST_CHANGE: u64 = 8 << 20;
@@ -29,10 +32,12 @@ pub struct Found {
     pub notices: Vec<Notice>,
 }
 
+/// With a `query`, a project that is too large to hold is sifted by it.
 pub fn gather(
     wanted: &[Wanted],
     options: &Options,
     preparer: &Preparer,
+    query: Option<&Query>,
     watcher: &Watcher,
 ) -> Result<Found> {
     let how = sources::Options {
@@ -47,11 +52,13 @@ pub fn gather(
         overwritten: options.overwritten.clone(),
         fills: options.budget.is_some() || options.ranks(),
         largest_change: options.budget.map(|tokens| LARGEST_CHANGE.max(tokens.saturating_mul(64))),
+        most_held: query.and_then(|_| sift::most_held(options)),
     };
     let question = options.query.as_deref().unwrap_or_default();
     let is_alone = matches!(wanted, [Wanted::Operand { .. }]) && !options.keep_going;
-    let reader = Reader { preparer, question, is_alone, required: Globs::new(&options.require)? };
-    let found = sources::gather(wanted, &how, &reader, watcher)?;
+    let required = &Globs::new(&options.require)?;
+    let reader = Reader { preparer, question, is_alone, required };
+    let mut found = sources::gather(wanted, &how, &reader, watcher)?;
     if let [sources::Gathered::One(item)] = &found.gathered[..]
         && is_alone
         && !matches!(item.origin, Origin::Found(_))
@@ -61,11 +68,7 @@ pub fn gather(
     }
     let sides = |both: [(Label, Content); 2]| both.map(|(label, content)| item(label, content));
     let gathered = found.gathered.into_iter().map(|one| match one {
-        sources::Gathered::One(mut item) => {
-            let often = item.origin.path().and_then(|path| found.changed_together.get(path));
-            item.changed_together = often.copied().unwrap_or(0.0);
-            Gathered::One(item)
-        }
+        sources::Gathered::One(item) => Gathered::One(item),
         sources::Gathered::Diff { name, sides: both } => {
             Gathered::Diff { name, sides: Box::new(sides(*both)) }
         }
@@ -74,9 +77,39 @@ pub fn gather(
             Gathered::Changes(all.into_iter().map(changed).collect())
         }
     });
+    let mut gathered: Vec<Gathered> = gathered.collect();
+    let mut has_other_question = false;
+    if let Some((shelf, query)) = found.shelf.as_ref().zip(query) {
+        let wider = sift::wider_question(&gathered, options).and_then(|it| Query::new(&it).ok());
+        has_other_question = wider.is_some();
+        // A sketch shows no text, so only a file that is kept needs redacting.
+        let screen = if options.screen == Screen::Redact { Screen::Off } else { options.screen };
+        let sketcher = Reader { preparer: &preparer.with_screen(screen), ..reader };
+        let visit = |reader, is_passing| Visit { options: &how, reader, watcher, is_passing };
+        let sieve = Sieve {
+            shelf,
+            top: &Top::of(wanted, gathered.iter().filter_map(Gathered::item)),
+            query: wider.as_ref().unwrap_or(query),
+            first: visit(&sketcher, true),
+            second: visit(&reader, false),
+            is_required: &|it| required.matches(".".as_ref(), as_path(&it.name), false),
+            is_favoured: &|it| found.changed_together.contains_key(&it.path),
+        };
+        sieve.sift(&mut gathered, &mut found.notices)?;
+    }
+    for one in &mut gathered {
+        let Gathered::One(item) = one else { continue };
+        let often = item.origin.path().and_then(|path| found.changed_together.get(path));
+        item.changed_together = often.copied().unwrap_or(0.0);
+        item.sketch.take_if(|_| has_other_question);
+    }
     let notice = |it| Notice { name: Vec::new(), event: Event::Source(it) };
     let notices = found.notices.into_iter().map(notice).collect();
-    Ok(Found { gathered: gathered.collect(), inputs: found.inputs, notices })
+    Ok(Found { gathered, inputs: found.inputs, notices })
+}
+
+fn as_path(name: &[u8]) -> &Path {
+    OsStr::from_bytes(name).as_ref()
 }
 
 /// As it was read.
@@ -117,7 +150,7 @@ fn unread(label: &Label) -> Item {
 struct Reader<'a> {
     preparer: &'a Preparer<'a>,
     question: &'a str,
-    required: Globs,
+    required: &'a Globs,
     /// One source is all that is asked for, so there is no pack if that gives no text.
     is_alone: bool,
 }
@@ -201,7 +234,7 @@ impl sources::Reader for Reader<'_> {
     }
 
     fn asks_for(&self, label: &Label) -> bool {
-        let name = Path::new(OsStr::from_bytes(&label.name));
+        let name = as_path(&label.name);
         self.required.singles_out(".".as_ref(), name)
             || name
                 .file_name()

@@ -26,6 +26,12 @@ pub enum Gathered {
     Changes(Vec<Changed>),
 }
 
+impl Gathered {
+    pub fn item(&self) -> Option<&Item> {
+        if let Self::One(item) = self { Some(item) } else { None }
+    }
+}
+
 /// A file that has changed in a checkout, with its old and its new content as they were read.
 pub struct Changed {
     pub change: Change,
@@ -54,6 +60,8 @@ pub struct Item {
     pub origin: Origin,
     /// The file itself, if the origin is a symbolic link to it.
     pub link_target: Option<PathBuf>,
+    /// All that is kept of a file of a large project, if it is not among the best.
+    pub sketch: Option<Box<rank::Summary>>,
     /// What has happened to it that the user should hear of.
     pub notices: Vec<Notice>,
 }
@@ -76,6 +84,7 @@ impl Item {
             is_log: false,
             origin,
             link_target: None,
+            sketch: None,
             notices: Vec::new(),
         }
     }
@@ -94,6 +103,19 @@ impl Item {
 
     pub fn language(&self) -> Language {
         Language::of(&self.path().to_string_lossy(), self.section.text())
+    }
+
+    /// Whether it is the log of a command that failed.
+    pub fn has_failed(&self) -> bool {
+        self.is_log && !self.section.text().ends_with(b"[exit status 0]\n")
+    }
+
+    /// Whether it is that, or a text that may be a saved log.
+    pub fn may_report_failure(&self) -> bool {
+        match self.is_log {
+            true => self.has_failed(),
+            false => matches!(self.language(), Language::Log | Language::Text | Language::Unknown),
+        }
     }
 
     /// `path` starts at the project's top.

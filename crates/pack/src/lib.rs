@@ -15,6 +15,7 @@ mod prepare;
 pub mod report;
 mod section;
 mod seen;
+mod sift;
 mod split;
 mod summaries;
 pub mod survey;

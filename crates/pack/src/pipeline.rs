@@ -47,7 +47,8 @@ pub fn pack(
     let preparer = Preparer::new(options, counter);
     let mut closing = closing(options);
     closing.iter_mut().for_each(|item| options.screen.apply(item));
-    let found = gather(wanted, options, &preparer, watcher)?;
+    let sifts_by = (options.ranks() && options.budget.is_some()).then_some(&criteria.query);
+    let found = gather(wanted, options, &preparer, sifts_by, watcher)?;
     let mut items = transform(found.gathered, &closing, options, &preparer, counter)?;
     let mut told = found.notices;
     told.extend(items.iter_mut().chain(&mut closing).flat_map(|item| item.notices.drain(..)));

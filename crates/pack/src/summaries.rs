@@ -10,9 +10,8 @@ use rank::{Query, Scanner, Summary};
 use crate::item::Item;
 use crate::options::Wanted;
 
-/// A summary of each of `items`, which were gathered from `wanted`.
-pub fn summarise(wanted: &[Wanted], items: &[&Item], query: &Query) -> Vec<Summary> {
-    let top = Top::of(wanted, items);
+/// A summary of each of `items`.
+pub fn summarise(top: &Top, items: &[&Item], query: &Query) -> Vec<Summary> {
     let threads = parallel::cores().min(items.len());
     let mut scanners: Vec<Scanner> = (0..threads).map(|_| Scanner::new(query)).collect();
     parallel::map(items, &mut scanners, |item, scanner| {
@@ -22,7 +21,7 @@ pub fn summarise(wanted: &[Wanted], items: &[&Item], query: &Query) -> Vec<Summa
 
 /// The project's top directory. Ranking sees only what lies below it, so that a project which is
 /// kept in `/srv/tests` is not taken for a set of tests.
-struct Top {
+pub struct Top {
     /// Its real path, or if no directory was given, what the files' paths start with.
     path: PathBuf,
     /// Each directory that was given, and its path from the top.
@@ -31,7 +30,7 @@ struct Top {
 
 impl Top {
     /// It is the nearest directory that holds all those given, so `src tests` keep their names.
-    fn of(wanted: &[Wanted], items: &[&Item]) -> Self {
+    pub fn of<'a>(wanted: &[Wanted], items: impl Iterator<Item = &'a Item>) -> Self {
         let directory = |one: &Wanted| match one {
             Wanted::Operand { operand: Operand::Path(path), .. } if Path::new(path).is_dir() => {
                 Some((PathBuf::from(path), Path::new(path).canonicalize().ok()?))
@@ -40,7 +39,7 @@ impl Top {
         };
         let mut directories: Vec<_> = wanted.iter().filter_map(directory).collect();
         let path = match directories[..] {
-            [] => shared_start(items.iter().filter_map(|item| item.origin.path()?.parent())),
+            [] => shared_start(items.filter_map(|item| item.origin.path()?.parent())),
             _ => shared_start(directories.iter().map(|(_, real)| &**real)),
         };
         let depth = path.iter().count();
@@ -48,7 +47,7 @@ impl Top {
         Self { path, directories }
     }
 
-    fn path_to(&self, item: &Item) -> String {
+    pub fn path_to(&self, item: &Item) -> String {
         let found = item.origin.path().and_then(|path| {
             let below = |(given, from_top): &(PathBuf, PathBuf)| {
                 path.strip_prefix(given).ok().map(|rest| from_top.join(rest))

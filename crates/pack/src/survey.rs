@@ -10,13 +10,14 @@ use crate::notice::Notice;
 use crate::options::{Options, Wanted};
 use crate::pipeline::refuse_secrets;
 use crate::prepare::Preparer;
-use crate::summaries::summarise;
+use crate::summaries::{Top, summarise};
 
 /// The sources that a pack would hold, each summarised for one question.
 pub struct Survey<'q> {
     query: &'q Query,
     items: Vec<Item>,
-    summaries: Vec<Summary>,
+    #[expect(clippy::vec_box, reason = "the sketches of a large project are not copied")]
+    summaries: Vec<Box<Summary>>,
 }
 
 /// The sources that a pack would hold with their text.
@@ -34,20 +35,32 @@ pub fn files(
     watcher: &Watcher,
     notices: &mut Vec<Notice>,
 ) -> Result<Files> {
-    let found = gather(wanted, options, &Preparer::new(options, &ByteCount), watcher)?;
+    read(wanted, options, None, watcher, notices).map(|(files, _)| files)
+}
+
+/// With a `query`, the files of a large project may have a sketch in place of their text.
+fn read(
+    wanted: &[Wanted],
+    options: &Options,
+    query: Option<&Query>,
+    watcher: &Watcher,
+    notices: &mut Vec<Notice>,
+) -> Result<(Files, Top)> {
+    let found = gather(wanted, options, &Preparer::new(options, &ByteCount), query, watcher)?;
     let single = |gathered| if let Gathered::One(item) = gathered { Some(item) } else { None };
     let mut items: Vec<Item> = found.gathered.into_iter().filter_map(single).collect();
     let mut told = found.notices;
     told.extend(items.iter_mut().flat_map(|item| item.notices.drain(..)));
     refuse_secrets(told, notices)?;
-    let skipped = items.extract_if(.., |item| item.text().is_none()).count();
+    let top = Top::of(wanted, items.iter());
+    let skipped = items.extract_if(.., |it| it.text().is_none() && it.sketch.is_none()).count();
     // A pack repeats a file that is named twice. A list has no use for that.
     let mut named = HashSet::new();
     items.retain(|item| match &item.origin {
         Origin::Named(path) => named.insert((item.section.name.clone(), path.clone())),
         _ => true,
     });
-    Ok(Files { items, skipped })
+    Ok((Files { items, skipped }, top))
 }
 
 impl Files {
@@ -65,8 +78,11 @@ pub fn survey<'q>(
     watcher: &Watcher,
     notices: &mut Vec<Notice>,
 ) -> Result<Survey<'q>> {
-    let items = files(wanted, options, watcher, notices)?.items;
-    let summaries = summarise(wanted, &items.iter().collect::<Vec<_>>(), query);
+    let (Files { mut items, .. }, top) = read(wanted, options, Some(query), watcher, notices)?;
+    let whole: Vec<&Item> = items.iter().filter(|item| item.sketch.is_none()).collect();
+    let mut own = summarise(&top, &whole, query).into_iter().map(Box::new);
+    let summaries = items.iter_mut().filter_map(|it| it.sketch.take().or_else(|| own.next()));
+    let summaries = summaries.collect();
     Ok(Survey { query, items, summaries })
 }
 

@@ -1,7 +1,7 @@
 //! BM25, worked out for each part of the question at once.
 
 use crate::query::{Query, Shape};
-use crate::scan::Hit;
+use crate::scan::{Hit, Sample};
 
 /// One score for each part of the question: words in its title, in its prose and in its code;
 /// identifiers in its title and below; pairs of words in its title and below; and triples.
@@ -18,17 +18,17 @@ pub(crate) struct Bm25 {
 }
 
 impl Bm25 {
-    /// Learns how rare each term is from documents, each given as its hits and its length.
+    /// Learns how rare each term is from `samples`.
     pub fn new<'a>(
         query: &Query,
-        documents: impl Iterator<Item = (&'a [Hit], usize)>,
+        samples: impl Iterator<Item = Sample<'a>>,
         saturation: f32,
         length_effect: f32,
     ) -> Self {
-        let (mut holding, mut count, mut total) = (vec![0u32; query.terms.len()], 0usize, 0);
-        for (hits, length) in documents {
-            hits.iter().for_each(|hit| holding[hit.term()] += 1);
-            (count, total) = (count + 1, total + length);
+        let (mut holding, mut count, mut total) = (vec![0usize; query.terms.len()], 0usize, 0);
+        for Sample { hits, bytes, documents } in samples {
+            hits.iter().for_each(|hit| holding[hit.term()] += documents.min(hit.count() as usize));
+            (count, total) = (count + documents, total + bytes);
         }
         let rarity: Vec<_> =
             holding.iter().map(|&n| ((count as f32 + 1.0) / (n as f32 + 0.5)).ln()).collect();

@@ -1,5 +1,7 @@
 //! The order of a project's files when there is no question.
 
+use std::borrow::Borrow;
+
 use crate::links::Links;
 use crate::modules::Modules;
 use crate::ranked::{Ranked, Reason, in_path_order, shares};
@@ -9,7 +11,7 @@ use document::paths::split_name;
 
 /// Orders every file: the README and the manifest, then source with the most central first, and
 /// then the other roles in the order of [`Role`]. Any question, or none, may have been scanned for.
-pub fn overview(summaries: &[Summary]) -> Vec<Ranked> {
+pub fn overview(summaries: &[impl Borrow<Summary>]) -> Vec<Ranked> {
     let (files, indexes) = in_path_order(summaries);
     let links = Links::new(&files, &Modules::new(&files));
     let (mut users, mut weight) = (vec![0; files.len()], vec![0.0f32; files.len()]);

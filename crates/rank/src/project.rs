@@ -5,7 +5,7 @@ use crate::links::Links;
 use crate::modules::Modules;
 use crate::named::{self, Pointed, Symbols};
 use crate::query::{Query, Term};
-use crate::scan::{Hit, Summary};
+use crate::scan::{Hit, Sample, Summary};
 use document::Role;
 
 pub(crate) struct Project<'a> {
@@ -35,16 +35,18 @@ impl<'a> Project<'a> {
             Role::Minified
         };
         let written = || files.iter().filter(|file| file.role <= last);
-        let chunks = written().flat_map(|file| {
-            file.chunks.iter().map(|chunk| (file.hits_in(chunk), chunk.bytes.len()))
-        });
+        let chunks = written().flat_map(|file| file.samples());
         let mut sources_with = vec![0.0; query.terms.len()];
         let sources = files.iter().filter(|file| file.role == Role::Source);
         sources.flat_map(|file| file.text_hits()).for_each(|hit| sources_with[hit.term()] += 1.0);
         let modules = Modules::new(&files);
         let links = Links::new(&files, &modules);
-        let text =
-            Bm25::new(query, written().map(|file| (file.text_hits(), file.bytes)), 1.5, 0.65);
+        let text = Bm25::new(
+            query,
+            written().map(|file| Sample::of(file.text_hits(), file.bytes)),
+            1.5,
+            0.65,
+        );
         let rarity = |(id, term): (usize, &Term)| {
             text.rarity_of(id) * f32::from(term.is_title_word() && sources_with[id] > 0.0)
         };
@@ -58,7 +60,7 @@ impl<'a> Project<'a> {
             chunks: Bm25::new(query, chunks, 1.0, 0.4),
             paths: Bm25::new(
                 query,
-                written().map(|file| (file.path_hits(), file.path.len())),
+                written().map(|file| Sample::of(file.path_hits(), file.path.len())),
                 0.5,
                 0.5,
             ),

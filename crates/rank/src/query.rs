@@ -270,6 +270,14 @@ impl Reader {
 }
 
 impl Query {
+    /// Whether a term is a name as code has it, whose definition is worth looking for.
+    pub(crate) fn is_name(&self, term: &Term) -> bool {
+        let symbol = &self.symbols[term.symbol as usize];
+        let is_one_part = || symbol.text.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
+        term.shape == Shape::Name
+            || term.is_title_word() && (symbol.is_code || self.is_one_name) && is_one_part()
+    }
+
     fn add_term(&mut self, key: u64, shape: Shape, symbol: u32, field: Field, weight: f32) {
         let id = *self.term_ids.entry(key).or_insert_with(|| {
             self.terms.push(Term { shape, in_title: false, in_prose: 0.0, in_code: 0.0, symbol });

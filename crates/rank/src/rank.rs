@@ -1,5 +1,7 @@
 //! Orders files by their relevance to a question.
 
+use std::borrow::Borrow;
+
 use crate::bm25::{PARTS, greater};
 use crate::project::{Project, Scale};
 use crate::query::Query;
@@ -34,7 +36,7 @@ pub struct Ranking<'a> {
 impl<'a> Ranking<'a> {
     /// # Panics
     /// It may if the summaries were scanned for another question.
-    pub fn new(query: &'a Query, summaries: &'a [Summary]) -> Self {
+    pub fn new(query: &'a Query, summaries: &'a [impl Borrow<Summary>]) -> Self {
         let (files, indexes) = in_path_order(summaries);
         let project = Project::new(query, files);
         let files = &project.files;
@@ -64,8 +66,13 @@ impl<'a> Ranking<'a> {
     }
 
     /// The same files, with all that is known of each.
-    pub fn explained(&self) -> impl ExactSizeIterator<Item = Ranked> {
-        self.order.iter().map(|&(file, score)| {
+    pub fn explained(&self) -> impl Iterator<Item = Ranked> {
+        self.explained_below(usize::MAX)
+    }
+
+    /// Only those among the first `end` summaries.
+    pub fn explained_below(&self, end: usize) -> impl Iterator<Item = Ranked> {
+        self.order.iter().filter(move |it| self.indexes[it.0] < end).map(|&(file, score)| {
             let (summary, received) = (self.project.files[file], &self.received[file]);
             let link = received.reason.clone().map(|(_, reason)| reason);
             let mut odds = chunk_odds(&self.project, file, &self.scale);

@@ -1,5 +1,6 @@
 //! What every order of files is made of.
 
+use std::borrow::Borrow;
 use std::fmt;
 use std::ops::{Range, RangeInclusive};
 
@@ -109,10 +110,10 @@ impl Ranked {
 
 /// The summaries in path order, and the index that each had. Working in this order makes a result
 /// independent of the order in which threads finished.
-pub(crate) fn in_path_order(summaries: &[Summary]) -> (Vec<&Summary>, Vec<usize>) {
+pub(crate) fn in_path_order(summaries: &[impl Borrow<Summary>]) -> (Vec<&Summary>, Vec<usize>) {
     let mut indexes: Vec<_> = (0..summaries.len()).collect();
-    indexes.sort_by_key(|&index| &summaries[index].path);
-    (indexes.iter().map(|&index| &summaries[index]).collect(), indexes)
+    indexes.sort_by_key(|&index| &summaries[index].borrow().path);
+    (indexes.iter().map(|&index| summaries[index].borrow()).collect(), indexes)
 }
 
 /// Scales positive numbers so that they add up to 1.

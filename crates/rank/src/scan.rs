@@ -11,6 +11,11 @@ use document::paths::module_path;
 use document::{Document, Language};
 use syntax::{Kind, Structure};
 
+/// A sketch counts terms in pieces of whole lines, with at least this many bytes.
+const PIECE: usize = 2048;
+/// It looks for definitions in so many of the pieces that have a name from the question.
+const MOST_SEARCHED: usize = 32;
+
 /// A term of the question and how often it occurs, in four bytes because there are so many.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hit(u32);
@@ -22,6 +27,19 @@ impl Hit {
 
     pub fn count(self) -> f32 {
         f32::from(self.0 as u8)
+    }
+}
+
+/// Some texts taken together. If they are several, a hit's count says how many of them have its term.
+pub(crate) struct Sample<'a> {
+    pub hits: &'a [Hit],
+    pub bytes: usize,
+    pub documents: usize,
+}
+
+impl<'a> Sample<'a> {
+    pub fn of(hits: &'a [Hit], bytes: usize) -> Self {
+        Self { hits, bytes, documents: 1 }
     }
 }
 
@@ -68,6 +86,8 @@ pub struct Summary {
     hits: Box<[Hit]>,
     text_hits: Range<usize>,
     path_hits: Range<usize>,
+    /// Only a sketch has these: how many pieces its text was counted in, and how many hold each term.
+    pieces: Option<(usize, Range<usize>)>,
 }
 
 impl Summary {
@@ -82,6 +102,21 @@ impl Summary {
     /// As the line scanner found it.
     pub fn structure(&self) -> &Structure {
         &self.structure
+    }
+
+    pub(crate) fn is_sketch(&self) -> bool {
+        self.pieces.is_some()
+    }
+
+    /// Its chunks, as what the rarity of terms is learnt from.
+    pub(crate) fn samples(&self) -> impl Iterator<Item = Sample<'_>> {
+        let pieces = self.pieces.iter().map(|(documents, hits)| Sample {
+            hits: &self.hits[hits.clone()],
+            bytes: self.bytes,
+            documents: *documents,
+        });
+        let chunks = self.chunks.iter().filter(|_| !self.is_sketch());
+        pieces.chain(chunks.map(|chunk| Sample::of(self.hits_in(chunk), chunk.bytes.len())))
     }
 
     pub(crate) fn text_hits(&self) -> &[Hit] {
@@ -183,7 +218,7 @@ impl<'q> Scanner<'q> {
 
     /// A document with no text is ranked by its path alone.
     pub fn read(&mut self, document: &Document) -> Summary {
-        let Document { ref path, text: ref content, language, role, .. } = *document;
+        let Document { text: ref content, language, .. } = *document;
         let structure = Structure::scan(language, content);
         self.hits.clear();
         self.uses.clear();
@@ -197,6 +232,67 @@ impl<'q> Scanner<'q> {
         }
         self.hits.iter().for_each(|hit| self.tally.add(hit.0 >> 8, hit.0 & 255));
         let text_hits = self.tally.drain(&mut self.hits);
+        self.finish(document, structure, chunks, text_hits, None)
+    }
+
+    /// A summary of under a kilobyte, made several times as fast, for the files of a project that is
+    /// too large to read closely. It has the terms of the whole text, the piece that holds most of
+    /// them as its only chunk, and the definitions of the names in the question.
+    pub fn sketch(&mut self, document: &Document) -> Summary {
+        let (query, text) = (self.query, &*document.text);
+        self.hits.clear();
+        self.uses.clear();
+        let (mut structure, mut pieces, mut searches) = (Structure::default(), 0, MOST_SEARCHED);
+        let (mut best, mut start) = ((0, 0..0, 0..0), 0);
+        while start < text.len() && !query.terms.is_empty() {
+            let least = text.len().min(start + PIECE);
+            let end = memchr::memchr(b'\n', &text[least..]).map_or(text.len(), |at| least + at + 1);
+            let hits = self.count(&text[start..end], false);
+            let terms = || self.hits[hits.clone()].iter().map(|hit| &query.terms[hit.term()]);
+            let worth: usize = terms().map(|term| if term.in_title { 3 } else { 1 }).sum();
+            if searches > 0 && document.language.is_code() && terms().any(|it| query.is_name(it)) {
+                searches -= 1;
+                let found = Structure::scan(document.language, &text[start..end]).definitions;
+                let is_asked = |it: &syntax::Definition| {
+                    query.symbol_ids.contains_key(&hash(it.name.as_bytes()))
+                };
+                let alone = |it| syntax::Definition { parent: None, ..it };
+                structure.definitions.extend(found.into_iter().filter(is_asked).map(alone));
+            }
+            if worth > best.0 {
+                best = (worth, start..end, hits);
+            }
+            (start, pieces) = (end, pieces + 1);
+        }
+        let (all, (_, bytes, own)) = (self.hits.len(), best);
+        self.hits.extend_from_within(own);
+        let (counted, hits) = (&self.hits[..all], 0..self.hits.len() - all);
+        counted.iter().for_each(|hit| self.tally.add(hit.0 >> 8, hit.0 & 255));
+        let text_hits = self.tally.drain(&mut self.hits);
+        self.hits[..all].iter().for_each(|hit| self.tally.add(hit.0 >> 8, 1));
+        let holding = self.tally.drain(&mut self.hits);
+        self.hits.drain(..all);
+        let moved = |range: Range<usize>| range.start - all..range.end - all;
+
+        let feeds = |text: &[u8]| memchr::memchr_iter(b'\n', text).count();
+        let chunks = (!bytes.is_empty()).then(|| {
+            let first = feeds(&text[..bytes.start]);
+            let lines = first..first + 1 + feeds(&text[bytes.start..bytes.end - 1]);
+            Chunk { lines, bytes, owner: None, hits, uses: 0..0 }
+        });
+        let pieces = Some((pieces, moved(holding)));
+        self.finish(document, structure, Vec::from_iter(chunks), moved(text_hits), pieces)
+    }
+
+    fn finish(
+        &mut self,
+        document: &Document,
+        structure: Structure,
+        chunks: Vec<Chunk>,
+        text_hits: Range<usize>,
+        pieces: Option<(usize, Range<usize>)>,
+    ) -> Summary {
+        let Document { ref path, text: ref content, language, role, .. } = *document;
         let definitions = structure.definitions.iter().map(|it| Definition {
             // A heading that is a name does not define it.
             name: if it.kind == Kind::Heading {
@@ -230,6 +326,7 @@ impl<'q> Scanner<'q> {
             hits: self.hits.as_slice().into(),
             text_hits,
             path_hits,
+            pieces,
         }
     }
 

@@ -126,7 +126,7 @@ fn prior(project: &Project, file: usize) -> f32 {
     let behind = match summary.role {
         Role::Source if !summary.language.is_code() => return -1.1,
         Role::Source if only_declares(summary) => return -2.0,
-        Role::Source if !has_function(summary) => return -0.6,
+        Role::Source if !has_function(summary) && !summary.is_sketch() => return -0.6,
         Role::Source => return 0.0,
         role if role < Role::Vendored => 4.5,
         _ => 7.0,

@@ -135,6 +135,8 @@ pub struct Loader<'a, R> {
     pub reader: &'a R,
     pub watcher: &'a Watcher,
     pub notices: Mutex<Vec<Notice>>,
+    /// Each text is dropped before the next is read.
+    pub is_passing: bool,
     held: AtomicU64,
     /// Those that no thread is using.
     idle_blocks: Mutex<Vec<Blocks>>,
@@ -143,11 +145,19 @@ pub struct Loader<'a, R> {
 impl<'a, R: Reader> Loader<'a, R> {
     pub fn new(options: &'a Options, reader: &'a R, watcher: &'a Watcher) -> Self {
         let (notices, held, idle_blocks) = Default::default();
-        Self { options, reader, watcher, notices, held, idle_blocks }
+        Self { options, reader, watcher, notices, is_passing: false, held, idle_blocks }
     }
 
     pub fn tell(&self, notice: Notice) {
         locked(&self.notices).push(notice);
+    }
+
+    /// The marker for a source that cannot be read, if the work is to go on.
+    pub fn excused(&self, error: Error) -> Result<Content> {
+        match self.options.keep_going {
+            true => Ok(Content::Skipped(self.watcher.worded(error).cause())),
+            false => Err(error),
+        }
     }
 
     pub fn is_output(&self, source: &Source) -> bool {
@@ -203,7 +213,11 @@ impl<'a, R: Reader> Loader<'a, R> {
     /// Its start, and whether that is all of it and is text.
     fn small_file(&self, source: &mut Source, label: &Label, size: u64) -> Result<(Bytes, bool)> {
         self.options.limit.check(source.name(), size)?;
-        let mut blocks = locked(&self.idle_blocks).pop().unwrap_or_default();
+        // The heap gives back the memory of the file before, which is still in the cache.
+        let mut blocks = match self.is_passing {
+            true => Blocks { free: BytesMut::zeroed(size as usize + 1), has_started: true },
+            false => locked(&self.idle_blocks).pop().unwrap_or_default(),
+        };
         // If one more byte is asked for and not given, that was the end.
         let room = blocks.room(size as usize + 1);
         let count = source.read(room)?;
@@ -211,7 +225,9 @@ impl<'a, R: Reader> Loader<'a, R> {
             true => (blocks.free.split_to(count).freeze(), true),
             false => (Bytes::copy_from_slice(&room[..count]), false),
         };
-        locked(&self.idle_blocks).push(blocks);
+        if !self.is_passing {
+            locked(&self.idle_blocks).push(blocks);
+        }
         Ok(read)
     }
 
@@ -256,7 +272,7 @@ impl<'a, R: Reader> Loader<'a, R> {
     }
 
     fn held(&self, content: Content) -> Content {
-        if let Content::Text(text) = &content {
+        if let (Content::Text(text), false) = (&content, self.is_passing) {
             self.held.fetch_add(text.len() as u64, Ordering::Relaxed);
         }
         content
@@ -264,7 +280,7 @@ impl<'a, R: Reader> Loader<'a, R> {
 
     /// Its block keeps a small file all the same.
     pub fn release(&self, size: usize) {
-        if size > BLOCK {
+        if size > BLOCK && !self.is_passing {
             self.held.fetch_sub(size as u64, Ordering::Relaxed);
         }
     }

@@ -19,7 +19,7 @@ mod wanted;
 pub use changes::{Change, LINK, Side};
 pub use content::{Content, Label, Reader};
 pub use depfile::Inputs;
-pub use gather::{Found, Gathered, gather};
+pub use gather::{Found, Gathered, Shelf, Shelved, Visit, gather};
 pub use git::Checkout;
 pub use glob::Globs;
 pub use ignore::{is_held_back, is_ignored};

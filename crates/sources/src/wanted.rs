@@ -77,6 +77,8 @@ pub struct Options {
     pub fills: bool,
     /// A changed file with more bytes is not read, nor is an untracked one with an eighth as many.
     pub largest_change: Option<u64>,
+    /// If the files of directories and lists have more bytes of text, they are left on a [`crate::Shelf`].
+    pub most_held: Option<u64>,
 }
 
 impl Wanted {

@@ -63,7 +63,7 @@ impl<'a> Cutter<'a> {
         }
         if self.may_be_data(source) {
             let (shrunk, report) =
-                self.shrunk(source, source.has_failed().then_some(Kind::Log), None)?;
+                self.shrunk(source, source.item.has_failed().then_some(Kind::Log), None)?;
             source.kind.get_or_init(|| report.kind);
             let shrunk = if source.is_data() && report.changed {
                 self.screened(source, shrunk)

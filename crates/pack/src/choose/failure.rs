@@ -7,7 +7,7 @@ use base::Result;
 use bstr::ByteSlice;
 use budget::Run;
 use document::paths::{module_name, subject_of};
-use document::{Language, Role};
+use document::Role;
 use hashbrown::{HashMap, HashSet};
 use rank::Span;
 use syntax::words::{leading_word, words};
@@ -62,13 +62,7 @@ impl Failure {
         let (mut all, mut is_any) = (Self::default(), false);
         for index in others.into_iter().filter(|_| !files.is_empty()) {
             let source = &sources[index];
-            let is_log = match source.item.is_log {
-                true => source.has_failed(),
-                false => {
-                    matches!(source.language, Language::Log | Language::Text | Language::Unknown)
-                }
-            };
-            if !is_log || source.is_diff() {
+            if !source.item.may_report_failure() || source.is_diff() {
                 continue;
             }
             let fullest = cutter.fullest(source)?;
@@ -76,14 +70,14 @@ impl Failure {
             let lines: Vec<&str> = log.lines().skip(fullest.mark.is_some().into()).collect();
             let (places, tests) = (all.places.len(), all.tests.len());
             let telling = all.add(&lines, sources, &files);
-            if !source.has_failed() && (all.places.len(), all.tests.len()) == (places, tests) {
+            if !source.item.has_failed() && (all.places.len(), all.tests.len()) == (places, tests) {
                 continue;
             }
             is_any = true;
             // A server's log or a report in words has more to say than its errors.
             let is_of_tests =
                 all.tests.len() > tests && source.kind.get() == Some(&shrink::Kind::Log);
-            if (source.has_failed() || is_of_tests)
+            if (source.item.has_failed() || is_of_tests)
                 && telling.len() > 2
                 && let Some(cut) = cutter.shorten_log(source, &lines, &telling)?
             {

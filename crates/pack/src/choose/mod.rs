@@ -31,7 +31,7 @@ use crate::tree::Tree;
 
 /// What the options say that can be found wrong before any source is read.
 pub struct Criteria {
-    query: Query,
+    pub query: Query,
     outlined: Globs,
 }
 

@@ -2,7 +2,7 @@
 
 use base::Result;
 use budget::bytes_in;
-use rank::Query;
+use rank::{Query, Ranked, Ranking, Summary};
 
 use super::cutter::Cutter;
 use super::failure::Failure;
@@ -11,7 +11,7 @@ use super::{change, symbol};
 use crate::item::Item;
 use crate::notice::{Event, Notice};
 use crate::options::Wanted;
-use crate::summaries::summarise;
+use crate::summaries::{Top, summarise};
 
 /// Scores the sources, and sorts them by their standing. Those that were named keep their order, and
 /// of the others the best come first.
@@ -31,11 +31,19 @@ pub fn order(
     let is_file = |it: &Source| it.item.origin.path().is_some() && it.has_text();
     let files: Vec<usize> = (0..sources.len()).filter(|&index| is_file(&sources[index])).collect();
     let scanned: Vec<&Item> = files.iter().map(|&index| &sources[index].item).collect();
-    let summaries = summarise(wanted, &scanned, query);
+    let top = Top::of(wanted, sources.iter().map(|it| &it.item));
+    let summaries = summarise(&top, &scanned, query);
     let mut places = vec![usize::MAX; sources.len()];
     files.iter().zip(&summaries).for_each(|(&index, it)| sources[index].role = it.role());
 
-    let relevant = if has_question { rank::rank(query, &summaries) } else { Vec::new() };
+    // The files that were not kept still tell how rare each word is, if it is the same question.
+    let sketches = sources.iter().filter_map(|it| it.item.sketch.as_deref());
+    let all: Vec<&Summary> =
+        summaries.iter().chain(sketches.filter(|_| failure.is_none())).collect();
+    let ranking = has_question.then(|| Ranking::new(query, &all));
+    let relevant: Vec<Ranked> =
+        ranking.iter().flat_map(|it| it.explained_below(files.len())).collect();
+    drop(ranking);
     let has_found = files.iter().any(|&index| sources[index].standing == Standing::Spare);
     if relevant.is_empty() && options.query.is_some() && has_found {
         notices.push(Notice { name: Vec::new(), event: Event::NoMatch });

@@ -125,11 +125,6 @@ impl Source {
             || self.item.section.name == format::names::DIFF.as_bytes()
     }
 
-    /// Whether it is the log of a command that failed.
-    pub fn has_failed(&self) -> bool {
-        self.item.is_log && !self.text().ends_with(b"[exit status 0]\n")
-    }
-
     /// Whether a part of it is worth having, although nothing points at it.
     pub fn is_worth_reading(&self) -> bool {
         self.role < Role::Data

@@ -46,6 +46,10 @@ impl<'a> Preparer<'a> {
         }
     }
 
+    pub fn with_screen(&self, screen: Screen) -> Self {
+        Self { screen, ..*self }
+    }
+
     pub fn prepare(&self, item: &mut Item) {
         self.decode(item);
         self.apply_screen(item, None);

@@ -9,7 +9,8 @@ use bytes::Bytes;
 use document::Origin;
 use hashbrown::{HashMap, HashSet};
 
-use super::gatherer::{Gathered, Gatherer, read_file, shown};
+use super::file::read_file;
+use super::gatherer::{Gathered, Gatherer, shown};
 use crate::changes::{Blobs, Change, Comparison, LINK, SUBMODULE, Side};
 use crate::content::{self, Content, Label, Reader, START};
 use crate::git::Checkout;
@@ -193,7 +194,7 @@ impl<R: Reader> Gatherer<'_, R> {
                             continue;
                         }
                         Ok(Some(content)) => content,
-                        Err(error) => self.excused(error)?,
+                        Err(error) => self.loader.excused(error)?,
                     }
                 }
                 Some(link) if link.is_symlink() => {
@@ -262,7 +263,7 @@ impl<R: Reader> Gatherer<'_, R> {
         let content = match unread {
             Some(content) => content.clone(),
             None if side.mode == SUBMODULE => Content::Skipped("a submodule".into()),
-            None => read().or_else(|error| self.excused(error))?,
+            None => read().or_else(|error| self.loader.excused(error))?,
         };
         Ok((label, content))
     }

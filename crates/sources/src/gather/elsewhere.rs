@@ -10,7 +10,8 @@ use base::{At, Error, Result, parallel};
 use bstr::ByteSlice;
 use document::Origin;
 
-use super::gatherer::{Gathered, Gatherer, found_item, shown};
+use super::file::found_item;
+use super::gatherer::{Gathered, Gatherer, shown};
 use crate::content::{Content, IGNORE_FILES, Label, Member, Reader};
 use crate::git::Checkout;
 use crate::glob::Rule;
@@ -108,8 +109,10 @@ impl<R: Reader> Gatherer<'_, R> {
             })
             .map_err(|error| Error::at(place, error.cause()));
         let (inputs, roots) = (std::mem::take(&mut self.inputs), self.roots.clone());
+        // The clone will be gone, so its files cannot be read again.
+        let shelved = self.shelved.take();
         let read = fetched.and_then(|_| self.read_dir(&clone.top, name.or(Some(own_name)), false));
-        (self.inputs, self.roots) = (inputs, roots);
+        (self.inputs, self.roots, self.shelved) = (inputs, roots, shelved);
         self.inputs.is_volatile = true;
         remover.wait().at("sh").and(read)
     }

@@ -3,6 +3,8 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use base::{At, Error, Result, Source, Watcher, parallel};
 use document::Origin;
@@ -10,6 +12,8 @@ use hashbrown::{HashMap, HashSet};
 use operand::Operand;
 use operand::stored::Fetcher;
 
+use super::file::read_file;
+use super::shelf::{Shelf, Shelved, UNREAD};
 use crate::changes::Change;
 use crate::content::{self, Content, Label, Loader, Reader};
 use crate::depfile::Inputs;
@@ -25,6 +29,8 @@ pub struct Found<T> {
     pub notices: Vec<Notice>,
     /// By their paths, how often files have changed together with those that have changed now.
     pub changed_together: HashMap<PathBuf, f32>,
+    /// Past [`Options::most_held`]. The caller is to read it, and to replace the items of its files.
+    pub shelf: Option<Shelf>,
 }
 
 pub enum Gathered<T> {
@@ -50,6 +56,9 @@ pub struct Gatherer<'a, R: Reader> {
     taken: HashMap<PathBuf, Vec<PathBuf>>,
     /// The ids of the stored entries that following references has taken.
     expanded: HashSet<OsString>,
+    /// The files that could be read again, while that is of use, and the bytes of text that they gave.
+    pub shelved: Option<Vec<Shelved>>,
+    shelved_bytes: AtomicU64,
 }
 
 impl<'a, R: Reader> Gatherer<'a, R> {
@@ -64,6 +73,8 @@ impl<'a, R: Reader> Gatherer<'a, R> {
             roots: Vec::new(),
             taken: HashMap::new(),
             expanded: HashSet::new(),
+            shelved: options.most_held.map(|_| Vec::new()),
+            shelved_bytes: AtomicU64::new(0),
         })
     }
 
@@ -121,16 +132,8 @@ impl<'a, R: Reader> Gatherer<'a, R> {
         }
     }
 
-    /// The marker for a source that cannot be read, if the work is to go on.
-    pub fn excused(&self, error: Error) -> Result<Content> {
-        match self.loader.options.keep_going {
-            true => Ok(Content::Skipped(self.loader.watcher.worded(error).cause())),
-            false => Err(error),
-        }
-    }
-
     pub fn add(&mut self, label: Label, content: Result<Content>) -> Result<()> {
-        let content = content.or_else(|error| self.excused(error))?;
+        let content = content.or_else(|error| self.loader.excused(error))?;
         if let Content::Members(members) = content {
             return self.read_members(&label, members);
         }
@@ -303,17 +306,34 @@ impl<'a, R: Reader> Gatherer<'a, R> {
     /// `root` is the directory that they were found in. Those of a list are asked for.
     fn read_files(&mut self, files: Vec<(Vec<u8>, Listed)>, root: Option<&Path>) -> Result<()> {
         let label = |name: &[u8], path: &Path| Label::new(name, Origin::Found(path.into()));
-        let (loader, walker) = (&self.loader, &self.walker);
+        let (loader, walker, bytes) = (&self.loader, &self.walker, &self.shelved_bytes);
+        let most = self.shelved.as_ref().and(loader.options.most_held);
         let read = parallel::map(&files, &mut threads(), |(name, (path, entry)), ()| match entry {
-            Ok(entry) => read_file(loader, walker, label(name, path), *entry, root),
+            Ok(_) if most.is_some_and(|most| bytes.load(Ordering::Relaxed) > most) => {
+                Ok(Some(loader.item(label(name, path), Content::Skipped(UNREAD.into()))))
+            }
+            Ok(entry) => {
+                let item = read_file(loader, walker, label(name, path), *entry, root)?;
+                if let Some(item) = item.as_ref().filter(|_| most.is_some()) {
+                    bytes.fetch_add(R::size(item) as u64, Ordering::Relaxed);
+                }
+                Ok(item)
+            }
             Err(_) => Ok(None),
         });
         self.loader.check_held()?;
         self.gathered.reserve(files.len());
+        let root: Option<Arc<Path>> = root.map(Arc::from);
         for ((name, (path, entry)), read) in files.into_iter().zip(read) {
-            match entry.and(read) {
-                Ok(None) => continue,
-                Ok(Some(item)) => self.gathered.push(Gathered::One(item)),
+            match entry.and_then(|entry| Ok((entry, read?))) {
+                Ok((_, None)) => continue,
+                Ok((entry, Some(item))) => {
+                    if let Some(shelved) = &mut self.shelved {
+                        let (place, path, root) = (self.gathered.len(), path.clone(), root.clone());
+                        shelved.push(Shelved { place, name, path, entry, root });
+                    }
+                    self.gathered.push(Gathered::One(item));
+                }
                 Err(error) => self.add(label(&name, &path), Err(error))?,
             }
             self.inputs.files.push(path);
@@ -322,7 +342,7 @@ impl<'a, R: Reader> Gatherer<'a, R> {
     }
 
     pub fn finish(self, has_list: bool, has_changes: bool) -> Result<Found<R::Item>> {
-        let Self { loader, walker, roots, gathered, mut inputs, .. } = self;
+        let Self { loader, walker, roots, gathered, mut inputs, shelved, shelved_bytes, .. } = self;
         let mut told = std::mem::take(&mut *locked(&loader.notices));
         if let Some(Notice::HeldBack(name)) = told.first().filter(|_| gathered.is_empty()) {
             return Err(Error::at(name, ".ctxignore matches it").suggest(Remedy::NoIgnore));
@@ -346,60 +366,10 @@ impl<'a, R: Reader> Gatherer<'a, R> {
             (gathered.is_empty() && !has_changes && !is_explained).then_some(Notice::Empty),
         );
         notices.extend(told);
-        Ok(Found { gathered, inputs, notices, changed_together: HashMap::new() })
+        let is_large = loader.options.most_held.is_some_and(|it| shelved_bytes.into_inner() > it);
+        let shelf = shelved.filter(|_| is_large).map(|files| Shelf { files, walker });
+        Ok(Found { gathered, inputs, notices, changed_together: HashMap::new(), shelf })
     }
-}
-
-/// Nothing, for an output file or a saved pack.
-pub fn read_file<R: Reader>(
-    loader: &Loader<R>,
-    walker: &Walker,
-    mut label: Label,
-    entry: Entry,
-    root: Option<&Path>,
-) -> Result<Option<R::Item>> {
-    let Origin::Found(path) = &label.origin else { return Ok(None) };
-    match entry {
-        Entry::Other(reason) => {
-            return Ok(Some(loader.item(label, Content::Skipped(reason.into()))));
-        }
-        Entry::LinkToFile => label.link_target = path.canonicalize().ok(),
-        Entry::File | Entry::Dir => {}
-    }
-    if let Some(item) = loader.reader.by_name(&label) {
-        return Ok(Some(item));
-    }
-    let source = Source::open(path, loader.watcher)?;
-    if loader.is_output(&source) {
-        return Ok(None);
-    }
-    let content = loader.content(source, &label, false)?;
-    Ok(found_item(loader, walker, label, content, root))
-}
-
-pub fn found_item<R: Reader>(
-    loader: &Loader<R>,
-    walker: &Walker,
-    label: Label,
-    mut content: Content,
-    root: Option<&Path>,
-) -> Option<R::Item> {
-    if let (Some(root), Some(path), Content::Text(text)) = (root, label.origin.path(), &content) {
-        let is_asked_for = || {
-            walker.options.no_ignore
-                || walker.include.singles_out(root, path)
-                || loader.reader.asks_for(&label)
-        };
-        if content::is_saved_pack(path, text) && !walker.options.no_ignore {
-            loader.release(text.len());
-            loader.tell(Notice::SavedPack(label.place()));
-            return None;
-        } else if let Some(kind) = content::machine_text(path, text).filter(|_| !is_asked_for()) {
-            loader.release(text.len());
-            content = Content::OnlyNamed(kind, text.len() as u64);
-        }
-    }
-    Some(loader.item(label, content))
 }
 
 fn label_of(operand: &Operand, name: &Option<OsString>) -> Label {

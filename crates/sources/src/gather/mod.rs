@@ -2,13 +2,16 @@
 
 mod changed;
 mod elsewhere;
+mod file;
 mod gatherer;
+mod shelf;
 
 use base::{Result, Watcher};
 
 use self::changed::History;
 use self::gatherer::Gatherer;
 pub use self::gatherer::{Found, Gathered};
+pub use self::shelf::{Shelf, Shelved, Visit};
 use crate::content::Reader;
 use crate::notice::Notice;
 use crate::wanted::{Options, Wanted};
