@@ -57,7 +57,8 @@ fn man_page(command: &Command) -> io::Result<String> {
     }
 
     let mut more = Roff::new();
-    let after_help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    let after_help = command.get_after_long_help().or(command.get_after_help());
+    let after_help = after_help.map(ToString::to_string).unwrap_or_default();
     for (heading, body) in after_help.split("\n\n").filter_map(|it| it.split_once(":\n")) {
         more.control("SH", [heading.to_uppercase().as_str()]).control("nf", []);
         for line in body.lines() {

@@ -23,6 +23,11 @@ pub trait Tool: clap::Parser {
         None
     }
 
+    /// Orders its flags for the help.
+    fn arrange(command: clap::Command) -> clap::Command {
+        command
+    }
+
     /// Checks, and takes note of, what clap cannot describe: mostly the order of flags.
     fn prepare(&mut self, _matches: &clap::ArgMatches) -> Result<()> {
         Ok(())
@@ -33,7 +38,8 @@ pub trait Tool: clap::Parser {
 }
 
 pub fn command<T: Tool>() -> clap::Command {
-    T::command().arg(settings::flag()).arg(generate::flag())
+    let rare = [settings::flag(), generate::flag()].map(|flag| flag.hide_short_help(true));
+    T::arrange(T::command()).args(rare)
 }
 
 /// Defines C's `main` for a tool.

@@ -1,6 +1,7 @@
 //! `ctx-pack`.
 
 pub(super) mod flags;
+mod help;
 mod parts;
 mod relevance;
 pub(super) mod sources;
@@ -32,6 +33,14 @@ use crate::cli::flags::{LimitFlag, OutputFlag, StoreFlag};
 use crate::cli::message::watcher;
 use crate::cli::{progress, status};
 
+const FEW_EXAMPLES: &str = "\
+Examples:
+  ctx-pack . --ask 'How are retries set?' | ctx-launch -- claude -p
+  ctx-pack . --run tests=pytest --ask 'Fix it.' --reply edits
+  ctx-pack . --changed main --ask 'Review this.'
+
+--help shows all the flags.";
+
 const MORE: &str = "\
 Examples:
   ctx-pack src rules=AGENTS.md --exec 'diff=git diff' | ctx-launch -- claude -p {}
@@ -54,7 +63,8 @@ Exit status:
 /// The same inputs give the same bytes, and nothing is written until every source has been read.
 /// No content can forge the end of its section, and --extract gives each back exactly.
 #[derive(clap::Parser, Debug)]
-#[command(name = "ctx-pack", version, after_help = MORE, args_override_self = true)]
+#[command(name = "ctx-pack", version, args_override_self = true)]
+#[command(after_help = FEW_EXAMPLES, after_long_help = MORE)]
 #[command(group = ArgGroup::new("json").args(["toon", "cheapest"]).multiple(true))]
 #[command(group = ArgGroup::new("unpack").args(["extract", "list"]).conflicts_with_all([
     "files_from", "env", "exec", "diff", "default", "json", "dedup", "stats", "tree", "depfile",
@@ -116,7 +126,7 @@ pub struct Pack {
     #[command(flatten)]
     encoding: EncodingFlag,
 
-    /// Print each section's bytes, tokens and level on stderr
+    /// Print each section's bytes and tokens on stderr
     #[arg(long, value_enum, value_name = "LAYOUT", num_args = 0..=1, require_equals = true, default_missing_value = "table")]
     stats: Option<stats::Layout>,
 
@@ -173,6 +183,10 @@ pub struct Pack {
 }
 
 impl Tool for Pack {
+    fn arrange(command: clap::Command) -> clap::Command {
+        help::by_task(command)
+    }
+
     fn words_for(remedy: &dyn Any) -> Option<String> {
         if let Some(words) = sources::words_for(remedy) {
             return Some(words.into());

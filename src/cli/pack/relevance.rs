@@ -15,7 +15,6 @@ use crate::cli::message::{self, watcher};
 use crate::cli::units::parse_count;
 
 #[derive(clap::Args, Clone, Debug)]
-#[command(next_help_heading = "Relevance")]
 #[group(conflicts_with = "unpack")]
 #[command(group = ArgGroup::new("question").args(["ask", "ask_file", "query", "query_file"]))]
 pub struct RelevanceFlags {
@@ -23,7 +22,7 @@ pub struct RelevanceFlags {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     ask: Option<OsString>,
 
-    /// The same, with the question from FILE, or from stdin for -
+    /// As --ask, with the question from FILE, or from stdin for -
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     ask_file: Option<OsString>,
 
@@ -31,7 +30,7 @@ pub struct RelevanceFlags {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     query: Option<OsString>,
 
-    /// The same, with the question from FILE, or from stdin for -
+    /// As --query, with the question from FILE, or from stdin for -
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     query_file: Option<OsString>,
 

@@ -12,9 +12,11 @@ use sources::{Remedy, WalkOptions, Wanted};
 
 #[derive(clap::Args, Debug)]
 pub struct SourceFlags {
-    /// A file, FILE:10-80 for some of its lines, a directory, -, /dev/fd/N, env:VARIABLE or
-    /// ctx:ID[,ctx:ID]...; @FILE reads arguments from FILE, one a line
-    /// [default: stdin, or --default if that is a terminal]
+    /// A directory, a file, FILE:10-80 for some lines, FILE:NAME for a definition, or - for stdin
+    ///
+    /// It may also be an archive, a git URL, /dev/fd/N, env:VARIABLE or ctx:ID[,ctx:ID]...; @FILE
+    /// reads arguments from FILE, one a line. With none, a question takes the working directory;
+    /// otherwise stdin is read, or --default if that is a terminal.
     #[arg(value_name = "[NAME=]SOURCE", value_hint = ValueHint::AnyPath)]
     pub sources: Vec<OsString>,
 
@@ -42,9 +44,11 @@ pub struct SourceFlags {
     #[arg(long, value_names = ["OLD", "NEW"], num_args = 2, value_hint = ValueHint::FilePath)]
     diff: Vec<OsString>,
 
-    /// Take the diff of the working tree against its merge base with REV, or of A..B or A...B, the
-    /// commits' messages and the changed files. Named directories bound the changes, and fill the
-    /// rest of a --budget with the lines that these touch
+    /// Take what has changed since REV, or in A..B, and the code that it touches
+    ///
+    /// That is the diff of the working tree against its merge base with REV, or of A..B or A...B,
+    /// the commits' messages and the changed files. Named directories bound the changes, and fill
+    /// the rest of a --budget with the lines that these touch.
     #[arg(long, value_name = "REV")]
     changed: Option<OsString>,
 
