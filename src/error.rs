@@ -1,10 +1,10 @@
-//! The error of the public interface.
+//! The errors and warnings of the public interface.
 
 use std::fmt;
 
 /// A failure. It shows as one line, with the place and the cause.
 #[derive(Debug)]
-pub struct Error(base::Error);
+pub struct Error(base::Error, String);
 
 /// What sort of failure an [`Error`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,18 @@ pub enum ErrorKind {
 impl Error {
     #[allow(dead_code, reason = "with no feature, nothing can fail")]
     pub(crate) fn new(error: base::Error) -> Self {
-        Self(error)
+        Self(error, String::new())
+    }
+
+    #[cfg(feature = "unpack")]
+    pub(crate) fn with_details(self, details: String) -> Self {
+        Self(self.0, details)
+    }
+
+    /// More lines about it, if there are any. For a reply that is refused, they give every reason with
+    /// the nearest lines of its file, so that they can be sent back to the model.
+    pub fn details(&self) -> &str {
+        &self.1
     }
 
     /// What sort of failure this is.
@@ -50,3 +61,20 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Something that the user should hear of. It shows as one line, whose wording may change.
+#[derive(Clone, Debug)]
+pub struct Warning(String);
+
+impl Warning {
+    #[allow(dead_code, reason = "some features warn of nothing")]
+    pub(crate) fn new(what: impl ToString) -> Self {
+        Self(what.to_string())
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

@@ -8,7 +8,6 @@
 //! # Ok::<(), ctxpipe::Error>(())
 //! ```
 
-use std::fmt;
 use std::path::Path;
 
 use ::pack::{Options, Wanted};
@@ -16,6 +15,7 @@ use base::Watcher;
 use operand::Operand;
 
 use crate::Error;
+pub use crate::Warning;
 use crate::tokens::Encoding;
 
 /// What a section looks like.
@@ -73,9 +73,7 @@ impl Builder {
     /// # Ok::<(), ctxpipe::Error>(())
     /// ```
     pub fn path(mut self, path: impl AsRef<Path>) -> Self {
-        // Here `-` is a file's name, and not stdin.
-        let path = if path.as_ref().as_os_str() == "-" { Path::new("./-") } else { path.as_ref() };
-        self.wanted.push(Wanted::Operand { name: None, operand: Operand::Path(path.into()) });
+        self.wanted.push(wanted(path.as_ref()));
         self
     }
 
@@ -187,7 +185,7 @@ impl Builder {
 
     /// Reads the sources, anew at each call.
     ///
-    /// It fails if one cannot be read, if together they have more than 1 GiB, or if the budget is
+    /// It fails if one cannot be read, if more than 1 GiB would have to be held, or if the budget is
     /// too small even to say what is left out.
     ///
     /// ```
@@ -200,9 +198,15 @@ impl Builder {
         let pack = ::pack::pack(&self.wanted, &self.options, &mut counter, &watcher, &mut notices);
         Ok(Pack {
             bytes: ::pack::render_to_vec(&pack.map_err(Error::new)?),
-            warnings: notices.iter().map(|notice| Warning(notice.to_string())).collect(),
+            warnings: notices.iter().map(Warning::new).collect(),
         })
     }
+}
+
+pub(crate) fn wanted(path: &Path) -> Wanted {
+    // Here `-` is a file's name, and not stdin.
+    let path = if path.as_os_str() == "-" { Path::new("./-") } else { path };
+    Wanted::Operand { name: None, operand: Operand::Path(path.into()) }
 }
 
 /// A finished pack.
@@ -226,15 +230,5 @@ impl Pack {
     /// All that was left out, or that went in and perhaps should not have.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
-    }
-}
-
-/// Something that the user should hear of. It shows as one line, whose wording may change.
-#[derive(Clone, Debug)]
-pub struct Warning(String);
-
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }

@@ -4,13 +4,12 @@ use std::any::Any;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use base::{At, Error, Kind, Result, text};
 use clap::ValueHint;
-use unpack::{Block, File, History, Options, Plan, Refusal, Remedy, Reply, Since};
+use unpack::{Block, File, History, Options, Plan, Refusal, Remedy, Since};
 
 use super::flags::{LimitFlag, OutputFlag};
 use super::inputs::open_or_stdin;
@@ -27,9 +26,6 @@ Exit status:
   0  success
   1  the reply has no file or no such fenced block, or there is nothing to undo
   2  trouble, such as a reply that is cut off or an edit that has no place; nothing is written";
-
-/// How many things of a kind a message names.
-const MOST_NAMED: usize = 10;
 
 /// List, compare or write the files and edits in a model's reply
 ///
@@ -103,6 +99,7 @@ impl Tool for Unpack {
                 )
             }
             Remedy::StripPrefix => "--strip-prefix takes a directory off the names".into(),
+            Remedy::Fence => "--fence prints a block that has no file name".into(),
             Remedy::Force => "--force takes it all the same".into(),
         })
     }
@@ -182,15 +179,10 @@ impl Unpack {
         let reply = unpack::read(place, &text, options.limit)?;
         let lists = !self.diff && self.into.is_none();
         if reply.files.is_empty() || !lists {
-            tell_skipped(&reply);
+            reply.skipped_warnings().into_iter().for_each(message::warn);
         }
-        if reply.files.is_empty() {
-            let error = Error::at(place, "no file was found").of_kind(Kind::No);
-            return Err(Failure::One(match reply.unnamed.is_empty() {
-                true => error,
-                false => error.advise("--fence prints a block that has no file name"),
-            }));
-        }
+        reply.check_has_files(place)?;
+        let unnamed = reply.unnamed_warning(place);
         let files = self.chosen(reply.files);
         if lists {
             let mut seen = std::collections::HashSet::new();
@@ -198,7 +190,7 @@ impl Unpack {
             return Ok(self.list(names.filter(|name| seen.insert(*name))));
         }
         let plan = plan(&files)?;
-        tell_unnamed(place, &reply.unnamed);
+        unnamed.into_iter().for_each(message::warn);
         if self.diff {
             return Ok(unpack::patch(&plan));
         }
@@ -213,7 +205,7 @@ impl Unpack {
         let found = match blocks.len() as u64 {
             0 => format!("no fenced block is marked {language}"),
             count => {
-                let lines = at_lines(blocks.iter().map(|block| block.line));
+                let lines = unpack::at_lines(blocks.iter().map(|block| block.line));
                 format!("it has {} marked {language}, {lines}", text::counted(count, "block"))
             }
         };
@@ -292,31 +284,4 @@ impl Unpack {
 fn undisturbed<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     progress::stop();
     base::output::created::undisturbed(|| Ok(work())).at("signals")?
-}
-
-fn tell_skipped(reply: &Reply) {
-    for (name, reason) in reply.skipped.iter().take(MOST_NAMED) {
-        let reason = text::abridged(reason.as_bytes(), 200);
-        message::warn(Error::at(OsStr::from_bytes(name), format_args!("skipped: {reason}")));
-    }
-    if reply.skipped.len() > MOST_NAMED {
-        message::warn(Error::new(format!("{} more are skipped", reply.skipped.len() - MOST_NAMED)));
-    }
-}
-
-fn tell_unnamed(place: &OsStr, lines: &[usize]) {
-    if !lines.is_empty() {
-        let blocks = text::counted(lines.len() as u64, "fenced block");
-        let lines = at_lines(lines.iter().copied());
-        message::warn(Error::at(
-            place,
-            format_args!("left out {blocks} with no file name, {lines}"),
-        ));
-    }
-}
-
-fn at_lines(lines: impl ExactSizeIterator<Item = usize>) -> String {
-    let (noun, more) = (if lines.len() == 1 { "line" } else { "lines" }, lines.len() > MOST_NAMED);
-    let numbers: Vec<String> = lines.take(MOST_NAMED).map(|line| line.to_string()).collect();
-    format!("at {noun} {}{}", numbers.join(", "), if more { ", …" } else { "" })
 }

@@ -17,6 +17,8 @@ pub enum Remedy {
     StripPrefix,
     /// Write a text that may lose something.
     Force,
+    /// Ask for a block by its language.
+    Fence,
 }
 
 #[derive(Clone, Debug)]
