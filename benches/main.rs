@@ -37,6 +37,7 @@ const GROUPS: &[Group] = &[
     ("store-many", store::many),
     ("store-growth", store::growth),
     ("rank", rank::rank),
+    ("kernel", rank::kernel),
     ("shrink", shrink::shrink),
     ("unpack", unpack::edits),
     ("mcp", mcp::mcp),

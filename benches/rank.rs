@@ -1,4 +1,4 @@
-//! `ctx-rank` and `ctx-pack --query`, on Django 4.2's source release.
+//! `ctx-rank` and `ctx-pack` with something to steer by, on Django 4.2's source release and on Linux.
 
 use std::fs;
 use std::path::PathBuf;
@@ -7,26 +7,48 @@ use crate::race::Bench;
 
 const QUESTION: &str = "Why does URLField raise ValueError?";
 
-pub fn rank(bench: &Bench) {
+/// Gives the scratch directory a link to something that `install-peers` has fetched.
+fn link(bench: &Bench, name: &str, link: &str) {
     let peers = std::env::var_os("CTXPIPE_PEERS").expect("CTXPIPE_PEERS");
-    let release = PathBuf::from(peers).join("bench/django").canonicalize();
-    std::os::unix::fs::symlink(release.expect("see install-peers"), bench.path("release")).unwrap();
+    let fetched = PathBuf::from(peers).join("bench").join(name).canonicalize();
+    std::os::unix::fs::symlink(fetched.expect("see install-peers"), bench.path(link)).unwrap();
+}
+
+pub fn rank(bench: &Bench) {
+    link(bench, "django", "release");
     bench.run("cp -R release/. django");
-    bench.run("mkdir ten; for n in 0 1 2 3 4 5 6 7 8 9; do cp -R django ten/$n; done");
     bench.write("question", QUESTION);
     bench.write("long", long_question(bench));
-
     let plain = [("plain `ctx-pack`", "ctx-pack django")];
-    for (job, line) in [
-        ("`ctx-rank`", "ctx-rank django --query-file"),
-        ("`ctx-pack --query --budget 32k`", "ctx-pack django --budget 32k --query-file"),
-    ] {
-        let once = format!("{line} question");
-        bench.race((&format!("{job}, Django 4.2"), &once), &plain);
-        let tenfold = once.replace("django", "ten");
-        bench.race((&format!("{job}, ten copies"), &tenfold), &[("one copy", &once)]);
-        bench.race((&format!("{job}, a question of 1 MB"), &format!("{line} long")), &plain);
-    }
+    bench.race(
+        ("`ctx-pack`, Django 4.2", plain[0].1),
+        &[("no secret check", "ctx-pack django --no-secret-check")],
+    );
+    bench.race(("`ctx-rank`, Django", "ctx-rank django --query-file question"), &plain);
+    bench.race(("`ctx-pack --query`, Django", "ctx-pack django --query-file question"), &plain);
+    bench.race(("the same, a question of 1 MB", "ctx-pack django --query-file long"), &plain);
+
+    let log = "ERROR: test_urlfield_clean_invalid (forms_tests.field_tests.test_urlfield.URLFieldTest)\n\
+        Traceback (most recent call last):\n  \
+        File \"tests/forms_tests/field_tests/test_urlfield.py\", line 120, in test_urlfield_clean_invalid\n  \
+        File \"django/core/validators.py\", line 130, in __call__\nValueError: Invalid IPv6 URL\n";
+    bench.write("tests.log", log);
+    let failure = "ctx-pack django --run 'tests=cat tests.log; exit 1' --budget 32k";
+    bench.race(("`ctx-pack --run`, Django", failure), &plain);
+    bench.run("cd django && git init -q && git add . && git -c user.name=b -c user.email=b@b commit -qm b");
+    bench.run("cd django && sed -i 's/def get_default(self/&, strict/' django/db/models/fields/__init__.py");
+    let change =
+        ("`ctx-pack --changed`, Django", "cd django && ctx-pack . --changed HEAD --budget 32k");
+    bench.race(change, &[("plain `ctx-pack`", "cd django && ctx-pack .")]);
+}
+
+/// Debian's linux-source-6.1 without its `.gitignore`. ripgrep counts the lines with the same words.
+pub fn kernel(bench: &Bench) {
+    link(bench, "linux", "linux");
+    bench.write("question", "How does the OOM killer choose which process to kill?");
+    let peer = [("`rg -ci`", "rg -ci -e oom -e killer -e choose -e process -e kill linux/")];
+    bench.race(("`ctx-rank`, Linux", "ctx-rank linux/ --query-file question"), &peer);
+    bench.race(("`ctx-pack --query`, Linux", "ctx-pack linux/ --query-file question"), &peer);
 }
 
 /// The release notes: prose and code in the project's own words, so nearly every word matches.

@@ -22,6 +22,7 @@ mod generated;
 mod handover;
 mod hash;
 mod install;
+mod large_projects;
 mod launch;
 mod library_launch;
 mod make;

@@ -194,6 +194,14 @@ impl Language {
 fn is_cpp(text: &[u8]) -> bool {
     const STARTS: [&str; 6] =
         ["class ", "namespace ", "template <", "template<", "public:", "using "];
-    text.split(|&b| b == b'\n')
-        .any(|line| STARTS.iter().any(|word| line.trim_ascii_start().starts_with(word.as_bytes())))
+    // A header that is C this far is a generated one, and may have many megabytes.
+    let text = &text[..text.len().min(128 << 10)];
+    let starts_line = |at: usize| {
+        text[..at]
+            .iter()
+            .rev()
+            .find(|&&byte| byte != b' ' && byte != b'\t')
+            .is_none_or(|&it| it == b'\n')
+    };
+    STARTS.iter().any(|word| memchr::memmem::find_iter(text, word).any(starts_line))
 }

@@ -23,6 +23,8 @@ pub struct Notice {
 pub enum Event {
     /// It left a marker with this reason.
     Skipped(String),
+    /// So many binary files and symbolic links were skipped, and have no marker.
+    NoText(usize),
     /// What reading the sources has to say. It has the name in it.
     Source(sources::Notice),
     /// It is skipped, as too much of it could not be decoded.
@@ -90,6 +92,7 @@ impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cause = match &self.event {
             Event::Skipped(reason) => format!("skipped: {reason}"),
+            Event::NoText(count) => return write!(f, "skipped {count} binary files or links"),
             Event::Source(notice) => return notice.fmt(f),
             Event::Unreadable(error) => return write!(f, "{error}; it is skipped"),
             Event::BadlyEncoded(encoding) => {

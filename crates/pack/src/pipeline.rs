@@ -4,6 +4,7 @@ use std::io::IoSlice;
 
 use base::{Count, Error, Kind, Result, Watcher};
 use format::{Format, Written, names};
+use hashbrown::HashSet;
 use sources::Inputs;
 
 use crate::choose::{Criteria, choose};
@@ -12,7 +13,7 @@ use crate::item::{Item, Origin};
 use crate::notice::{Event, Notice, Remedy};
 use crate::options::{Options, Wanted};
 use crate::prepare::Preparer;
-use crate::section::{self, Body, Section};
+use crate::section::{self, BINARY, Body, Section};
 use crate::transform::transform;
 
 /// A pack that is ready to be rendered.
@@ -61,9 +62,32 @@ pub fn pack(
         let event = Event::DefaultBudget(count.map(Box::new));
         chosen.notices.push(Notice { name: Vec::new(), event });
     }
+    if options.ranks() {
+        abridge(notices, &chosen.unnamed);
+    }
     refuse_secrets(chosen.notices, notices)?;
     let (format, inputs) = (options.format, found.inputs);
     Ok(Pack { items: chosen.items, closing, unnamed: chosen.unnamed, format, inputs })
+}
+
+/// What was redacted in a file no longer matters if it is `absent`, and one line will do for the
+/// images and links of a project.
+fn abridge(notices: &mut Vec<Notice>, absent: &[Section]) {
+    const FEW: usize = 3;
+    let told: HashSet<&[u8]> = notices.iter().map(|notice| &*notice.name).collect();
+    let names = absent.iter().map(|section| &*section.name);
+    let absent: HashSet<&[u8]> = names.filter(|name| told.contains(name)).collect();
+    drop(told);
+    let is_no_text = |it: &Notice| {
+        matches!(&it.event, Event::Skipped(why) if why == BINARY || why == sources::SYMBOLIC_LINK)
+            && absent.contains(&*it.name)
+    };
+    let count = notices.iter().filter(|it| is_no_text(it)).count();
+    notices.retain(|it| match it.event {
+        Event::Redacted(_) | Event::BadlyEncoded(_) => !absent.contains(&*it.name),
+        _ => count <= FEW || !is_no_text(it),
+    });
+    notices.extend((count > FEW).then(|| Notice { name: Vec::new(), event: Event::NoText(count) }));
 }
 
 fn closing(options: &Options) -> Vec<Item> {

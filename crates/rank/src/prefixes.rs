@@ -18,9 +18,9 @@ impl Default for Prefixes {
     }
 }
 
-/// Takes five bits of each byte, which leaves out their case.
+/// Leaves out the bit that tells a letter's case.
 fn index(bytes: u32) -> usize {
-    ((bytes & 0x1f1f_1f1f).wrapping_mul(0x9e37_79b1) >> (32 - BITS)) as usize
+    ((bytes & 0x5f5f_5f5f).wrapping_mul(0x9e37_79b1) >> (32 - BITS)) as usize
 }
 
 impl Prefixes {

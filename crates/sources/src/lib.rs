@@ -24,5 +24,5 @@ pub use git::Checkout;
 pub use glob::Globs;
 pub use ignore::{is_held_back, is_ignored};
 pub use notice::{Notice, Remedy, Unmatched};
-pub use walk::{WalkOptions, files_below, files_of};
+pub use walk::{SYMBOLIC_LINK, WalkOptions, files_below, files_of};
 pub use wanted::{Options, Wanted, split_lines};

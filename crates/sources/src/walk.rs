@@ -14,6 +14,9 @@ use crate::glob::Globs;
 use crate::ignore::{Ignores, OWN_FILE, Policy, Scope, Verdict, is_never_packed};
 use crate::notice::Unmatched;
 
+/// The reason why a link that is not followed is skipped.
+pub const SYMBOLIC_LINK: &str = "a symbolic link";
+
 /// More would gain little, and each holds a huge page that is partly empty.
 const MOST_THREADS: usize = 6;
 
@@ -88,7 +91,7 @@ impl Walker {
             _ if kind.is_file() => Entry::File,
             _ if kind.is_dir() => Entry::Dir,
             _ if !kind.is_symlink() => Entry::Other("not a regular file"),
-            _ if !self.options.follow => Entry::Other("a symbolic link"),
+            _ if !self.options.follow => Entry::Other(SYMBOLIC_LINK),
             _ => match path.metadata() {
                 Ok(target) if target.is_file() => Entry::LinkToFile,
                 Ok(target) => self.entry(path, target.file_type()),

@@ -84,7 +84,7 @@ fn line(mut notice: Notice) -> String {
             format!("--include {notice}: {}", explain(*why))
         }
         Event::UnmatchedOutline(_) => format!("--outline {notice}"),
-        Event::Chosen { .. } => format!("{notice}; --stats names them"),
+        Event::Chosen { .. } | Event::NoText(_) => format!("{notice}; --stats names them"),
         Event::Source(Source::OnlyChanges(_)) => {
             format!("{notice}; --budget adds the lines that they touch")
         }
@@ -102,6 +102,7 @@ fn summary(event: &Event) -> Option<&'static str> {
         | Event::UnmatchedOutline(_)
         | Event::Chosen { .. }
         | Event::NoMatch
+        | Event::NoText(_)
         | Event::DefaultBudget(_)
         | Event::Huge { .. } => return None,
         Event::Skipped(reason) if reason == BINARY => "skipped as binary; --stats names them",
