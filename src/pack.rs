@@ -102,7 +102,8 @@ impl Builder {
     /// use ctxpipe::pack::Builder;
     /// use ctxpipe::tokens::{Counter, Encoding};
     ///
-    /// let sources = Builder::new().text("task", "Why?\n").text("log", "failed\n".repeat(500));
+    /// let log: String = (0..500).map(|step| format!("step {step} failed\n")).collect();
+    /// let sources = Builder::new().text("task", "Why?\n").text("log", log);
     /// let pack = sources.budget(100).encoding(Encoding::Cl100k).build()?;
     /// assert!(Counter::new(Encoding::Cl100k).count(pack.bytes()) <= 100);
     /// assert!(pack.warnings()[0].to_string().starts_with("log: shortened"));

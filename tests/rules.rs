@@ -226,7 +226,7 @@ fn the_limit_on_file_sizes_gives_a_message() {
     sandbox.write("big", crate::common::prose(3_000_000));
     let limited = |script: &str| sandbox.sh(&format!("ulimit -f 100; cat big 2>&- | {script}"));
     limited("ctx-launch --via file -- cat {}").fails(125, &["File too large", "ulimit -f"]);
-    limited("ctx-pack -o out").fails(2, &["File too large", "ulimit -f"]);
+    limited("ctx-pack -q -o out").fails(2, &["File too large", "ulimit -f"]);
     assert!(!sandbox.path("out").exists());
     // The command that is launched meets the limit as it would without us.
     let run = sandbox.sh("ulimit -f 1; exec ctx-launch -c env:HOME --via stdin -- cp big copy");

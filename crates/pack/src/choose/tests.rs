@@ -92,9 +92,11 @@ fn what_is_required_goes_in_whole_or_there_is_no_pack() {
 #[test]
 fn a_change_draws_in_what_uses_it() {
     let mut items = items();
-    items[13].is_changed = true;
+    (items[13].is_changed, items[13].lines) = (true, vec![2..=2]);
+    let diff = "+++ b/taxes.py\n@@ -2 +2 @@\n-    return 0\n+    return amount\n";
+    items.push(Item::of(Section::new(format::names::DIFF, Body::text(diff)), Origin::Stream));
     let text = written(items, &Options { line_numbers: true, ..within(5000) }, 0).unwrap();
-    let headings: Vec<&str> = text.lines().filter(|line| line.starts_with("===")).collect();
-    assert_eq!(headings, ["=== task ===", "=== taxes.py ===", "=== user.py ===", "=== (tree) ==="]);
+    let names = text.lines().filter_map(|line| line.strip_prefix("=== ")?.strip_suffix(" ==="));
+    assert_eq!(Vec::from_iter(names), ["task", "(diff)", "taxes.py", "user.py", "(tree)"]);
     assert!(text.contains("\n3|add_tax(1)\n") && text.contains("\ndef step_0"));
 }

@@ -4,7 +4,7 @@ use document::Family;
 use document::Language::{self, Dart, Elixir, Haskell, Kotlin, Lua, Scala, Swift, Zig};
 use memchr::{memchr, memmem, memrchr};
 
-use super::line::Line;
+use super::line::{Line, indentation};
 use crate::structure::Kind;
 use crate::words::{leading_word, trailing_word};
 
@@ -281,6 +281,13 @@ fn has_brace_below(line: &Line) -> bool {
     line.after[..line.after.len().min(80)].trim_ascii_start().starts_with(b"{")
 }
 
+/// Whether parameters on lines of their own end with `) {` or `): Type {`, which those of a call do not.
+fn closes_with_body(line: &Line) -> bool {
+    let mut below = line.after[..line.after.len().min(1000)].split(|&b| b == b'\n');
+    let closer = below.find(|it| !it.trim_ascii().is_empty() && indentation(it) <= line.indent);
+    matches!(closer.map(<[u8]>::trim_ascii), Some(b") {" | [b')', b':', .., b'{']))
+}
+
 /// `static int name(…) {`, `Type::name(…)` or a method's `name(…) {`.
 fn c_function(line: &Line, language: Language) -> Found {
     let Line { indent, text, after, .. } = *line;
@@ -325,7 +332,7 @@ fn c_function(line: &Line, language: Language) -> Found {
     let is_open = count(b'(') > count(b')');
     let goes_on = (has_type || indent == 0) && is_open && !text.ends_with(b"{") && body_follows();
     let has_named_parameters = language == Dart && has_type && text.ends_with(b"({");
-    if !has_body && !goes_on && !has_named_parameters {
+    if !has_body && !goes_on && !has_named_parameters && !(is_open && closes_with_body(line)) {
         return None;
     }
     let name = match before.strip_suffix(b"::") {
