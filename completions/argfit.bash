@@ -23,7 +23,7 @@ _argfit() {
 
     case "${cmd}" in
         argfit)
-            opts="-q -I -o -h -V --size --max --explain --json --emit --quiet --file-flag --profile --profiles --persist --margin --allow-empty --max-bytes --output --generate --help --version"
+            opts="-q -I -o -h -V --size --max --explain --json --emit --quiet --file-flag --profile --profiles --persist --margin --allow-empty --secrets --no-secret-check --max-bytes --output --no-config --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -69,6 +69,10 @@ _argfit() {
                     ;;
                 --margin)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --secrets)
+                    COMPREPLY=($(compgen -W "redact fail" -- "${cur}"))
                     return 0
                     ;;
                 --max-bytes)

@@ -23,7 +23,7 @@ _ctx__fifo() {
 
     case "${cmd}" in
         ctx__fifo)
-            opts="-o -h -V --at --read --readers --timeout --max-bytes --output --generate --help --version"
+            opts="-o -h -V --at --read --readers --timeout --max-bytes --output --no-config --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -9,5 +9,6 @@ overview\t''
 complete-bash\t''
 complete-zsh\t''
 complete-fish\t''"
+complete -c ctx-fifo -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
 complete -c ctx-fifo -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-fifo -s V -l version -d 'Print version'

@@ -23,7 +23,7 @@ _ctx__hash() {
 
     case "${cmd}" in
         ctx__hash)
-            opts="-b -t -z -o -c -w -h -V --binary --text --tag --zero --id --stamp --cache --max-bytes --output --check --ignore-missing --quiet --status --strict --warn --generate --help --version"
+            opts="-b -t -z -o -c -w -h -V --binary --text --tag --zero --id --stamp --cache --max-bytes --output --check --ignore-missing --quiet --status --strict --warn --no-config --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

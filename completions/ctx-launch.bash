@@ -23,7 +23,7 @@ _ctx__launch() {
 
     case "${cmd}" in
         ctx__launch)
-            opts="-c -I -v -o -h -V --context --text --default --store --via --file-flag --profile --profiles --persist --margin --allow-empty --max-bytes --probe --private --dev-fd --dry-run --json --verbose --output --generate --help --version"
+            opts="-c -I -v -o -h -V --context --text --default --store --via --file-flag --profile --profiles --persist --margin --allow-empty --secrets --no-secret-check --max-bytes --probe --private --dev-fd --dry-run --json --verbose --output --no-config --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -118,6 +118,10 @@ _ctx__launch() {
                     ;;
                 --margin)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --secrets)
+                    COMPREPLY=($(compgen -W "redact fail" -- "${cur}"))
                     return 0
                     ;;
                 --max-bytes)

@@ -23,13 +23,21 @@ _ctx__mcp() {
 
     case "${cmd}" in
         ctx__mcp)
-            opts="-h -V --budget --no-pins --encoding --store --max-bytes --generate --help --version"
+            opts="-h -V --budget --include --exclude --pins --no-pins --encoding --store --max-bytes --no-config --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --budget)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --include)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -23,7 +23,7 @@ _ctx__rank() {
 
     case "${cmd}" in
         ctx__rank)
-            opts="-n -0 -k -q -o -h -V --query --query-file --top --json --files-from --null --keep-going --input-encoding --secrets --no-secret-check --quiet --store --max-bytes --output --include --exclude --hidden --no-ignore --follow --git --generate --help --version"
+            opts="-n -0 -k -q -o -h -V --query --query-file --top --json --files-from --null --keep-going --input-encoding --secrets --no-secret-check --quiet --store --max-bytes --output --include --exclude --hidden --no-ignore --follow --git --no-config --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -76,7 +76,7 @@ _ctx__rank() {
                     return 0
                     ;;
                 --secrets)
-                    COMPREPLY=($(compgen -W "skip redact fail" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "redact skip fail" -- "${cur}"))
                     return 0
                     ;;
                 --store)

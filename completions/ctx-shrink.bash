@@ -23,7 +23,7 @@ _ctx__shrink() {
 
     case "${cmd}" in
         ctx__shrink)
-            opts="-o -h -V --budget --kind --query --encoding --stats --output --generate --help --version"
+            opts="-o -h -V --budget --kind --query --encoding --input-encoding --secrets --no-secret-check --stats --output --no-config --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -43,6 +43,14 @@ _ctx__shrink() {
                     ;;
                 --encoding)
                     COMPREPLY=($(compgen -W "o200k cl100k claude claude-3 estimate" -- "${cur}"))
+                    return 0
+                    ;;
+                --input-encoding)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --secrets)
+                    COMPREPLY=($(compgen -W "redact skip fail" -- "${cur}"))
                     return 0
                     ;;
                 --output)

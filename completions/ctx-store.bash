@@ -71,7 +71,7 @@ _ctx__store() {
 
     case "${cmd}" in
         ctx__store)
-            opts="-o -h -V --store --max-bytes --output --generate --help --version add get list stats pin unpin rm gc verify export import push pull run serve mount"
+            opts="-o -h -V --store --max-bytes --output --no-config --generate --help --version add get list stats pin unpin rm gc verify export import push pull run serve mount"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -138,7 +138,7 @@ _ctx__store() {
             return 0
             ;;
         ctx__store__subcmd__add)
-            opts="-o -h --store --max-bytes --output --ref --tag --ttl --help"
+            opts="-o -h --store --max-bytes --output --no-config --ref --tag --ttl --allow-empty --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -213,7 +213,7 @@ _ctx__store() {
             return 0
             ;;
         ctx__store__subcmd__export)
-            opts="-o -h --store --max-bytes --output --help"
+            opts="-o -h --store --max-bytes --output --no-config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -276,7 +276,7 @@ _ctx__store() {
             return 0
             ;;
         ctx__store__subcmd__gc)
-            opts="-o -n -h --store --max-bytes --output --max-size --unpinned --dry-run --remote --timeout --grace --help"
+            opts="-o -n -h --store --max-bytes --output --no-config --max-size --unpinned --dry-run --remote --timeout --grace --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -358,7 +358,7 @@ _ctx__store() {
             return 0
             ;;
         ctx__store__subcmd__get)
-            opts="-o -h --store --max-bytes --output --expand --help"
+            opts="-o -h --store --max-bytes --output --no-config --expand --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -421,7 +421,7 @@ _ctx__store() {
             return 0
             ;;
         ctx__store__subcmd__import)
-            opts="-o -h --store --max-bytes --output --move-pins --help"
+            opts="-o -h --store --max-bytes --output --no-config --move-pins --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -484,7 +484,7 @@ _ctx__store() {
             return 0
             ;;
         ctx__store__subcmd__list)
-            opts="-o -h --store --max-bytes --output --expand --tag --json --remote --timeout --help"
+            opts="-o -h --store --max-bytes --output --no-config --expand --tag --json --remote --timeout --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -562,7 +562,7 @@ _ctx__store() {
             return 0
             ;;
         ctx__store__subcmd__mount)
-            opts="-o -h --store --max-bytes --output --help"
+            opts="-o -h --store --max-bytes --output --no-config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -625,7 +625,7 @@ _ctx__store() {
             return 0
             ;;
         ctx__store__subcmd__pin)
-            opts="-o -h --store --max-bytes --output --help"
+            opts="-o -h --store --max-bytes --output --no-config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -688,7 +688,7 @@ _ctx__store() {
             return 0
             ;;
         ctx__store__subcmd__pull)
-            opts="-o -h --store --max-bytes --output --timeout --help"
+            opts="-o -f -h --store --max-bytes --output --no-config --timeout --force --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -755,7 +755,7 @@ _ctx__store() {
             return 0
             ;;
         ctx__store__subcmd__push)
-            opts="-o -f -h --store --max-bytes --output --timeout --force --repair --help"
+            opts="-o -f -h --store --max-bytes --output --no-config --timeout --all --no-secret-check --force --repair --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -822,7 +822,7 @@ _ctx__store() {
             return 0
             ;;
         ctx__store__subcmd__rm)
-            opts="-o -f -h --store --max-bytes --output --force --help"
+            opts="-o -f -h --store --max-bytes --output --no-config --force --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -885,7 +885,7 @@ _ctx__store() {
             return 0
             ;;
         ctx__store__subcmd__run)
-            opts="-o -h --store --max-bytes --output --ttl --stdin --key --remote --timeout --help"
+            opts="-o -h --store --max-bytes --output --no-config --ttl --stdin --key --remote --timeout --project --no-secret-check --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -945,18 +945,7 @@ _ctx__store() {
                     return 0
                     ;;
                 --key)
-                    local oldifs
-                    if [ -n "${IFS+x}" ]; then
-                        oldifs="$IFS"
-                    fi
-                    IFS=$'\n'
                     COMPREPLY=($(compgen -f "${cur}"))
-                    if [ -n "${oldifs+x}" ]; then
-                        IFS="$oldifs"
-                    fi
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o filenames
-                    fi
                     return 0
                     ;;
                 --remote)
@@ -970,6 +959,10 @@ _ctx__store() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --project)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -978,7 +971,7 @@ _ctx__store() {
             return 0
             ;;
         ctx__store__subcmd__serve)
-            opts="-o -h --store --max-bytes --output --socket --memory --help"
+            opts="-o -h --store --max-bytes --output --no-config --socket --memory --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1056,7 +1049,7 @@ _ctx__store() {
             return 0
             ;;
         ctx__store__subcmd__stats)
-            opts="-o -h --store --max-bytes --output --json --help"
+            opts="-o -h --store --max-bytes --output --no-config --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1119,7 +1112,7 @@ _ctx__store() {
             return 0
             ;;
         ctx__store__subcmd__unpin)
-            opts="-o -h --store --max-bytes --output --remote --timeout --help"
+            opts="-o -h --store --max-bytes --output --no-config --remote --timeout --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1193,7 +1186,7 @@ _ctx__store() {
             return 0
             ;;
         ctx__store__subcmd__verify)
-            opts="-o -h --store --max-bytes --output --help"
+            opts="-o -h --store --max-bytes --output --no-config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

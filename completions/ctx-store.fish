@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_ctx_store_global_optspecs
-    string join \n store= max-bytes= o/output= generate= h/help V/version
+    string join \n store= max-bytes= o/output= no-config generate= h/help V/version
 end
 
 function __fish_ctx_store_needs_command
@@ -32,6 +32,7 @@ overview\t''
 complete-bash\t''
 complete-zsh\t''
 complete-fish\t''"
+complete -c ctx-store -n "__fish_ctx_store_needs_command" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -s V -l version -d 'Print version'
 complete -c ctx-store -n "__fish_ctx_store_needs_command" -f -a "add" -d 'Store each input, and print its id'
@@ -56,68 +57,83 @@ complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -s o -l output 
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -l ref -d 'Refer to this entry, which keeps it alive; may be repeated' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -l tag -d 'Tag it; may be repeated' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -l ttl -d 'Let it expire after this long, as in 90s, 12h or 7d' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -l allow-empty -d 'Store a pipe\'s input even if it is empty or blank, as after a command that failed'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand add" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand get" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand get" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand get" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand get" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand get" -l expand -d 'Append what each refers to: depth first, once each, after a blank line'
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand get" -s h -l help -d 'Print help'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand get" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l tag -d 'Only those with this tag' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l remote -d 'Work on this remote: s3://BUCKET/PREFIX, or a directory' -r -f -a "(__fish_complete_directories)"
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l timeout -d 'Give up when the remote is silent for this long [default: 20s; 5s for run]' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l expand -d 'And what they refer to, in the order of get --expand'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -l json -d 'Print a JSON array, with hashes and references too'
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -s h -l help -d 'Print help'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand list" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand stats" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand stats" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand stats" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand stats" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand stats" -l json -d 'Print a JSON object'
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand stats" -s h -l help -d 'Print help'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand stats" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand pin" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand pin" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand pin" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand pin" -s h -l help -d 'Print help'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand pin" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand pin" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand unpin" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand unpin" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand unpin" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand unpin" -l remote -d 'Work on this remote: s3://BUCKET/PREFIX, or a directory' -r -f -a "(__fish_complete_directories)"
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand unpin" -l timeout -d 'Give up when the remote is silent for this long [default: 20s; 5s for run]' -r
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand unpin" -s h -l help -d 'Print help'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand unpin" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand unpin" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand rm" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand rm" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand rm" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand rm" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand rm" -s f -l force -d 'Remove their pins and the references to them too, and pass over those that are not there'
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand rm" -s h -l help -d 'Print help'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand rm" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l max-size -d 'Then drop the least recently used, until the store is no larger (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l remote -d 'Work on this remote: s3://BUCKET/PREFIX, or a directory' -r -f -a "(__fish_complete_directories)"
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l timeout -d 'Give up when the remote is silent for this long [default: 20s; 5s for run]' -r
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l grace -d 'Spare what an unfinished push has sent to the remote within this time [default: 1h]' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l grace -d 'Spare what an unfinished push has sent to the remote within this time [default: 1h; 0 on a full disk]' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -l unpinned -d 'Drop all that no pin reaches'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -s n -l dry-run -d 'Print what would be dropped, and drop nothing'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand gc" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand verify" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand verify" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand verify" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand verify" -s h -l help -d 'Print help'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand verify" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand verify" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand export" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand export" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand export" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand export" -s h -l help -d 'Print help'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand export" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand export" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand import" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand import" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand import" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand import" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand import" -l move-pins -d 'Move a pin that names another entry here; otherwise it stays, with a warning'
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand import" -s h -l help -d 'Print help'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand import" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -l timeout -d 'Give up when the remote is silent for this long [default: 20s]' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -l all -d 'Send every pin of the store'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -l no-secret-check -d 'Send entries even if they have a vendor\'s token or a private key'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -s f -l force -d 'Move the remote\'s pins even if someone else has moved them'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -l repair -d 'Send all of the content again, to mend damage on the remote'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand push" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -125,23 +141,30 @@ complete -c ctx-store -n "__fish_ctx_store_using_subcommand pull" -l store -d 'T
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand pull" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand pull" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand pull" -l timeout -d 'Give up when the remote is silent for this long [default: 20s]' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand pull" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand pull" -s f -l force -d 'Move the pins here even if you have moved them and not pushed that'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand pull" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l ttl -d 'Keep a new result this long, and replay none that is older' -r
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l key -d 'Make this file\'s content part of the key; may be repeated' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l key -d 'Make this file, directory, ctx:PIN or env:NAME part of the key too; may be repeated' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l remote -d 'Work on this remote: s3://BUCKET/PREFIX, or a directory' -r -f -a "(__fish_complete_directories)"
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l timeout -d 'Give up when the remote is silent for this long [default: 20s; 5s for run]' -r
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l stdin -d 'Give the command stdin, and make that part of the key; otherwise it gets /dev/null'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l project -d 'Share results under this name [default: the address of git\'s origin, else the first commit, else the directory]' -r
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l stdin -d 'Read stdin even if it is a terminal; a pipe or a file is always read'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -l no-secret-check -d 'Share a result even if it has a vendor\'s token or a private key'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand run" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand serve" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand serve" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand serve" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand serve" -l socket -d 'Where to listen [default: $XDG_RUNTIME_DIR/ctxpipe/store.sock]' -r -F
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand serve" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand serve" -l memory -d 'Serve a new store that never touches the disk'
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand serve" -s h -l help -d 'Print help'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand serve" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand mount" -l store -d 'The store: a database file, or unix:PATH for a server [default: $CTX_STORE, or $XDG_DATA_HOME/ctxpipe/store.db]' -r -F
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand mount" -l max-bytes -d 'Refuse input that must be held whole beyond this size (takes k, M, G)' -r
 complete -c ctx-store -n "__fish_ctx_store_using_subcommand mount" -s o -l output -d 'Write to FILE: atomically, and leaving it untouched if the bytes are the same' -r -F
-complete -c ctx-store -n "__fish_ctx_store_using_subcommand mount" -s h -l help -d 'Print help'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand mount" -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
+complete -c ctx-store -n "__fish_ctx_store_using_subcommand mount" -s h -l help -d 'Print help (see more with \'--help\')'

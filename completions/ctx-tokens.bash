@@ -23,7 +23,7 @@ _ctx__tokens() {
 
     case "${cmd}" in
         ctx__tokens)
-            opts="-o -h -V --encoding --max --head --tail --split --overlap --json --max-bytes --output --generate --help --version"
+            opts="-o -h -V --encoding --max --head --tail --split --overlap --json --max-bytes --output --include --exclude --hidden --no-ignore --follow --git --no-config --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -85,6 +85,14 @@ _ctx__tokens() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --include)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --generate)

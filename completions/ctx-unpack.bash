@@ -23,7 +23,7 @@ _ctx__unpack() {
 
     case "${cmd}" in
         ctx__unpack)
-            opts="-v -0 -o -h -V --into --diff --exclude --strip-prefix --verbose --null --fence --nth --max-bytes --output --generate --help --version"
+            opts="-v -0 -o -h -V --into --diff --undo --force --exclude --strip-prefix --verbose --null --fence --nth --max-bytes --output --no-config --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

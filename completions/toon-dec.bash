@@ -23,7 +23,7 @@ _toon__dec() {
 
     case "${cmd}" in
         toon__dec)
-            opts="-o -h -V --pretty --lines --indent --no-strict --lenient --structured --expect --check --max-bytes --output --generate --help --version"
+            opts="-o -h -V --pretty --lines --indent --no-strict --lenient --structured --expect --check --max-bytes --output --no-config --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -23,7 +23,7 @@ _toon__enc() {
 
     case "${cmd}" in
         toon__enc)
-            opts="-s -n -o -h -V --delimiter --indent --spec --strip-key --base-indent --table --max-rows --slurp --lenient --cheapest --stats --encoding --no-newline --max-bytes --output --generate --help --version"
+            opts="-s -n -o -h -V --delimiter --indent --spec --strip-key --base-indent --table --max-rows --slurp --lenient --cheapest --stats --encoding --no-newline --max-bytes --output --no-config --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -25,5 +25,6 @@ complete -c toon-enc -l lenient -d 'Take comments and trailing commas, as in tsc
 complete -c toon-enc -l cheapest -d 'Write whichever of minified JSON and TOON, with each delimiter, has the fewest tokens'
 complete -c toon-enc -l stats -d 'Print bytes and tokens on stderr: of the input, of minified JSON and of the output'
 complete -c toon-enc -s n -l no-newline -d 'Write no final newline'
+complete -c toon-enc -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
 complete -c toon-enc -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c toon-enc -s V -l version -d 'Print version'

@@ -95,8 +95,8 @@ fn generated_json_comes_back() {
         let (delimiter, indent) = (pick(&mut rng, &["comma", "tab", "pipe"]), rng.u8(1..9));
         let (spec, layout) =
             (rng.u8(3..=4), pick(&mut rng, &["", "--pretty", "--no-strict", "--lenient"]));
-        // An empty object is an empty text, which is no reply.
-        let layout = if value == serde_json::json!({}) { "" } else { layout };
+        // As a reply, an empty object is an empty text, and a bare string is prose.
+        let layout = if value.is_string() || value == serde_json::json!({}) { "" } else { layout };
         let script = format!(
             "toon-enc --spec {spec} --delimiter {delimiter} --indent {indent} | toon-dec --indent {indent} {layout}"
         );

@@ -27,7 +27,7 @@ fn make_project(sandbox: &Sandbox) {
 fn the_makefile_asks_only_when_content_has_changed() {
     let sandbox = Sandbox::new();
     make_project(&sandbox);
-    sandbox.program("claude", "#!/bin/sh\necho >>runs; printf %s \"$2\"; cat");
+    sandbox.program("claude", "#!/bin/sh\necho >>runs; cat \"$2\" -");
     let runs_after = |change: &str| {
         // File times move in ticks of a few milliseconds.
         sandbox.sh(&format!("sleep 0.05; {change}; make -j 4")).ok();

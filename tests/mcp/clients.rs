@@ -95,9 +95,9 @@ fn find<'a>(value: &'a Value, key: &str, wanted: &str) -> Option<&'a Value> {
     }
 }
 
-/// It matches every file, so the answer is as large as the client's cap allows.
+/// With no question, the answer is as large as the client's cap allows.
 fn arguments() -> String {
-    json!({"query": format!("{QUESTION} Is it the pen?")}).to_string()
+    json!({"paths": ["src/billing.py", "src"]}).to_string()
 }
 
 /// The model is sent the whole answer of `pack`, as the server gives it to a client called `client`.

@@ -106,11 +106,13 @@ fn input_from_a_pipe_needs_no_room_for_a_third_copy() {
 #[ignore = "needs unshare, and the right to make namespaces"]
 fn what_is_added_between_the_steps_of_a_removal_is_whole() {
     let (sandbox, ids) = with_files(&[4_000_000, 3_000_000]);
-    // Each part shares its chunks with the entry that is on its way out.
+    // Each part shares its chunks with the entry that is on its way out. The parts may take the room
+    // that the removal's next step needs, which it then says.
     let script = format!(
-        "ctx-store add f0 f1 >/dev/null; split -b 200000 f0 part; fill; ctx-store rm {} & rm=$!
+        "ctx-store add f0 f1 >/dev/null; split -b 200000 f0 part; fill
+        ctx-store rm {} 2>said & rm=$!
         for part in $(ls -r part*); do ctx-store add $part 2>&- || :; done >added
-        wait $rm; test -s added; ctx-store verify; ctx-store get $(cat added) >/dev/null",
+        wait $rm || grep -q 'No space' said; test -s added; ctx-store verify; ctx-store get $(cat added) >/dev/null",
         ids[0]
     );
     assert_eq!(on_disk(&sandbox, "12m", &script), "");

@@ -82,7 +82,7 @@ fn sample(database: &Connection, table: &str) -> Result<(u64, String)> {
     let count: u64 =
         database.query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0))?;
     let mut select = database.prepare(&format!("SELECT * FROM {table} LIMIT ? OFFSET ?"))?;
-    let columns: Vec<String> = select.column_names().into_iter().map(quoted).collect();
+    let columns: Vec<String> = select.column_names().map(quoted).collect();
     let (mut out, mut gaps) = (String::new(), Gaps::new("row", count));
     for (length, start) in [(FIRST, 0), (LAST, count.saturating_sub(LAST).max(FIRST))] {
         let (mut rows, mut index) = (select.query([length, start])?, start);

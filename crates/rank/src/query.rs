@@ -270,6 +270,11 @@ impl Reader {
 }
 
 impl Query {
+    /// Whether it asks about a subject, rather than telling of a fault or a wish.
+    pub fn is_plain(&self) -> bool {
+        self.intent.is_plain
+    }
+
     /// Whether a term is a name as code has it, whose definition is worth looking for.
     pub(crate) fn is_name(&self, term: &Term) -> bool {
         let symbol = &self.symbols[term.symbol as usize];

@@ -18,7 +18,8 @@ fn a_definition_ends_at_its_last_line() {
     assert_eq!(places(Python, code), ["A 0..8", "A.c 1..8"]);
     let code = "describe('a', () => {\n  it('b', () => {\n    c();\n  });\n});\n(d)(\n  e);\n";
     assert_eq!(places(JavaScript, code), ["describe 'a' 0..5", "describe 'a'.it 'b' 1..4"]);
-    let code = "class A {\n  b(\n    c,\n  ): D {\n    e(\n      c,\n    ).f(() => {\n    });\n  }\n}\n";
+    let code =
+        "class A {\n  b(\n    c,\n  ): D {\n    e(\n      c,\n    ).f(() => {\n    });\n  }\n}\n";
     assert_eq!(places(JavaScript, code), ["A 0..10", "A.b 1..9"]);
     let code = "// B.\nvoid A::b()\n{\nout:\n#if C\n  d();\n#endif\n}\n\n// E.\n";
     assert_eq!(places(Cpp, code), ["A.b 0..8"]);

@@ -6,7 +6,7 @@
 use std::ffi::{CString, c_char, c_int};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const NAME: &str = env!("CARGO_BIN_NAME");
 const C_NAME: &str = concat!(env!("CARGO_BIN_NAME"), "\0");
@@ -18,6 +18,25 @@ unsafe extern "C" {}
 
 unsafe extern "C" {
     fn execv(path: *const c_char, argv: *const *const c_char) -> c_int;
+}
+
+/// Without `/proc`, Linux still tells the path that it was asked to run.
+#[cfg(target_os = "linux")]
+fn path_at_start(error: io::Error) -> io::Result<PathBuf> {
+    use std::ffi::{CStr, OsStr, c_ulong};
+
+    const AT_EXECFN: c_ulong = 31;
+    unsafe extern "C" {
+        safe fn getauxval(kind: c_ulong) -> *const c_char;
+    }
+    let path = Some(getauxval(AT_EXECFN)).filter(|path| !path.is_null()).ok_or(error)?;
+    // SAFETY: the kernel has put this C string on the stack, where it stays.
+    Ok(OsStr::from_bytes(unsafe { CStr::from_ptr(path) }.to_bytes()).into())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn path_at_start(error: io::Error) -> io::Result<PathBuf> {
+    Err(error)
 }
 
 // SAFETY: the binary is `no_main`, so no other symbol has this name.
@@ -36,7 +55,8 @@ unsafe extern "C" fn main(argc: c_int, argv: *mut *const c_char) -> c_int {
         format!("{}: {error}; install all the programs together", program.display())
     };
     // On macOS the path may be that of a link.
-    let cause = match std::env::current_exe().and_then(std::fs::canonicalize) {
+    let cause = match std::env::current_exe().or_else(path_at_start).and_then(std::fs::canonicalize)
+    {
         Ok(own) => exec(&own),
         Err(error) => format!("cannot find its own file: {error}"),
     };

@@ -6,6 +6,7 @@ mod failure;
 mod order;
 mod parts;
 mod planner;
+mod report;
 mod source;
 mod symbol;
 #[cfg(test)]

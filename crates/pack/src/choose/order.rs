@@ -7,7 +7,7 @@ use rank::{Query, Ranked, Ranking, Summary};
 use super::cutter::Cutter;
 use super::failure::Failure;
 use super::source::{Source, Standing};
-use super::{change, symbol};
+use super::{change, report, symbol};
 use crate::item::Item;
 use crate::notice::{Event, Notice};
 use crate::options::Wanted;
@@ -65,10 +65,12 @@ pub fn order(
     }
 
     files.iter().zip(summaries).for_each(|(&index, it)| sources[index].summary = Some(it));
-    if let Some(failure) = &failure {
-        failure.weigh(sources, &best);
-        best.sort_by(|&a, &b| sources[b].score.total_cmp(&sources[a].score));
+    match (&failure, &options.query) {
+        (Some(failure), _) => failure.weigh(sources, &best),
+        (None, Some(question)) if !query.is_plain() => report::weigh(question, sources, &best),
+        _ => {}
     }
+    best.sort_by(|&a, &b| sources[b].score.total_cmp(&sources[a].score));
     best.iter().enumerate().for_each(|(place, &index)| places[index] = place);
 
     if has_changes {

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 use budget::{Kept, MARK_BYTES, Run, fair_share};
 use rank::Span;
@@ -29,17 +30,26 @@ fn per_byte(score: f32, bytes: usize) -> f32 {
     score / (bytes + MARK_BYTES + 10) as f32
 }
 
-/// The leads of a source, and its `spans` as whole functions. The best come first.
-pub fn parts(source: &Source, spans: &[Span]) -> Vec<Part> {
+/// Some spans that are taken together, such as those of a short function.
+pub struct Unit {
+    pub spans: Range<usize>,
+    /// Their lines without a licence or imports. There may be none.
+    pub runs: Vec<Run>,
+    pub score: f32,
+    /// How much of their text those lines are, from 0 to 1.
+    kept: f32,
+}
+
+pub fn units(source: &Source, spans: &[Span]) -> Vec<Unit> {
     let (lines, structure) = (source.lines(), source.structure());
-    let mut joined: Vec<(Run, f32)> = Vec::new();
-    for span in spans {
+    let mut joined: Vec<(Run, Range<usize>)> = Vec::new();
+    for (at, span) in spans.iter().enumerate() {
         let run = structure.part(span.lines.start() - 1..*span.lines.end()).swap_remove(0);
         match joined.last_mut() {
-            Some((last, score)) if run.start < last.end => {
-                (last.end, *score) = (last.end.max(run.end), *score + span.score);
+            Some((last, own)) if run.start < last.end => {
+                (last.end, own.end) = (last.end.max(run.end), at + 1);
             }
-            _ => joined.push((run, span.score)),
+            _ => joined.push((run, at..at + 1)),
         }
     }
     // An edit often has to add an import, so the files that are likely to be edited keep a short list.
@@ -47,6 +57,19 @@ pub fn parts(source: &Source, spans: &[Span]) -> Vec<Part> {
     let has_imports = source.score >= LIKELY_EDITED && imports <= LONGEST_IMPORTS;
     let boilerplate = Kept::of(if has_imports { &[] } else { &structure.import_lines });
     let boilerplate = boilerplate.with(structure.licence.as_slice());
+    let unit = |(run, own): (Run, Range<usize>)| {
+        let is_written = |run: &Run| !lines.text(run.clone()).trim_ascii().is_empty();
+        let runs: Vec<Run> = boilerplate.missing(run.clone()).filter(is_written).collect();
+        let bytes: usize = runs.iter().map(|run| lines.bytes(run.clone())).sum();
+        let score = spans[own.clone()].iter().map(|span| span.score).sum();
+        Unit { spans: own, runs, score, kept: bytes as f32 / lines.bytes(run).max(1) as f32 }
+    };
+    joined.into_iter().map(unit).collect()
+}
+
+/// The leads of a source, and its `spans` as whole functions. The best come first.
+pub fn parts(source: &Source, spans: &[Span]) -> Vec<Part> {
+    let (lines, structure) = (source.lines(), source.structure());
     let part = |mut runs: Vec<Run>, score: f32, is_urgent: bool| {
         let (start, bytes) =
             (runs.first()?.start, runs.iter().map(|it| lines.bytes(it.clone())).sum());
@@ -54,13 +77,12 @@ pub fn parts(source: &Source, spans: &[Span]) -> Vec<Part> {
         runs.extend(around.map(|it| it.signature.clone()));
         Some(Part { runs, worth: if is_urgent { 1.0 + score } else { per_byte(score, bytes) } })
     };
-    let of_span = |(run, score): (Run, f32)| {
-        let is_written = |run: &Run| !lines.text(run.clone()).trim_ascii().is_empty();
-        part(boilerplate.missing(run).filter(is_written).collect(), score, false)
-    };
+    // What a licence and imports leave of a file's top does not get their score.
+    let of_unit = |unit: Unit| part(unit.runs, unit.score * unit.kept, false);
     let of_leads =
         source.leads.iter().map(|it| part(vec![it.lines.clone()], it.score, it.is_urgent));
-    let mut parts: Vec<Part> = of_leads.chain(joined.into_iter().map(of_span)).flatten().collect();
+    let mut parts: Vec<Part> =
+        of_leads.chain(units(source, spans).into_iter().map(of_unit)).flatten().collect();
     parts.sort_by(|a, b| b.worth.total_cmp(&a.worth));
     parts
 }

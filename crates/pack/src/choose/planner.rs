@@ -20,7 +20,7 @@ use crate::section::{self, Body, OVER_BUDGET, Section};
 use crate::tree::Tree;
 
 /// The percentages of the room for outlines and for the tree, with something to steer by and without.
-const BESIDE_EXCERPTS: (u64, u64) = (4, 2);
+const BESIDE_EXCERPTS: (u64, u64) = (2, 2);
 const IN_OVERVIEW: (u64, u64) = (40, 6);
 /// With fewer tokens of room, one line counts what is left out.
 const SMALLEST_ROOM_WITH_TREE: u64 = 150;
