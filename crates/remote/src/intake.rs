@@ -1,13 +1,12 @@
 //! Gathering the content of entries, and importing it into the store.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, Cursor, Read};
 use std::ops::Range;
 
 use base::{Error, Held, Reader, Result};
 use hash::Digest;
 use hashbrown::{HashMap, HashSet};
-use store::request::{Imported, Request};
-use store::stream::{Encoder, Line};
+use store::request::{Chunked, Imported, Request};
 
 use crate::finder::{Finder, WINDOW};
 use crate::layout::catalog::Record;
@@ -28,7 +27,7 @@ impl Remote {
         records: &[&Record],
     ) -> Outcome<()> {
         let (finder, frames) = (Finder::new(self, local.holder()?), local.holder()?);
-        let (mut spots, mut counts) = (local.holder()?, Vec::new());
+        let (mut spots, mut entries) = (local.holder()?, Vec::new());
         let mut gatherer = Gatherer { remote: self, head, local, finder, frames };
         let pages: Vec<Digest> = records.iter().flat_map(|it| it.pages.iter().copied()).collect();
         let mut pages = gatherer.gather(&pages)?.into_iter();
@@ -49,18 +48,15 @@ impl Remote {
                     flush(&mut gatherer, &mut window)?;
                 }
             }
-            counts.push(count);
+            let Record { hash, size, created, expires, tags, refs, .. } = (*record).clone();
+            entries.push(Chunked { hash, size, created, expires, tags, refs, chunks: count });
         }
         flush(&mut gatherer, &mut window)?;
 
         let frames = gatherer.frames;
-        let mut encoder = Encoder::default();
-        let text = Cursor::new(encoder.header().into_bytes());
-        let entries = Some(records.iter().copied().zip(counts));
-        let stream =
-            Stream { entries, chunks: 0..0, frames: &frames, spots: &spots, opener, encoder, text };
+        let stream = Stream { frames: &frames, spots: &spots, given: 0, part: Cursor::default() };
         let mut stream = Reader::of_sized(&self.name, stream, frames.size());
-        local.store.send::<Imported>(&Request::Import { move_pins: false }, &mut stream)?;
+        local.store.send::<Imported>(&Request::ImportChunks { entries }, &mut stream)?;
         Ok(())
     }
 }
@@ -112,47 +108,32 @@ impl Gatherer<'_, '_> {
     }
 }
 
-/// The gathered entries as an export stream.
-struct Stream<'a, E> {
-    /// Each with the number of its chunks. `None` after the stream's last line.
-    entries: Option<E>,
-    /// Which of `spots` are still to come for the current entry.
-    chunks: Range<u64>,
+/// The frames at `spots`, each behind its length.
+struct Stream<'a> {
     frames: &'a Held,
     spots: &'a Held,
-    opener: Opener,
-    encoder: Encoder,
-    text: Cursor<Vec<u8>>,
+    /// How many bytes of `spots` are done with.
+    given: u64,
+    part: Cursor<Vec<u8>>,
 }
 
-impl<'a, E: Iterator<Item = (&'a Record, u64)>> Stream<'a, E> {
-    fn next_lines(&mut self) -> Result<String> {
-        if let Some(number) = self.chunks.next() {
-            let mut ends = [[0; 8]; 2];
-            self.spots.read_at(ends.as_flattened_mut(), number * 16)?;
-            let [start, end] = ends.map(u64::from_le_bytes);
-            return Ok(self
-                .encoder
-                .data(open(self.frames, start..end, &mut self.opener)?)
-                .collect());
-        }
-        let Some(entries) = &mut self.entries else { return Ok(String::new()) };
-        let Some((record, count)) = entries.next() else {
-            self.entries = None;
-            return Ok(self.encoder.end());
-        };
-        self.chunks.end += count;
-        let Record { hash, size, created, expires, tags, refs, .. } = record.clone();
-        let pins = Vec::new();
-        Ok(self.encoder.line(&Line::Entry { hash, size, created, expires, tags, refs, pins }))
+impl Stream<'_> {
+    fn next_frame(&mut self) -> Result<Vec<u8>> {
+        let mut ends = [[0; 8]; 2];
+        self.spots.read_at(ends.as_flattened_mut(), self.given)?;
+        self.given += size_of_val(&ends) as u64;
+        let [start, end] = ends.map(u64::from_le_bytes);
+        let mut part = Vec::from(((end - start) as u32).to_le_bytes());
+        part.resize(4 + (end - start) as usize, 0);
+        self.frames.read_at(&mut part[4..], start).map(|()| part)
     }
 }
 
-impl<'a, E: Iterator<Item = (&'a Record, u64)>> Read for Stream<'a, E> {
+impl Read for Stream<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.text.position() == self.text.get_ref().len() as u64 {
-            self.text = Cursor::new(self.next_lines().map_err(io::Error::other)?.into_bytes());
+        if self.part.fill_buf()?.is_empty() && self.given < self.spots.size() {
+            self.part = Cursor::new(self.next_frame().map_err(io::Error::other)?);
         }
-        self.text.read(buffer)
+        self.part.read(buffer)
     }
 }

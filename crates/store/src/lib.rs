@@ -13,7 +13,7 @@ mod rpc;
 mod server;
 mod service;
 mod store;
-pub mod stream;
+mod stream;
 mod time;
 
 pub use database::room;

@@ -81,6 +81,10 @@ pub enum Request {
     /// Gives the chunks' zstd frames as content, unchecked, and their `Lengths`: 0 if there is none.
     #[serde(rename = "chunk/get")]
     GetChunks { hashes: Vec<Digest> },
+    /// Takes the chunks of `entries` in order as content, each as its frame's length (four bytes,
+    /// little-endian) and the frame. Gives `Imported`.
+    #[serde(rename = "chunk/import")]
+    ImportChunks { entries: Vec<Chunked> },
     /// Gives a map from a remote's pins to the hashes that they last had.
     #[serde(rename = "remote/seen")]
     Seen { remote: String },
@@ -107,7 +111,13 @@ impl Request {
     }
 
     pub fn takes_content(&self) -> bool {
-        matches!(self, Self::Add { .. } | Self::Remember { .. } | Self::Import { .. })
+        matches!(
+            self,
+            Self::Add { .. }
+                | Self::Remember { .. }
+                | Self::Import { .. }
+                | Self::ImportChunks { .. }
+        )
     }
 
     pub fn gives_content(&self) -> bool {
@@ -154,6 +164,19 @@ pub struct Collect {
     pub max_size: Option<u64>,
     pub unpinned: bool,
     pub dry_run: bool,
+}
+
+/// An entry whose content comes as so many `chunks`.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Chunked {
+    pub hash: Digest,
+    pub size: u64,
+    pub created: Moment,
+    pub expires: Option<Moment>,
+    pub tags: Vec<Tag>,
+    pub refs: Vec<Digest>,
+    pub chunks: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,13 +1,16 @@
 //! Content as chunks: cut by FastCDC, compressed by zstd, and kept once each.
 
+use std::ffi::OsStr;
+use std::io::ErrorKind::{InvalidData, UnexpectedEof};
+use std::io::Read;
 use std::ops::Range;
 
-use base::{At, Drain, Event, Reader, Result, parallel};
+use base::{At, Drain, Error, Event, Reader, Result, parallel};
 use fastcdc::v2020::FastCDC;
 use hash::{Digest, Hasher};
 use rusqlite::{OptionalExtension, params};
 use zstd::bulk::{Compressor, Decompressor};
-use zstd::zstd_safe::CParameter;
+use zstd::zstd_safe::{CParameter, find_frame_compressed_size};
 
 use super::fault::{Fault, Outcome};
 use super::transaction::{Row, Transaction};
@@ -15,6 +18,8 @@ use super::transaction::{Row, Transaction};
 const SMALLEST: usize = 2 << 10;
 const AVERAGE: usize = 8 << 10;
 const LARGEST: usize = 64 << 10;
+/// Room for what does not compress.
+const LARGEST_FRAME: usize = LARGEST + 1024;
 /// Higher levels gain little on chunks this small, and take half as long again.
 const LEVEL: i32 = 1;
 /// How much content is one job for a thread.
@@ -38,6 +43,7 @@ pub struct Content {
 }
 
 /// Whole chunks of the input.
+#[derive(Default)]
 struct Batch {
     bytes: Vec<u8>,
     chunks: Vec<Range<usize>>,
@@ -85,13 +91,80 @@ struct Frames {
     size: usize,
 }
 
+/// A chunk's hash, and its frame if that is at hand.
+type Prepared = (Digest, Option<Vec<u8>>);
+
+/// The next frame of `input`, where each follows its length.
+fn read_frame(input: &mut impl Read) -> std::io::Result<Vec<u8>> {
+    let mut length = [0; 4];
+    input.read_exact(&mut length)?;
+    let length = u32::from_le_bytes(length) as usize;
+    if length > LARGEST_FRAME {
+        return Err(InvalidData.into());
+    }
+    let mut frame = vec![0; length];
+    input.read_exact(&mut frame).map(|()| frame)
+}
+
+/// Whether these bytes are what `compress` could have made: one frame, with a checksum.
+fn is_fit_to_keep(frame: &[u8]) -> bool {
+    matches!(frame, [0x28, 0xb5, 0x2f, 0xfd, flags, ..] if flags & 4 != 0)
+        && find_frame_compressed_size(frame) == Ok(frame.len())
+}
+
+/// `None` if one of them is no chunk.
+fn open_frames(frames: Vec<Vec<u8>>, checker: &mut Checker) -> Option<(Batch, Vec<Prepared>)> {
+    let (mut batch, mut prepared) = (Batch::default(), Vec::new());
+    batch.bytes.reserve(2 * AVERAGE * frames.len());
+    for frame in frames {
+        let chunk = checker.content(&frame).filter(|chunk| chunk.len() <= LARGEST)?;
+        batch.chunks.push(batch.bytes.len()..batch.bytes.len() + chunk.len());
+        batch.bytes.extend_from_slice(chunk);
+        prepared.push((Digest::of(chunk), is_fit_to_keep(&frame).then_some(frame)));
+    }
+    Some((batch, prepared))
+}
+
+/// Content on its way into the database.
+#[derive(Default)]
+struct Builder {
+    hasher: Hasher,
+    size: u64,
+    manifest: Manifest,
+    checker: Checker,
+    compressor: Option<Compressor<'static>>,
+}
+
+impl Builder {
+    /// Keeps the chunks that are new, and mends those that are damaged.
+    fn add(&mut self, store: &Transaction, batch: Batch, prepared: Vec<Prepared>) -> Outcome<()> {
+        for (range, (hash, frame)) in batch.chunks.into_iter().zip(prepared) {
+            let chunk = &batch.bytes[range];
+            self.hasher.update(chunk);
+            self.size += chunk.len() as u64;
+            let id = match store.look_up(hash, chunk, frame.as_deref(), &mut self.checker)? {
+                Found::Sound(id) => id,
+                Found::Nothing { in_place_of } => {
+                    let frame = frame.map_or_else(|| compress(&mut self.compressor, chunk), Ok);
+                    store.put_chunk(in_place_of, hash, chunk.len(), &frame.at(store.place)?)?
+                }
+            };
+            self.manifest.0.extend(id.to_le_bytes());
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Content {
+        Content { hash: self.hasher.finish(), size: self.size, manifest: self.manifest }
+    }
+}
+
 impl Transaction<'_> {
-    /// Keeps the chunks of `input` that are new, and mends those that are damaged.
+    /// Cuts `input` into chunks, and keeps them.
     pub fn write_chunks(&self, input: &mut Reader) -> Outcome<Content> {
-        let (mut hasher, mut size, mut manifest) = (Hasher::default(), 0, Manifest::default());
         let room = input.size_hint().map_or(BATCH, |size| size.min(BATCH as u64 - 1) as usize + 1);
-        let (mut cutter, mut compressor) = (Cutter { input, rest: Some(Vec::new()), room }, None);
-        let mut checker = Checker::default();
+        let mut cutter = Cutter { input, rest: Some(Vec::new()), room };
+        let mut builder = Builder::default();
         parallel::in_order(
             || Ok::<_, Fault>(cutter.next()?),
             |batch: Batch, compressor: &mut Option<Compressor>| {
@@ -104,28 +177,41 @@ impl Transaction<'_> {
                         is_large.then(|| compress(compressor, chunk).ok()).flatten(),
                     )
                 };
-                let prepared: Vec<(Digest, Option<Vec<u8>>)> =
-                    batch.chunks.iter().map(prepare).collect();
+                let prepared: Vec<Prepared> = batch.chunks.iter().map(prepare).collect();
                 (batch, prepared)
             },
-            |(batch, prepared)| {
-                for (range, (hash, frame)) in batch.chunks.into_iter().zip(prepared) {
-                    let chunk = &batch.bytes[range];
-                    hasher.update(chunk);
-                    size += chunk.len() as u64;
-                    let id = match self.look_up(hash, chunk, frame.as_deref(), &mut checker)? {
-                        Found::Sound(id) => id,
-                        Found::Nothing { in_place_of } => {
-                            let frame = frame.map_or_else(|| compress(&mut compressor, chunk), Ok);
-                            self.put_chunk(in_place_of, hash, chunk.len(), &frame.at(self.place)?)?
-                        }
-                    };
-                    manifest.0.extend(id.to_le_bytes());
+            |(batch, prepared)| builder.add(self, batch, prepared),
+        )?;
+        Ok(builder.finish())
+    }
+
+    /// Keeps the next `count` frames of `input`, which is called `name`. They are opened and hashed,
+    /// but not cut and compressed again.
+    pub fn write_frames(
+        &self,
+        name: &OsStr,
+        input: &mut impl Read,
+        count: u64,
+    ) -> Outcome<Content> {
+        let damaged = || Fault::from(Error::at(name, "a chunk is damaged or cut off"));
+        let (mut left, mut builder) = (0..count, Builder::default());
+        parallel::in_order(
+            || {
+                let frames = left.by_ref().take(BATCH / AVERAGE).map(|_| read_frame(input));
+                match frames.collect::<Result<Vec<_>, _>>() {
+                    Err(error) if matches!(error.kind(), InvalidData | UnexpectedEof) => {
+                        Err(damaged())
+                    }
+                    frames => Ok(Some(frames.at(name)?).filter(|frames| !frames.is_empty())),
                 }
-                Ok(())
+            },
+            open_frames,
+            |opened| {
+                let (batch, prepared) = opened.ok_or_else(damaged)?;
+                builder.add(self, batch, prepared)
             },
         )?;
-        Ok(Content { hash: hasher.finish(), size, manifest })
+        Ok(builder.finish())
     }
 
     /// No entry is built on a chunk that has not just been compared with its bytes.

@@ -40,6 +40,7 @@ impl Transaction<'_> {
                 self.list_chunks(&self.select(ids, false)?.concat(), output).map(answer)
             }
             Request::GetChunks { hashes } => self.get_chunks(hashes, output).map(answer),
+            Request::ImportChunks { entries } => self.import_chunks(entries, input).map(answer),
             Request::Seen { remote } => self.seen(remote).map(answer),
             Request::NoteSeen { remote, pins, move_pins } => {
                 self.note_seen(remote, pins, *move_pins).map(answer)

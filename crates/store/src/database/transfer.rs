@@ -1,6 +1,6 @@
-//! The export stream: JSON Lines that carry entries, with their content, to another store.
+//! Carrying entries to another store: as an export stream of JSON Lines, or as ready-made chunks.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use base::{At, BLOCK, Drain, Error, Reader, Result, text};
@@ -8,11 +8,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use hash::{Digest, Hasher};
 use hashbrown::HashSet;
 
+use super::chunks::Content;
 use super::entries::Details;
 use super::fault::Outcome;
 use super::transaction::{Row, Transaction};
 use crate::name::{Name, PinName, Tag};
-use crate::request::Imported;
+use crate::request::{Chunked, Imported};
 use crate::stream::{Encoder, FORMAT, Header, Line, VERSION};
 
 /// Room for an entry with 200,000 references.
@@ -54,10 +55,7 @@ impl Transaction<'_> {
                 let mut data = Data { lines: &mut lines, part: Cursor::default(), following: None };
                 let content = self.write_chunks(&mut Reader::of_sized(&place, &mut data, size))?;
                 next = data.following.ok_or_else(|| lines.error("the stream is cut off"))?;
-                if (content.hash, content.size) != (hash, size) {
-                    let cause = format_args!("the content of {} has been altered", hash.id());
-                    return Err(Error::at(place, cause).into());
-                }
+                check_content(&place, &content, hash, size)?;
                 targets.extend(&refs);
                 let tags = tags.into_iter().map(|tag| tag.0).collect();
                 self.put_entry(content, Details { created, expires, refs, tags })?;
@@ -73,12 +71,48 @@ impl Transaction<'_> {
                 return Err(lines.error("the stream has been altered").into());
             }
         }
-        for target in targets {
-            let cause = format!("{} is referred to, but is not in the stream", target.id());
-            self.row(target)?.ok_or_else(|| lines.error(cause))?;
-        }
+        self.check_targets(targets, |cause| lines.error(cause))?;
         imported.ids = hashes.into_iter().map(|hash| self.id(hash)).collect::<Outcome<_>>()?;
         Ok(imported)
+    }
+
+    /// As `import`, for content that is in chunks already.
+    pub fn import_chunks(&self, entries: &[Chunked], input: &mut Reader) -> Outcome<Imported> {
+        let name = input.name().to_owned();
+        let mut input = BufReader::with_capacity(BLOCK, input);
+        for entry in entries {
+            let &Chunked { hash, size, created, expires, chunks, .. } = entry;
+            let content = self.write_frames(&name, &mut input, chunks)?;
+            check_content(&name, &content, hash, size)?;
+            let (refs, tags) = (entry.refs.clone(), entry.tags.iter().map(|tag| tag.0.clone()));
+            self.put_entry(content, Details { created, expires, refs, tags: tags.collect() })?;
+        }
+        if !input.fill_buf().at(&name)?.is_empty() {
+            return Err(Error::at(name, "there are more chunks than the entries have").into());
+        }
+        let targets = entries.iter().flat_map(|entry| &entry.refs).copied().collect();
+        self.check_targets(targets, |cause| Error::at(&name, cause))?;
+        let ids = entries.iter().map(|entry| self.id(entry.hash)).collect::<Outcome<_>>()?;
+        Ok(Imported { ids, ..Imported::default() })
+    }
+
+    fn check_targets(
+        &self,
+        targets: HashSet<Digest>,
+        error: impl Fn(String) -> Error,
+    ) -> Outcome<()> {
+        for target in targets {
+            let cause = || format!("{} is referred to, but is not in the stream", target.id());
+            self.row(target)?.ok_or_else(|| error(cause()))?;
+        }
+        Ok(())
+    }
+}
+
+fn check_content(place: &OsStr, content: &Content, hash: Digest, size: u64) -> Result<()> {
+    match (content.hash, content.size) == (hash, size) {
+        true => Ok(()),
+        false => Err(Error::at(place, format!("the content of {} has been altered", hash.id()))),
     }
 }
 
