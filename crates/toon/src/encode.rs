@@ -3,10 +3,10 @@
 use base::{Drain, Result};
 
 use crate::json::{Document, Key, Kind, Node};
-use crate::lanes::PADDING;
+use crate::lanes::{PADDING, WIDTH, block};
 use crate::number;
 use crate::quoting::{self, Delimiter, Escapes, Spec};
-use crate::sink::{Mark, NO_MARK, Sink};
+use crate::sink::{Mark, NEWLINE, NO_MARK, Sink};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Indentation {
@@ -111,30 +111,42 @@ impl Encoder<'_> {
     }
 
     /// The members of an object. The first goes on the line at hand.
+    #[inline(always)]
     fn fields(&mut self, object: usize, indent: usize) {
         let doc = self.doc;
-        let mut at = object + 1;
+        let (mut at, mut line_break) = (object + 1, 0);
         for &key in doc.keys(object) {
-            if at > object + 1 {
-                self.sink.newline(indent);
+            let (start, length) = (key.start as usize, (key.end - key.start) as usize);
+            if line_break <= WIDTH && length <= WIDTH {
+                let name = block(&doc.shapes.names, start);
+                self.sink.compose(|room| {
+                    room[..WIDTH].copy_from_slice(&NEWLINE);
+                    room[line_break..][..WIDTH].copy_from_slice(name);
+                    line_break + length
+                });
+            } else {
+                if line_break > 0 {
+                    self.sink.newline(indent);
+                }
+                self.key(key);
             }
-            self.key(key);
             let node = doc.tape[at];
             if node.is_scalar() {
                 self.scalar((b": ", 2), node);
+            } else if (node.kind(), node.size(), doc.dialect.spec) == (Kind::FlatArray, 0, Spec::V4)
+            {
+                self.sink.fixed(b": []");
             } else {
                 self.container_field(at, indent);
             }
-            at += node.extent();
+            (at, line_break) = (at + node.extent(), 1 + indent);
         }
     }
 
+    #[inline(never)]
     fn container_field(&mut self, at: usize, indent: usize) {
         let node = self.doc.tape[at];
         match node.kind() {
-            Kind::FlatArray if node.size() == 0 && self.doc.dialect.spec == Spec::V4 => {
-                self.sink.fixed(b": []")
-            }
             Kind::FlatArray | Kind::Array => self.array(at, indent, true),
             _ if node.extent() == 1 => self.sink.byte(b':'),
             _ if self.doc.is_keyed_table(at) => self.keyed_table(at, indent),

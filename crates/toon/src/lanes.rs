@@ -24,6 +24,8 @@ pub trait Lanes: Copy {
     /// `low` and `high` are ASCII, and both count.
     fn within(self, block: &Block, low: u8, high: u8) -> u32;
     fn same(self, block: &Block, other: &Block) -> u32;
+    /// Runs `scan` in a function of its own, where a hot loop has all the registers to itself.
+    fn apart<S: Scan>(self, scan: S) -> S::Output;
 
     /// The first control character or one of `bytes`, from `at` on. The padding must have one.
     #[inline(always)]
@@ -86,9 +88,9 @@ pub trait Scan {
 pub fn fastest<S: Scan>(scan: S) -> S::Output {
     #[cfg(target_arch = "x86_64")]
     if let Some(lanes) = avx2::Avx2::detect() {
-        return lanes.run(scan);
+        return lanes.apart(scan);
     }
-    scan.run(Portable)
+    Portable.apart(scan)
 }
 
 /// Eight bytes at a time, in ordinary registers.
@@ -117,6 +119,11 @@ impl Portable {
 }
 
 impl Lanes for Portable {
+    #[inline(never)]
+    fn apart<S: Scan>(self, scan: S) -> S::Output {
+        scan.run(self)
+    }
+
     #[inline(always)]
     fn any_of<const N: usize>(self, block: &Block, bytes: [u8; N]) -> u32 {
         Self::mask(block, |word, _| {
@@ -155,15 +162,6 @@ mod avx2 {
             (has_bmi && is_x86_feature_detected!("avx2")).then_some(Self(()))
         }
 
-        pub fn run<S: Scan>(self, scan: S) -> S::Output {
-            #[target_feature(enable = "avx2,bmi1,bmi2")]
-            fn run<S: Scan>(lanes: Avx2, scan: S) -> S::Output {
-                scan.run(lanes)
-            }
-            // SAFETY: `self` proves the features.
-            unsafe { run(self, scan) }
-        }
-
         #[inline(always)]
         fn load(self, block: &Block) -> __m256i {
             // SAFETY: `self` proves AVX2, and the load takes the block's 32 bytes at any alignment.
@@ -172,6 +170,17 @@ mod avx2 {
     }
 
     impl Lanes for Avx2 {
+        #[inline(always)]
+        fn apart<S: Scan>(self, scan: S) -> S::Output {
+            #[inline(never)]
+            #[target_feature(enable = "avx2,bmi1,bmi2")]
+            fn run<S: Scan>(lanes: Avx2, scan: S) -> S::Output {
+                scan.run(lanes)
+            }
+            // SAFETY: `self` proves the features.
+            unsafe { run(self, scan) }
+        }
+
         #[inline(always)]
         fn any_of<const N: usize>(self, block: &Block, bytes: [u8; N]) -> u32 {
             // SAFETY: `self` proves AVX2.

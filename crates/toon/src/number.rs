@@ -25,20 +25,18 @@ pub fn scan(lanes: impl Lanes, padded: &[u8], start: usize) -> Option<Number> {
 pub fn canonical_length(lanes: impl Lanes, bytes: &Block) -> Option<usize> {
     let others = u64::from(!lanes.within(bytes, b'0', b'9')) | u64::MAX << 31;
     let first = usize::from(bytes[0] == b'-');
-    let point = first + (others >> first).trailing_zeros() as usize;
-    let has_fraction = bytes[point % 32] == b'.';
-    let end = if has_fraction {
-        point + 1 + (others >> (point + 1)).trailing_zeros() as usize
-    } else {
-        point
-    };
-    if end >= 31 || !(1..=21).contains(&(point - first)) || bytes[end] | 0x20 == b'e' {
+    let whole = (others >> first).trailing_zeros() as usize;
+    if !(1..=21).contains(&whole) {
         return None;
     }
-    let has_plain_start = bytes[first] != b'0'
-        || end == 1
-        || has_fraction && point == first + 1 && !bytes[point..].starts_with(b".000000");
-    (has_plain_start && (!has_fraction || bytes[end - 1] > b'0')).then_some(end)
+    let (point, starts_with_zero) = (first + whole, bytes[first] == b'0');
+    if bytes[point] != b'.' {
+        return (bytes[point] | 0x20 != b'e' && (!starts_with_zero || point == 1)).then_some(point);
+    }
+    let end = point + 1 + (others >> (point + 1)).trailing_zeros() as usize;
+    let has_plain_end = end < 31 && bytes[end] | 0x20 != b'e' && bytes[end - 1] > b'0';
+    (has_plain_end && (!starts_with_zero || whole == 1 && !bytes[point..].starts_with(b".000000")))
+        .then_some(end)
 }
 
 /// Of the longest number that `text` starts with.

@@ -17,6 +17,8 @@ const SLACK: usize = 2 * PADDING;
 pub type Mark<'a> = (&'a [u8; 2], usize);
 pub const NO_MARK: Mark = (b"  ", 0);
 
+pub const NEWLINE: [u8; WIDTH] = *b"\n                               ";
+
 /// Writes cannot fail: the first error is kept for `flush`, and what follows it is dropped.
 pub struct Sink<'a> {
     buffer: Box<[u8; FULL + SLACK]>,
@@ -35,12 +37,22 @@ impl<'a> Sink<'a> {
     /// is much faster than a copy of just the right length.
     #[inline(always)]
     pub fn prefix<const N: usize>(&mut self, bytes: &[u8; N], length: usize) {
+        self.compose(|room| {
+            room[..N].copy_from_slice(bytes);
+            length
+        });
+    }
+
+    /// One write of several parts: `fill` puts them in the room, and says how many bytes count.
+    #[inline(always)]
+    pub fn compose(&mut self, fill: impl FnOnce(&mut [u8; SLACK]) -> usize) {
         if self.filled > FULL {
             self.empty();
             self.filled = 0;
         }
-        self.buffer[self.filled..self.filled + N].copy_from_slice(bytes);
-        self.filled += length;
+        let filled = self.filled;
+        let room = self.buffer[filled..].first_chunk_mut().expect("there is slack");
+        self.filled = filled + fill(room);
     }
 
     #[inline(always)]
@@ -113,8 +125,7 @@ impl<'a> Sink<'a> {
     /// A newline, and then `spaces`.
     #[inline(always)]
     pub fn newline(&mut self, spaces: usize) {
-        const START: [u8; WIDTH] = *b"\n                               ";
-        self.prefix(&START, WIDTH.min(spaces + 1));
+        self.prefix(&NEWLINE, WIDTH.min(spaces + 1));
         if spaces >= WIDTH {
             self.spaces(spaces + 1 - WIDTH);
         }

@@ -103,6 +103,8 @@ pub struct Fields {
     pub ends: Vec<usize>,
     /// The names that were repeated, where that is allowed.
     pub repeats: Vec<Vec<u8>>,
+    /// The text that all this was made of, and the delimiter and room that it was read with.
+    source: (Vec<u8>, u8, usize),
     keys: Keys,
     plain: Vec<u8>,
 }
@@ -121,11 +123,24 @@ impl Fields {
         room: usize,
         may_repeat: bool,
     ) -> Result<usize, Fault> {
+        // The tables in a list of objects mostly have the same fields.
+        let (known, known_delimiter, known_room) = &mut self.source;
+        if !known.is_empty()
+            && (*known_delimiter, *known_room) == (delimiter, room)
+            && line.bytes().starts_with(known)
+        {
+            return Ok(line.start + known.len());
+        }
+        known.clear();
+        (*known_delimiter, *known_room) = (delimiter, room);
         self.json.clear();
         self.ends.clear();
         let end = self.group(line, delimiter, room, may_repeat)?;
         self.ends.push(self.json.len());
         self.json.extend([0; PADDING]);
+        if self.repeats.is_empty() {
+            self.source.0.extend_from_slice(line.until(end).bytes());
+        }
         Ok(end)
     }
 

@@ -5,6 +5,7 @@ mod header;
 mod keys;
 mod layout;
 mod lines;
+mod paths;
 mod prose;
 mod reply;
 mod stream;

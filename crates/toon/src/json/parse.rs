@@ -75,6 +75,10 @@ impl Scan for Parser<'_> {
             let mut is_empty = false;
             match self.text[at] {
                 b'"' => at = self.string(lanes, at)?,
+                bracket @ (b'{' | b'[') if self.text[at + 1] == bracket + 2 => {
+                    self.empty(&mut frame, bracket, at)?;
+                    at += 2;
+                }
                 bracket @ (b'{' | b'[') => {
                     let within = if bracket == b'{' { Within::Object } else { Within::Array };
                     frame = self.open(frame, within, at)?;
@@ -228,13 +232,30 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Takes note of a container at `at` in that of `frame`.
     #[inline(always)]
-    fn open(&mut self, outer: Frame, within: Within, at: usize) -> Result<Frame, Fault> {
+    fn nest(&self, frame: &mut Frame, at: usize) -> Result<(), Fault> {
         if self.stack.len() >= DEEPEST {
             return Err(Fault::new(at, TOO_DEEP));
         }
-        let is_dropped = outer.within == Within::Object && self.trie.is_stripped(outer.step);
-        self.stack.push(Frame { is_flat: outer.is_flat && is_dropped, ..outer });
+        frame.is_flat =
+            frame.is_flat && frame.within == Within::Object && self.trie.is_stripped(frame.step);
+        Ok(())
+    }
+
+    /// `[]` or `{}`, which needs no frame.
+    #[inline(always)]
+    fn empty(&mut self, frame: &mut Frame, bracket: u8, at: usize) -> Result<(), Fault> {
+        self.nest(frame, at)?;
+        let kind = if bracket == b'{' { Kind::FlatObject } else { Kind::FlatArray };
+        self.tape.push(Node::new(kind, 1, 0));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn open(&mut self, mut outer: Frame, within: Within, at: usize) -> Result<Frame, Fault> {
+        self.nest(&mut outer, at)?;
+        self.stack.push(outer);
         let node = self.tape.len() as u32;
         self.tape.push(Node::new(Kind::Array, 0, 0));
         let outer = if outer.within == Within::Object { outer.step } else { outer.outer };

@@ -39,10 +39,16 @@ impl Decoder<'_> {
         } else {
             self.check_room(rest.start)?;
             self.out.sink.byte(b'{');
-            // The field on the hyphen's line has settled the column of the others (§14.4).
-            self.open(Scope { is_loose: LENIENT, ..self.inner_scope(Form::Object, column) });
+            self.scopes.push(self.item_scope::<LENIENT>(column));
             Ok(Some(rest))
         }
+    }
+
+    /// Of an object whose hyphen is at `column`.
+    #[inline(always)]
+    pub(super) fn item_scope<const LENIENT: bool>(&self, column: usize) -> Scope {
+        // The field on the hyphen's line has settled the column of the others (§14.4).
+        Scope { is_loose: LENIENT, ..self.inner_scope(Form::Object, column) }
     }
 
     /// A header, from its `[` on, as a value in the scope at hand.
@@ -55,7 +61,7 @@ impl Decoder<'_> {
     ) -> Result<(), Fault> {
         self.check_room(header.start)?;
         match self.header::<LENIENT>(lanes, header, column, 1)? {
-            Some(scope) => self.open(scope),
+            Some(scope) => self.scopes.push(scope),
             None => self.out.sink.byte(b']'),
         }
         Ok(())
@@ -74,7 +80,7 @@ impl Decoder<'_> {
         let Brackets { length, is_keyed, delimiter, mut end } = self.brackets::<LENIENT>(header)?;
         let has_fields = header.text[end] == b'{';
         if has_fields {
-            let room = DEEPEST - (self.outer.len() + 1 + levels);
+            let room = DEEPEST - (self.scopes.depth() + 1 + levels);
             end = self.fields.parse(header.from(end), delimiter, room, !self.rules.strict)?;
             self.delimiter = delimiter;
             if !self.fields.repeats.is_empty() {

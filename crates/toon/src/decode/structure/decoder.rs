@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use base::{Drain, Error, Result, text};
 
 use crate::decode::header::Fields;
-use crate::decode::keys::{KeySet, Keys};
+use crate::decode::paths::{Path, Paths};
 use crate::decode::tokens::{Span, Writer};
 use crate::fault::{Fault, Remedy};
 use crate::options::{DecodeOptions, Finding};
@@ -48,21 +48,65 @@ pub(super) struct Scope {
     /// Where its lines stand. While it is `loose`, its next line decides that.
     pub(super) column: usize,
     pub(super) is_loose: bool,
+    /// Its items or rows so far. In an object, it only tells whether there is a field.
     pub(super) count: u64,
     /// What its header declares, and the line and column of that.
     pub(super) length: Option<u64>,
     pub(super) header: (usize, usize),
-    pub(super) keys: KeySet,
+    pub(super) keys: Path,
+}
+
+/// The open scopes, from the root inwards. The innermost is used where it lies, since a copy of
+/// fields that have just been written stalls the processor.
+pub(super) struct Scopes(Vec<Scope>);
+
+impl Scopes {
+    #[inline(always)]
+    pub fn top(&self) -> &Scope {
+        self.0.last().expect("the root stays")
+    }
+
+    #[inline(always)]
+    pub fn top_mut(&mut self) -> &mut Scope {
+        self.0.last_mut().expect("the root stays")
+    }
+
+    #[inline(always)]
+    pub fn top_two(&mut self) -> Option<&mut [Scope; 2]> {
+        self.0.last_chunk_mut()
+    }
+
+    pub fn outer(&self) -> &[Scope] {
+        &self.0[..self.depth()]
+    }
+
+    #[inline(always)]
+    pub fn depth(&self) -> usize {
+        self.0.len() - 1
+    }
+
+    #[inline(always)]
+    pub fn is_at_root(&self) -> bool {
+        self.depth() == 0
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, scope: Scope) {
+        self.0.push(scope);
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) {
+        self.0.truncate(self.depth().max(1));
+    }
 }
 
 pub struct Decoder<'a> {
     pub(super) name: &'a OsStr,
     pub(super) rules: Rules,
     pub(super) out: Writer<'a>,
-    /// The innermost scope, and those around it. The outermost is the root.
-    pub(super) top: Scope,
-    pub(super) outer: Vec<Scope>,
-    pub(super) keys: Keys,
+    pub(super) scopes: Scopes,
+    pub(super) keys: Paths,
     pub(super) key: Vec<u8>,
     /// Of the open table; tables hold no scopes, so there is one at most.
     pub(super) fields: Fields,
@@ -82,13 +126,13 @@ pub struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     pub fn new(name: &'a OsStr, rules: Rules, drain: &'a mut Drain<'a>) -> Self {
-        let keys = Keys::default();
+        let keys = Paths::default();
         let (form, is_loose) = (Form::Undecided, rules.lenient);
         Self {
             name,
             rules,
             out: Writer { sink: Sink::new(drain), plain: Vec::new() },
-            top: Scope {
+            scopes: Scopes(vec![Scope {
                 form,
                 least: 0,
                 column: 0,
@@ -96,9 +140,8 @@ impl<'a> Decoder<'a> {
                 count: 0,
                 length: None,
                 header: (1, 1),
-                keys: keys.open(),
-            },
-            outer: Vec::new(),
+                keys: keys.open(None),
+            }]),
             keys,
             key: Vec::new(),
             fields: Fields::default(),

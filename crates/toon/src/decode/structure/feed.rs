@@ -3,6 +3,7 @@
 use base::{Error, Result};
 
 use super::decoder::{Decoder, Form, is_item};
+use super::fields::UsualFields;
 use super::loose;
 use crate::decode::lines::Batch;
 use crate::decode::tokens::Span;
@@ -20,8 +21,8 @@ impl<const LENIENT: bool> Scan for Feed<'_, '_, '_, LENIENT> {
         let Self(decoder, batch @ Batch { padded: text, size, .. }) = self;
         let mut at = 0;
         while at < size {
-            if !LENIENT && decoder.is_amid_fields() {
-                at = decoder.usual_fields(lanes, batch, at)?;
+            if !LENIENT && decoder.is_in_object() {
+                at = lanes.apart(UsualFields(decoder, batch, at))?;
                 if at == size {
                     break;
                 }
@@ -64,7 +65,10 @@ impl Decoder<'_> {
     }
 
     pub fn finish(&mut self) -> Result<()> {
-        if self.rules.structured && self.outer.is_empty() && self.top.form == Form::Undecided {
+        if self.rules.structured
+            && self.scopes.is_at_root()
+            && self.scopes.top().form == Form::Undecided
+        {
             let (line, what) =
                 self.lone_scalar.as_ref().map_or((1, "nothing"), |lone| (lone.1, "one bare value"));
             return Err(Error::in_text(
@@ -82,7 +86,7 @@ impl Decoder<'_> {
                 .map_err(|fault| fault.locate(self.name, &text, line));
         }
         loop {
-            let is_root = self.outer.is_empty();
+            let is_root = self.scopes.is_at_root();
             if self.close().is_err() || is_root {
                 return self.earlier.take().map_or(Ok(()), Err);
             }
@@ -105,15 +109,19 @@ impl Decoder<'_> {
             self.blank.get_or_insert(self.line);
             return Ok(());
         }
-        if LENIENT && self.top.form == Form::Table && (self.top.is_loose || self.is_flush) {
+        if LENIENT
+            && self.scopes.top().form == Form::Table
+            && (self.scopes.top().is_loose || self.is_flush)
+        {
             self.place_rows(line, column);
         }
         // The usual line goes on with the scope at hand.
-        if column != self.top.column || self.top.is_loose || self.blank.is_some() {
+        if column != self.scopes.top().column || self.scopes.top().is_loose || self.blank.is_some()
+        {
             column = self.find_scope::<LENIENT>(line, column)?;
         }
         loop {
-            match self.top.form {
+            match self.scopes.top().form {
                 Form::Object => {
                     return match LENIENT.then(|| loose::bare_fields(line)).flatten() {
                         Some(brace) => self.bare_table(line, brace, column),
@@ -130,8 +138,8 @@ impl Decoder<'_> {
                 }
                 Form::Table => return self.row(lanes, line),
                 Form::KeyedTable => return self.entry(lanes, line),
-                Form::Undecided if !self.outer.is_empty() && !LENIENT => {
-                    self.top.form = Form::Object;
+                Form::Undecided if !self.scopes.is_at_root() && !LENIENT => {
+                    self.scopes.top_mut().form = Form::Object;
                     self.out.sink.byte(b'{');
                 }
                 _ => {

@@ -47,12 +47,13 @@ impl Decoder<'_> {
     /// Lets the open table take in rows that stand right under its header. Indentation cannot end
     /// such a table, so the first line that is no row does.
     pub(super) fn place_rows(&mut self, line: Span, column: usize) {
-        if self.top.is_loose {
-            self.is_flush = column + 1 == self.top.least && self.is_row(line);
-            self.top.least -= usize::from(self.is_flush);
-        } else if column == self.top.least && !self.is_row(line) {
+        if self.scopes.top().is_loose {
+            self.is_flush = column + 1 == self.scopes.top().least && self.is_row(line);
+            self.scopes.top_mut().least -= usize::from(self.is_flush);
+        } else if column == self.scopes.top().least && !self.is_row(line) {
             // The line is now outside, and a loose scope has that looked into.
-            (self.top.least, self.top.is_loose) = (column + 1, true);
+            let top = self.scopes.top_mut();
+            (top.least, top.is_loose) = (column + 1, true);
         }
     }
 
@@ -65,7 +66,7 @@ impl Decoder<'_> {
             let is_set_off = colon + 1 == line.end || line.text[colon + 1] == b' ';
             matches!(key.bytes(), [.., b']' | b'}'])
                 || is_one_cell && (is_set_off || key.find_unquoted(|byte| byte == b'[').is_some())
-                || is_one_cell && self.top.length == Some(self.top.count)
+                || is_one_cell && self.scopes.top().length == Some(self.scopes.top().count)
         };
         !is_item(line) && !line.find_unquoted(|byte| byte == b':').is_some_and(is_field)
     }

@@ -4,7 +4,7 @@ use super::decoder::{Decoder, Form, NO_COLON};
 use crate::decode::header;
 use crate::decode::tokens::Span;
 use crate::fault::Fault;
-use crate::lanes::{Lanes, WIDTH};
+use crate::lanes::{Lanes, Portable, WIDTH};
 use crate::options::note;
 use crate::quoting::{self, Escapes};
 
@@ -21,21 +21,17 @@ impl Decoder<'_> {
         let stop = lanes.find(text, start, *b":[\"\\");
         let is_usual = match text[stop] {
             b':' => true,
-            b'[' => {
-                may_be_header
-                    && text[stop + 1].is_ascii_digit()
-                    && text[stop + 2..].starts_with(b"]:")
-            }
+            b'[' => may_be_header && text[lanes.find(text, stop, *b":\"")] == b':',
             _ => false,
         };
         if !is_usual || stop == start || text[stop - 1] == b' ' {
             return self.any_key(line, may_be_header);
         }
-        if !self.keys.insert(self.top.keys, text, start, stop) {
+        if !self.keys.insert(lanes, &mut self.scopes.top_mut().keys, text, start, stop) {
             self.repeated(&text[start..stop], start)?;
         }
-        let before = if self.top.count > 0 { (b",\"", 2) } else { (b"\" ", 1) };
-        self.top.count += 1;
+        let before = if self.scopes.top().count > 0 { (b",\"", 2) } else { (b"\" ", 1) };
+        self.scopes.top_mut().count += 1;
         self.out.sink.between::<WIDTH>(before, text, start..stop, (b"\":", 2));
         Ok(stop)
     }
@@ -73,7 +69,7 @@ impl Decoder<'_> {
         json.clear();
         let key = token.string(&mut self.out.plain)?;
         quoting::quote(key, Escapes::Json, |piece| json.extend_from_slice(piece));
-        if !self.keys.insert(self.top.keys, &json, 1, json.len() - 1) {
+        if !self.keys.insert(Portable, &mut self.scopes.top_mut().keys, &json, 1, json.len() - 1) {
             self.repeated(&json[1..json.len() - 1], token.start)?;
         }
         self.next_value();
@@ -103,7 +99,7 @@ impl Decoder<'_> {
         let value = line.from(stop + 1);
         if value.is_empty() {
             self.check_room(stop)?;
-            self.open(self.inner_scope(Form::Undecided, column));
+            self.scopes.push(self.inner_scope(Form::Undecided, column));
             Ok(())
         } else {
             self.value(lanes, value)

@@ -16,30 +16,33 @@ impl Decoder<'_> {
         if !strict && !lenient {
             column -= column % width;
         }
-        if lenient && column + 1 == self.top.least && is_item(line) && self.awaits_items() {
-            self.top.least = column; // as in YAML, items may stand right under their key
+        if lenient && column + 1 == self.scopes.top().least && is_item(line) && self.awaits_items()
+        {
+            self.scopes.top_mut().least = column; // as in YAML, items may stand right under their key
         }
-        while column < self.top.least {
-            if self.outer.is_empty() {
+        while column < self.scopes.top().least {
+            if self.scopes.is_at_root() {
                 return Err(self.loose_fault(line.start, "text follows the end of the root value"));
             }
             self.close()?;
         }
         if let Some(blank) = self.blank.take().filter(|_| strict && !lenient) {
             let is_in_span = |scope: &Scope| scope.length.is_some() && scope.count > 0;
-            if is_in_span(&self.top) || self.outer.iter().any(is_in_span) {
+            if is_in_span(self.scopes.top()) || self.scopes.outer().iter().any(is_in_span) {
                 return Err(self.fail_earlier(
                     (blank, 1),
                     self.loose_fault(0, "a blank line inside an array"),
                 ));
             }
         }
-        if std::mem::take(&mut self.top.is_loose) {
-            self.top.column = column;
+        if std::mem::take(&mut self.scopes.top_mut().is_loose) {
+            self.scopes.top_mut().column = column;
         }
-        if column != self.top.column {
-            let cause =
-                format!("the line is indented by {column}, where {} is expected", self.top.column);
+        if column != self.scopes.top().column {
+            let cause = format!(
+                "the line is indented by {column}, where {} is expected",
+                self.scopes.top().column
+            );
             return Err(self.loose_fault(line.start, &cause));
         }
         Ok(column)
@@ -47,10 +50,10 @@ impl Decoder<'_> {
 
     /// Whether the scope at hand is still empty, may be a list, and is not itself an item.
     fn awaits_items(&self) -> bool {
-        self.top.is_loose
-            && matches!(self.top.form, Form::Undecided | Form::List)
-            && self.top.length != Some(0)
-            && self.outer.last().is_none_or(|outer| outer.form != Form::List)
+        self.scopes.top().is_loose
+            && matches!(self.scopes.top().form, Form::Undecided | Form::List)
+            && self.scopes.top().length != Some(0)
+            && self.scopes.outer().last().is_none_or(|outer| outer.form != Form::List)
     }
 
     /// A scope whose lines stand inside those at `column`.
@@ -66,24 +69,19 @@ impl Decoder<'_> {
             count: 0,
             length: None,
             header: (0, 0),
-            keys: self.keys.open(),
+            keys: self.keys.open(Some(&self.scopes.top().keys)),
         }
     }
 
     /// Checks that a value of the scope at hand may be a container.
     #[inline(always)]
     pub(super) fn check_room(&self, at: usize) -> Result<(), Fault> {
-        if self.outer.len() + 1 >= DEEPEST { Err(Fault::new(at, TOO_DEEP)) } else { Ok(()) }
-    }
-
-    #[inline(always)]
-    pub(super) fn open(&mut self, scope: Scope) {
-        self.outer.push(std::mem::replace(&mut self.top, scope));
+        if self.scopes.depth() + 1 >= DEEPEST { Err(Fault::new(at, TOO_DEEP)) } else { Ok(()) }
     }
 
     #[inline(always)]
     pub(super) fn close(&mut self) -> Result<(), Fault> {
-        let Scope { form, count, length, header, .. } = self.top;
+        let &Scope { form, count, length, header, .. } = self.scopes.top();
         if let Some(length) = length.filter(|&length| length != count && self.rules.strict) {
             let noun = if form == Form::List { "item" } else { "row" };
             return Err(self.fail_earlier(header, miscount(0, length, count, noun)));
@@ -93,14 +91,16 @@ impl Decoder<'_> {
             Form::Object | Form::KeyedTable => self.out.sink.byte(b'}'),
             Form::List | Form::Table | Form::Done => self.out.sink.byte(b']'),
         }
-        self.keys.close(self.top.keys);
-        self.top = self.outer.pop().unwrap_or(self.top);
+        self.keys.close(&self.scopes.top().keys);
+        self.scopes.pop();
         Ok(())
     }
 
     #[inline(always)]
     pub(super) fn next_value(&mut self) {
-        self.out.sink.prefix(b",", usize::from(self.top.count > 0));
-        self.top.count += 1;
+        let count = &mut self.scopes.top_mut().count;
+        *count += 1;
+        let commas = usize::from(*count > 1);
+        self.out.sink.prefix(b",", commas);
     }
 }

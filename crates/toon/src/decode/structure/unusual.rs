@@ -30,16 +30,16 @@ impl Decoder<'_> {
         line: Span,
         column: usize,
     ) -> Result<bool, Fault> {
-        let is_root = self.outer.is_empty();
+        let is_root = self.scopes.is_at_root();
         if let Some((_, number)) = self.lone_scalar {
             return Err(self.fail_earlier((number, 1), self.loose_fault(0, NO_COLON)));
         }
-        match self.top.form {
+        match self.scopes.top().form {
             Form::Undecided => {}
             Form::List
-                if self.top.least == column
+                if self.scopes.top().least == column
                     && !is_root
-                    && self.outer.last().is_some_and(|it| it.column >= column) =>
+                    && self.scopes.outer().last().is_some_and(|it| it.column >= column) =>
             {
                 self.close()?;
                 return self.find_scope::<LENIENT>(line, column).map(|_| false);
@@ -56,28 +56,28 @@ impl Decoder<'_> {
         }
         let colon = line.find_unquoted(|byte| byte == b':');
         if self.rules.lenient && is_item(line) {
-            self.top.form = Form::List;
+            self.scopes.top_mut().form = Form::List;
             self.out.sink.byte(b'[');
         } else if line.bytes() == b"[]" {
-            self.top.form = Form::Done;
+            self.scopes.top_mut().form = Form::Done;
             self.out.sink.byte(b'[');
             return Ok(true);
         } else if line.bytes().starts_with(b"[") && colon.is_some()
             || self.rules.lenient && loose::bare_fields(line) == Some(line.start)
         {
             // The header's own scope takes the place of this one.
-            let least = self.top.least;
+            let least = self.scopes.top().least;
             match self.header::<LENIENT>(Portable, line, column, 0)? {
-                Some(scope) if is_root => self.top = scope,
-                Some(scope) => self.top = Scope { least, ..scope },
-                None => self.top.form = Form::Done,
+                Some(scope) if is_root => *self.scopes.top_mut() = scope,
+                Some(scope) => *self.scopes.top_mut() = Scope { least, ..scope },
+                None => self.scopes.top_mut().form = Form::Done,
             }
             return Ok(true);
         } else if is_root && colon.is_none() {
             self.lone_scalar = Some(([line.bytes(), &[b'\n'; lanes::PADDING]].concat(), self.line));
             return Ok(true);
         } else {
-            self.top.form = Form::Object;
+            self.scopes.top_mut().form = Form::Object;
             self.out.sink.byte(b'{');
         }
         Ok(false)
