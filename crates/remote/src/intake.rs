@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, Cursor, Read};
 use std::ops::Range;
 
-use base::{Error, Held, Reader, Result};
+use base::{BLOCK, Error, Held, Reader, Result};
 use hash::Digest;
 use hashbrown::{HashMap, HashSet};
 use store::request::{Chunked, Imported, Request};
@@ -53,9 +53,9 @@ impl Remote {
         }
         flush(&mut gatherer, &mut window)?;
 
-        let frames = gatherer.frames;
-        let stream = Stream { frames: &frames, spots: &spots, given: 0, part: Cursor::default() };
-        let mut stream = Reader::of_sized(&self.name, stream, frames.size());
+        let (size, frames) = (gatherer.frames.size(), Some(gatherer.frames));
+        let stream = Stream { frames, spots, given: 0, part: Cursor::default() };
+        let mut stream = Reader::of_sized(&self.name, stream, size);
         local.store.send::<Imported>(&Request::ImportChunks { entries }, &mut stream)?;
         Ok(())
     }
@@ -83,9 +83,16 @@ impl Gatherer<'_, '_> {
     fn gather(&mut self, hashes: &[Digest]) -> Outcome<Vec<Spot>> {
         let Self { remote, head, local, finder, frames } = self;
         let mut spots: HashMap<Digest, Spot> = HashMap::new();
+        let mut unwritten: Vec<u8> = Vec::new();
         let mut keep = |hash: Digest, frame: &[u8]| {
-            spots.insert(hash, frames.size()..frames.size() + frame.len() as u64);
-            Ok(frames.push(&remote.name, frame)?)
+            let start = frames.size() + unwritten.len() as u64;
+            spots.insert(hash, start..start + frame.len() as u64);
+            unwritten.extend_from_slice(frame);
+            if unwritten.len() >= BLOCK {
+                frames.push(&remote.name, &unwritten)?;
+                unwritten.clear();
+            }
+            Ok(())
         };
         let (mut lacking, mut opener) = (HashSet::new(), Opener::default());
         let distinct: Vec<Digest> =
@@ -104,34 +111,39 @@ impl Gatherer<'_, '_> {
             return Err(remote.lost_chunks());
         }
         remote.download(head, wanted, keep)?;
+        frames.push(&remote.name, &unwritten)?;
         Ok(hashes.iter().map(|hash| spots[hash].clone()).collect())
     }
 }
 
 /// The frames at `spots`, each behind its length.
-struct Stream<'a> {
-    frames: &'a Held,
-    spots: &'a Held,
+struct Stream {
+    /// Dropped behind the last, which gives its room back before the store empties its log.
+    frames: Option<Held>,
+    spots: Held,
     /// How many bytes of `spots` are done with.
     given: u64,
     part: Cursor<Vec<u8>>,
 }
 
-impl Stream<'_> {
+impl Stream {
+    /// Empty at the end.
     fn next_frame(&mut self) -> Result<Vec<u8>> {
+        self.frames.take_if(|_| self.given == self.spots.size());
+        let Some(frames) = &self.frames else { return Ok(Vec::new()) };
         let mut ends = [[0; 8]; 2];
         self.spots.read_at(ends.as_flattened_mut(), self.given)?;
         self.given += size_of_val(&ends) as u64;
         let [start, end] = ends.map(u64::from_le_bytes);
         let mut part = Vec::from(((end - start) as u32).to_le_bytes());
         part.resize(4 + (end - start) as usize, 0);
-        self.frames.read_at(&mut part[4..], start).map(|()| part)
+        frames.read_at(&mut part[4..], start).map(|()| part)
     }
 }
 
-impl Read for Stream<'_> {
+impl Read for Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.part.fill_buf()?.is_empty() && self.given < self.spots.size() {
+        if self.part.fill_buf()?.is_empty() {
             self.part = Cursor::new(self.next_frame().map_err(io::Error::other)?);
         }
         self.part.read(buffer)
