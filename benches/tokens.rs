@@ -87,7 +87,10 @@ pub fn budget(bench: &Bench) {
     symlink(installed("django"), bench.path("release")).unwrap();
     bench.run("cp -RH release django");
     bench.race(
-        ("`ctx-pack --budget 100k`, Django 4.2", "ctx-pack django --budget 100k"),
+        (
+            "`ctx-pack --budget 100k --order given`, Django 4.2",
+            "ctx-pack django --budget 100k --order given",
+        ),
         &[("no budget", "ctx-pack django")],
     );
 }

@@ -25,9 +25,9 @@ pub fn count(
     source.expect_bulk();
     let size = source.size_hint();
     let mut blocks = Blocks { source, limit, unfinished: start.to_vec(), is_done: false };
-    // Most input is one block, and starts no thread.
-    let mut buffer: Vec<u8> = Vec::new();
-    let first = counter.weigh(blocks.next(&mut buffer)?);
+    // Most input is one block, and starts no thread. A file that is known to be large need not wait.
+    let is_large = size.is_some_and(|size| size > PART as u64);
+    let first = if is_large { 0 } else { counter.weigh(blocks.next(&mut Vec::new())?) };
     if blocks.is_done {
         return Ok(first.div_ceil(UNIT));
     }

@@ -1,7 +1,7 @@
 //! Counting: text to spans, spans to pieces, and pieces to tokens.
 
 use crate::estimate::{self, Weights};
-use crate::memo::{self, Key, Memo};
+use crate::memo::{self, Asked, Key, Memo};
 use crate::merge::Merger;
 use crate::pattern::Pattern;
 use crate::spans::{self, STRIDE};
@@ -9,7 +9,7 @@ use crate::tables::{CL100K, O200K};
 use crate::{Encoding, UNIT};
 
 /// About how many spans are weighed together.
-const BATCH: usize = 128;
+const BATCH: usize = 256;
 
 /// One token of a text. An estimate has o200k's tokens, each with a share of the weight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,57 +76,78 @@ impl Counter {
     }
 
     /// The weight and the length of all but the last few spans.
-    ///
+    fn weigh_spans(&mut self, text: &[u8]) -> (u64, usize) {
+        #[cfg(target_arch = "x86_64")]
+        {
+            use std::is_x86_feature_detected as has;
+
+            #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+            fn wide(counter: &mut Counter, text: &[u8]) -> (u64, usize) {
+                counter.weigh_batches(text)
+            }
+            if has!("avx2") && has!("bmi1") && has!("bmi2") && has!("popcnt") {
+                // SAFETY: the processor has the features that `wide` is compiled for.
+                return unsafe { wide(self, text) };
+            }
+        }
+        self.weigh_batches(text)
+    }
+
     /// Most of the time would go to waiting for memory and to mispredicted branches. So each step
     /// is a loop of its own over a batch, and asks ahead for the memory that the next one reads.
-    fn weigh_spans(&mut self, text: &[u8]) -> (u64, usize) {
+    #[inline(always)]
+    fn weigh_batches(&mut self, text: &[u8]) -> (u64, usize) {
+        const MOST: usize = BATCH + STRIDE;
         let searched = &text[..text.len() - memo::PADDED];
-        let (mut bounds, mut misses) = ([0; BATCH + STRIDE + 1], [0; BATCH + STRIDE]);
-        let mut keys = [Key::NONE; BATCH + STRIDE];
+        let (mut bounds, mut misses) = ([0; MOST + 1], [0; MOST]);
         let (mut weight, mut at) = (0, 0);
+        let key = |start: usize, end: usize| {
+            let padded = text[start..].first_chunk().expect("the last bytes are not searched");
+            Key::within(padded, end - start)
+        };
         loop {
             let found = spans::list(searched, &mut at, self.pattern, &mut bounds[1..]);
             if found == 0 {
                 return (weight, bounds[0]);
             }
-            let sets = self.memo.sets();
-            for (key, &[start, end]) in keys.iter_mut().zip(bounds[..=found].array_windows()) {
-                *key = text[start..]
-                    .first_chunk()
-                    .map_or(Key::NONE, |it| Key::within(it, end - start));
-                sets.prefetch(key);
+            let (sets, mut asked) = (self.memo.sets(), [Asked::NOTHING; MOST]);
+            for (asked, &[start, end]) in asked.iter_mut().zip(bounds[..=found].array_windows()) {
+                *asked = sets.ask(key(start, end));
             }
             let mut missed = 0;
-            for (index, key) in keys[..found].iter().enumerate() {
-                let known = sets.peek(key);
+            for (index, asked) in asked[..found].iter().enumerate() {
+                let known = asked.peek();
                 weight += known;
                 misses[missed] = index;
                 missed += usize::from(known == 0);
             }
-            let span = |index: usize| &text[bounds[index]..bounds[index + 1]];
-            misses[..missed].iter().for_each(|&index| self.merger.prefetch(span(index)));
-            for &index in &misses[..missed] {
-                weight += self.weigh_span(span(index), &keys[index]);
+            let missed = misses[..missed].iter().map(|&index| (bounds[index], bounds[index + 1]));
+            for (start, end) in missed.clone() {
+                self.merger.prefetch(&text[start..end]);
+            }
+            for (start, end) in missed {
+                weight += self.weigh_span(&text[start..end], key(start, end));
             }
             bounds[0] = bounds[found];
         }
     }
 
-    #[inline(never)]
-    fn weigh_span(&mut self, span: &[u8], key: &Key) -> u64 {
+    #[inline(always)]
+    fn weigh_span(&mut self, span: &[u8], key: Key) -> u64 {
         if span.len() > memo::LONGEST {
             return self.weigh_pieces(span, false);
         }
-        self.memo.sets().get(key).unwrap_or_else(|| {
-            let weight = self.weigh_pieces(span, false);
-            self.memo.sets().insert(key, weight);
-            weight
-        })
+        if let Some(weight) = self.memo.sets().get(key) {
+            return weight;
+        }
+        let weight = self.weigh_pieces(span, false);
+        self.memo.sets().insert(key, weight);
+        weight
     }
 
     fn weigh_pieces(&mut self, text: &[u8], is_end: bool) -> u64 {
         let text = String::from_utf8_lossy(text);
-        let mut weight = 0;
+        let (mut weight, mut room) = (0, [0; memo::PADDED]);
         for piece in self.pattern.pieces(&text, is_end) {
             // A piece is also a span, except cl100k's white space at the end. A piece that is its
             // whole span was just looked up.
@@ -135,10 +156,10 @@ impl Counter {
             } else {
                 piece.len() < text.len()
             };
-            let key = if is_span { Key::of(piece.as_bytes()) } else { None };
-            weight += key.and_then(|key| self.memo.sets().get(&key)).unwrap_or_else(|| {
+            let key = if is_span { Key::of(piece.as_bytes(), &mut room) } else { None };
+            weight += key.and_then(|key| self.memo.sets().get(key)).unwrap_or_else(|| {
                 let weight = weigh(self.estimate, piece, self.merger.split(piece.as_bytes()));
-                key.inspect(|key| self.memo.sets().insert(key, weight));
+                key.inspect(|&key| self.memo.sets().insert(key, weight));
                 weight
             });
         }

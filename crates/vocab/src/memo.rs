@@ -7,6 +7,7 @@ use std::hint::select_unpredictable;
 use memmap2::MmapMut;
 
 use crate::layout::mix;
+use crate::spans::top_bits;
 use crate::tables::prefetch;
 
 /// The longest span that is kept.
@@ -14,68 +15,71 @@ pub const LONGEST: usize = 28;
 /// How many bytes `Key::within` reads.
 pub const PADDED: usize = 32;
 
-/// A slot has the span, its length in one byte, and then its weight in three.
-type Slot = [u64; 4];
-const LENGTH_SHIFT: u32 = 32;
-const WEIGHT_SHIFT: u32 = 40;
+/// A slot starts with the span. After `LONGEST` bytes it has the span's length in one byte, and then
+/// its weight in three.
+type Slot = [u8; PADDED];
 
 const HUGE_PAGE: usize = 2 << 20;
 
-/// For each length, the bits of a slot that such a span fills.
-static MASKS: [Slot; LONGEST + 2] = {
-    let mut masks = [[0; 4]; LONGEST + 2];
-    let mut last = 0;
-    while last < LONGEST {
-        masks[last + 1] = masks[last];
-        masks[last + 1][last / 8] |= 0xff << (last % 8 * 8);
-        last += 1;
+/// For each length: where the second word of the hash starts, and how many bits of a word lie behind
+/// the span.
+static ENDS: [(u8, u8); LONGEST + 2] = {
+    let mut ends = [(15, 0); LONGEST + 2];
+    let mut length: u8 = 0;
+    while length < 23 {
+        ends[length as usize] = if length < 8 { (0, 64 - 8 * length) } else { (length - 8, 0) };
+        length += 1;
     }
-    masks
+    ends
 };
 
 #[derive(Clone, Copy)]
-pub struct Key {
-    /// Without a weight.
-    slot: Slot,
-    hash: usize,
+pub struct Key<'a> {
+    padded: &'a [u8; PADDED],
+    length: usize,
 }
 
-impl Key {
-    /// Only an empty slot matches it, and that has no weight.
-    pub const NONE: Self = Self { slot: [0; 4], hash: 0 };
-
-    /// Of the first `length` bytes. Reading past them saves a copy. All spans longer than `LONGEST`
-    /// get the same key, under which nothing may be inserted.
+impl<'a> Key<'a> {
+    /// Of the first `length` bytes. Reading past them saves a copy. A span longer than `LONGEST` is
+    /// never found, and may not be inserted.
     #[inline(always)]
-    pub fn within(padded: &[u8; PADDED], length: usize) -> Self {
-        let length = length.min(LONGEST + 1);
-        let (words, mask) = (padded.as_chunks().0, &MASKS[length]);
-        let word = |at: usize| u64::from_le_bytes(words[at]) & mask[at];
-        let [a, b, c, d] = [word(0), word(1), word(2), word(3) | (length as u64) << LENGTH_SHIFT];
-        Self {
-            slot: [a, b, c, d],
-            hash: mix(a ^ c.rotate_left(29), b ^ d.rotate_left(23)) as usize,
+    pub fn within(padded: &'a [u8; PADDED], length: usize) -> Self {
+        Self { padded, length: length.min(LONGEST + 1) }
+    }
+
+    pub fn of(span: &[u8], room: &'a mut [u8; PADDED]) -> Option<Self> {
+        room[..LONGEST].get_mut(..span.len())?.copy_from_slice(span);
+        Some(Self::within(room, span.len()))
+    }
+
+    /// From its length, and eight bytes at its start and eight at or near its end.
+    #[inline(always)]
+    fn hash(self) -> usize {
+        let word = |at: usize| {
+            u64::from_le_bytes(self.padded[at..at + 8].try_into().expect("eight bytes"))
+        };
+        let (last, unused) = ENDS[self.length];
+        let (head, tail) = (word(0), word(usize::from(last) % 16));
+        mix(head.wrapping_shl(unused.into()), tail.wrapping_shl(unused.into())) as usize
+            ^ self.length
+    }
+
+    /// Zero if the slot holds another span. It has no branches, and becomes vector code.
+    #[inline(always)]
+    fn weight_in(self, slot: &Slot) -> u64 {
+        let mut same = [0; PADDED];
+        for at in 0..PADDED {
+            same[at] = if self.padded[at] == slot[at] { 0xff } else { 0 };
         }
-    }
-
-    pub fn of(span: &[u8]) -> Option<Self> {
-        let mut padded = [0; PADDED];
-        padded[..LONGEST].get_mut(..span.len())?.copy_from_slice(span);
-        Some(Self::within(&padded, span.len()))
-    }
-
-    /// Zero if the slot holds another span.
-    #[inline(always)]
-    fn weight_in(&self, stored: &[[u8; 8]; 4]) -> u64 {
-        let ([a, b, c, d], slot) = (self.slot, stored.map(u64::from_ne_bytes));
-        let rest = (d ^ slot[3]) << (64 - WEIGHT_SHIFT);
-        let is_same = (a ^ slot[0]) | (b ^ slot[1]) | (c ^ slot[2]) | rest == 0;
-        select_unpredictable(is_same, slot[3] >> WEIGHT_SHIFT, 0)
+        let common = (top_bits(&same) as u32).trailing_ones() as usize;
+        let rest = u32::from_le_bytes(std::array::from_fn(|byte| slot[LONGEST + byte]));
+        let is_same = (rest as u8 == self.length as u8) & (common >= self.length);
+        select_unpredictable(is_same, rest >> 8, 0).into()
     }
 }
 
 /// Two slots in one cache line, the more recently used first.
-type Set = [[[u8; 8]; 4]; 2];
+type Set = [Slot; 2];
 
 #[derive(Default)]
 pub struct Memo {
@@ -118,26 +122,38 @@ impl Memo {
     #[inline(always)]
     pub fn sets(&mut self) -> Sets<'_> {
         let bytes = self.memory.as_deref_mut().unwrap_or_default();
-        Sets(bytes.as_chunks_mut().0.as_chunks_mut().0.as_chunks_mut().0)
+        let sets = bytes.as_chunks_mut().0.as_chunks_mut().0;
+        assert!(!sets.is_empty());
+        Sets(sets)
     }
 }
 
 pub struct Sets<'a>(&'a mut [Set]);
 
-impl Sets<'_> {
-    #[inline(always)]
-    pub fn prefetch(&self, key: &Key) {
-        prefetch(&self.0[self.place(key)]);
-    }
+/// A lookup whose memory has been asked for.
+#[derive(Clone, Copy)]
+pub struct Asked<'a>(Key<'a>, &'a Slot);
+
+impl Asked<'_> {
+    pub const NOTHING: Self = Self(Key { padded: &[0; PADDED], length: 0 }, &[0; PADDED]);
 
     /// Looks only at the first slot of the set. Zero, which no span weighs, is a miss.
     #[inline(always)]
-    pub fn peek(&self, key: &Key) -> u64 {
-        key.weight_in(&self.0[self.place(key)][0])
+    pub fn peek(self) -> u64 {
+        self.0.weight_in(self.1)
+    }
+}
+
+impl Sets<'_> {
+    #[inline(always)]
+    pub fn ask<'a>(&'a self, key: Key<'a>) -> Asked<'a> {
+        let first = &self.0[self.place(key)][0];
+        prefetch(first);
+        Asked(key, first)
     }
 
     #[inline(always)]
-    pub fn get(&mut self, key: &Key) -> Option<u64> {
+    pub fn get(&mut self, key: Key) -> Option<u64> {
         let set = &mut self.0[self.place(key)];
         if key.weight_in(&set[1]) != 0 {
             set.swap(0, 1);
@@ -146,13 +162,15 @@ impl Sets<'_> {
     }
 
     #[inline(always)]
-    pub fn insert(&mut self, key: &Key, weight: u64) {
-        let (set, [a, b, c, d]) = (&mut self.0[self.place(key)], key.slot);
-        *set = [[a, b, c, d | weight << WEIGHT_SHIFT].map(u64::to_ne_bytes), set[0]];
+    pub fn insert(&mut self, key: Key, weight: u64) {
+        let set = &mut self.0[self.place(key)];
+        *set = [*key.padded, set[0]];
+        let rest = (weight as u32) << 8 | key.length as u32;
+        set[0][LONGEST..].copy_from_slice(&rest.to_le_bytes());
     }
 
     #[inline(always)]
-    fn place(&self, key: &Key) -> usize {
-        key.hash & (self.0.len() - 1)
+    fn place(&self, key: Key) -> usize {
+        key.hash() & (self.0.len() - 1)
     }
 }

@@ -5,6 +5,8 @@ use crate::tables::Vocabulary;
 
 /// How many more bytes of a long piece are merged at a time.
 const STEP: usize = 64;
+/// The longest piece for `merge_short`.
+const SHORT: usize = 16;
 
 /// Room to work in, kept from piece to piece.
 pub struct Merger {
@@ -24,7 +26,7 @@ impl Merger {
 
     /// For a `split` of `piece` that comes soon.
     pub fn prefetch(&self, piece: &[u8]) {
-        self.vocabulary.prefetch(piece);
+        self.vocabulary.ask(piece);
     }
 
     /// The length of each token of `piece`.
@@ -32,6 +34,8 @@ impl Merger {
         self.lengths.clear();
         if piece.len() == 1 || self.vocabulary.rank(piece) != NO_RANK {
             self.lengths.push(piece.len() as u8);
+        } else if piece.len() <= SHORT {
+            self.merge_short(piece);
         } else if piece.len() <= STEP {
             self.merge(piece);
         } else {
@@ -67,6 +71,46 @@ impl Merger {
                     break;
                 }
             }
+        }
+    }
+
+    /// As `merge`, for the usual piece, with no loop to predict but that over the joins.
+    fn merge_short(&mut self, bytes: &[u8]) {
+        let vocabulary = self.vocabulary;
+        // Each rank has its place in its low bits, so the lowest tells where it is.
+        let placed = |rank: u32, at: usize| rank * SHORT as u32 + at as u32;
+        let mut ranks = [placed(NO_RANK, 0); SHORT];
+        for (at, &pair) in bytes.array_windows().enumerate() {
+            ranks[at] = placed(vocabulary.pair_rank(pair), at);
+        }
+        // The first joins are of three or four bytes, and each would wait for memory in turn.
+        bytes.array_windows::<3>().for_each(|three| _ = vocabulary.ask(three));
+        bytes.array_windows::<4>().for_each(|four| _ = vocabulary.ask(four));
+        // A bit for the start of each token, and one for the end.
+        let mut cuts: u32 = (2 << bytes.len()) - 1;
+        let next = |cuts: u32, at: usize| at + 1 + (cuts >> (at + 1)).trailing_zeros() as usize;
+        loop {
+            let lowest = ranks.iter().fold(u32::MAX, |lowest, &rank| lowest.min(rank));
+            if lowest >= placed(NO_RANK, 0) {
+                break;
+            }
+            let start = lowest as usize % SHORT;
+            let middle = next(cuts, start);
+            cuts ^= 1 << middle;
+            let end = next(cuts, start);
+            // Both are asked for before either is waited for.
+            let after = bytes.get(start..next(cuts, end)).and_then(|it| vocabulary.ask(it));
+            if let Some(before) = (cuts & ((1 << start) - 1)).checked_ilog2() {
+                let rank = vocabulary.answer(vocabulary.ask(&bytes[before as usize..end]));
+                ranks[before as usize] = placed(rank, before as usize);
+            }
+            ranks[start] = placed(vocabulary.answer(after), start);
+            ranks[middle] = placed(NO_RANK, 0);
+        }
+        let mut at = 0;
+        while at < bytes.len() {
+            self.lengths.push((next(cuts, at) - at) as u8);
+            at = next(cuts, at);
         }
     }
 

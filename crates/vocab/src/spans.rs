@@ -12,25 +12,8 @@ const BEHIND: usize = 2;
 
 /// Searches `text` from `at` on, which it advances, until `places` is nearly full. Returns how many
 /// starts of spans it wrote there. It leaves the last few bytes of `text` unsearched.
-pub fn list(text: &[u8], at: &mut usize, pattern: Pattern, places: &mut [usize]) -> usize {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::is_x86_feature_detected as has;
-
-        #[target_feature(enable = "avx2,bmi1,popcnt")]
-        fn wide(text: &[u8], at: &mut usize, pattern: Pattern, places: &mut [usize]) -> usize {
-            search(text, at, pattern, places)
-        }
-        if has!("avx2") && has!("bmi1") && has!("popcnt") {
-            // SAFETY: the processor has the features that `wide` is compiled for.
-            return unsafe { wide(text, at, pattern, places) };
-        }
-    }
-    search(text, at, pattern, places)
-}
-
 #[inline(always)]
-fn search(text: &[u8], at: &mut usize, pattern: Pattern, places: &mut [usize]) -> usize {
+pub fn list(text: &[u8], at: &mut usize, pattern: Pattern, places: &mut [usize]) -> usize {
     let mut found = 0;
     while let Some(window) = text[*at..].first_chunk()
         && let Some(room) = places[found..].first_chunk_mut::<STRIDE>()
@@ -59,11 +42,36 @@ fn starts(window: &[u8; BEHIND + STRIDE + 1], at_capitals: bool) -> u64 {
     let mut flags = [0; STRIDE];
     for (at, flag) in flags.iter_mut().enumerate() {
         let around = [window[at], window[at + 1], window[at + 2], window[at + 3]];
-        *flag = u8::from(is_start(around, at_capitals));
+        *flag = if is_start(around, at_capitals) { 0xff } else { 0 };
     }
+    top_bits(&flags)
+}
+
+/// The highest bit of each of up to 64 bytes, whose number is a multiple of 16.
+#[inline(always)]
+pub fn top_bits<const N: usize>(bytes: &[u8; N]) -> u64 {
+    let mut bits = 0;
+    for (at, part) in bytes.as_chunks().0.iter().enumerate() {
+        bits |= top_bits_of_16(part) << (16 * at);
+    }
+    bits
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn top_bits_of_16(bytes: &[u8; 16]) -> u64 {
+    use std::arch::x86_64::{_mm_loadu_si128, _mm_movemask_epi8};
+    // SAFETY: every x86-64 processor has SSE2, and the load takes 16 bytes at any alignment.
+    unsafe { _mm_movemask_epi8(_mm_loadu_si128(bytes.as_ptr().cast())) as u64 }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+#[inline(always)]
+fn top_bits_of_16(bytes: &[u8; 16]) -> u64 {
     // The product gathers the lowest bits of eight bytes in its highest byte.
-    let gather = |eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rev().fold(0, |bits, &eight| bits << 8 | gather(eight))
+    let gather = |word: u64| (word >> 7 & u64::MAX / 255).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    let both = u128::from_le_bytes(*bytes);
+    gather(both as u64) | gather((both >> 64) as u64) << 8
 }
 
 /// Has no branches, so that the compiler turns the loop above into vector code.

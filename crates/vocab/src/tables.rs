@@ -35,22 +35,31 @@ impl Vocabulary {
         u32::from_le_bytes(self.pairs[usize::from(u16::from_le_bytes(pair))])
     }
 
-    #[inline]
-    pub fn prefetch(&self, bytes: &[u8]) {
-        if (3..=LONGEST_TOKEN).contains(&bytes.len()) {
-            prefetch(&self.slots[Key::of(bytes, self.slots.len()).home]);
-        }
-    }
-
     /// `NO_RANK` if the bytes are not a token.
     #[inline]
     pub fn rank(&self, bytes: &[u8]) -> u32 {
-        if let [first, second] = *bytes {
-            return self.pair_rank([first, second]);
-        } else if bytes.is_empty() || bytes.len() > LONGEST_TOKEN {
-            return NO_RANK;
+        match *bytes {
+            [first, second] => self.pair_rank([first, second]),
+            _ => self.answer(self.ask(bytes)),
         }
-        let Key { mark, home: mut at, bit } = Key::of(bytes, self.slots.len());
+    }
+
+    /// Starts to fetch what `answer` reads. `None` if no token in `slots` has that length.
+    #[inline(always)]
+    pub fn ask<'a>(&self, bytes: &'a [u8]) -> Option<(&'a [u8], Key)> {
+        if !(1..=LONGEST_TOKEN).contains(&bytes.len()) {
+            return None;
+        }
+        let key = Key::of(bytes, self.slots.len());
+        prefetch(&self.filter[key.bit / 8]);
+        prefetch(&self.slots[key.home]);
+        Some((bytes, key))
+    }
+
+    /// As `rank`, for any but two bytes.
+    #[inline(always)]
+    pub fn answer(&self, asked: Option<(&[u8], Key)>) -> u32 {
+        let Some((bytes, Key { mark, home: mut at, bit })) = asked else { return NO_RANK };
         if self.filter[bit / 8] >> (bit % 8) & 1 == 0 {
             return NO_RANK;
         }
