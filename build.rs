@@ -1,5 +1,6 @@
-//! Links `ctxpipe` at a fixed address on Linux, as the packages' programs are. Otherwise the loader
-//! would patch some 60,000 pointers at each start of a heavy tool, which takes half a millisecond.
+//! Links `ctxpipe` and `ctx-launch` at a fixed address on Linux, as the packages' programs are.
+//! Otherwise the loader would patch their pointers at each start. A heavy tool has some 60,000, which
+//! takes half a millisecond.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -10,5 +11,6 @@ fn main() {
         && !target("FEATURE").contains("crt-static")
     {
         println!("cargo::rustc-link-arg-bin=ctxpipe=-no-pie");
+        println!("cargo::rustc-link-arg-bin=ctx-launch=-no-pie");
     }
 }

@@ -242,7 +242,7 @@ fn as_flag(bytes: &[u8]) -> Option<&str> {
 /// `--flag=VALUE` or `-fVALUE`.
 fn attached_flag(word: &[Piece]) -> Option<(Flag, Word)> {
     let [Piece::Literal(start), later @ ..] = word else { return None };
-    let (name, joint) = match memchr::memchr(b'=', start) {
+    let (name, joint) = match start.iter().position(|&byte| byte == b'=') {
         Some(equals) => (as_flag(&start[..equals])?, "="),
         None => (as_flag(start).filter(|flag| flag.len() == 2)?, ""),
     };

@@ -63,7 +63,7 @@ fn parse_word(mut rest: &[u8], placeholders: &[(Vec<u8>, Piece)]) -> Word {
         let (length, piece) = match found {
             Some((spelling, piece)) => (spelling.len(), piece.clone()),
             None => {
-                let length = memchr::memchr(first, &rest[1..]).map_or(rest.len(), |at| at + 1);
+                let length = 1 + rest[1..].iter().take_while(|&&byte| byte != first).count();
                 (length, Piece::Literal(rest[..length].to_vec()))
             }
         };

@@ -34,7 +34,9 @@ pub struct Facts {
 impl Facts {
     /// For `size` bytes that start with `head`.
     pub fn new(head: &[u8], size: u64) -> Self {
-        let has_nul = memchr::memchr(0, head).is_some();
+        // This becomes vector code. `memchr` would first ask the processor what it has, which in a
+        // virtual machine takes longer than the search.
+        let has_nul = head.iter().fold(u8::MAX, |least, &byte| least.min(byte)) == 0;
         Self { size, starts_with_dash: head.starts_with(b"-"), has_nul, ..Self::default() }
     }
 }
