@@ -138,6 +138,10 @@ pub struct Rows {
 }
 
 impl Rows {
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// Each with its line feed, unless more of it follows.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Origin)> {
         let mut start = 0;

@@ -44,25 +44,42 @@ impl Log {
         }
     }
 
-    pub fn add(&mut self, rows: &Rows, query: &mut Query) {
-        let (first, mut times) = (self.excerpt.pieces.len(), Vec::new());
-        for (text, origin) in rows.iter() {
+    /// `keys` are those of [`Self::keys`].
+    pub fn add(&mut self, rows: &Rows, keys: &[Key], query: &mut Query) {
+        let (first, mut new) = (self.excerpt.pieces.len(), Vec::with_capacity(keys.len()));
+        for ((text, origin), key) in rows.iter().zip(keys) {
+            let start = self.excerpt.pieces.len();
             self.add_row(text, origin, query);
-            times.resize(self.excerpt.pieces.len() - first, 1 + origin.repeats);
+            for piece in &self.excerpt.pieces[start..] {
+                let key = if piece.length == text.len() { *key } else { Key::of(self.line(piece)) };
+                new.push((key.at(piece.facts.signs.level), 1 + origin.repeats));
+            }
         }
         // Templates are looked up in a loop of their own, where the waits for memory overlap.
-        let key = |piece: &Piece<Facts>| Key::of(self.line(piece), piece.facts.signs.level);
-        let keys: Vec<Key> = self.excerpt.pieces[first..].iter().map(key).collect();
-        for ((at, key), times) in (first..).zip(keys).zip(times) {
+        let known: Vec<_> = new.iter().map(|(key, _)| self.templates.find(key)).collect();
+        for ((at, (key, times)), known) in (first..).zip(new).zip(known) {
             let piece = &self.excerpt.pieces[at];
             let (signs, length) = (piece.facts.signs, piece.length);
-            let line = Line { onwards: self.excerpt.onwards(piece), length };
-            let seen = self.templates.see(key, line, &signs, times);
+            let seen = match known.or_else(|| self.templates.find(&key)) {
+                Some(template) => self.templates.see_again(template, times),
+                None => self.templates.see_new(key, self.excerpt.text(piece), &signs, times),
+            };
             let facts = &mut self.excerpt.pieces[at].facts;
             (facts.seen, facts.position) = (seen, self.position);
             let is_routine = signs.is_routine || seen.before > 2 && signs.level < Level::Trouble;
             self.position += length.min(160) as u64 / if is_routine { 4 } else { 1 };
         }
+    }
+
+    /// One for each row. They need nothing from the log, so another thread can make them.
+    pub fn keys(rows: &Rows) -> Vec<Key> {
+        let mut onwards = rows.text().as_bytes();
+        let key = |(text, _): (&str, _)| {
+            let line = Line { onwards, length: text.len() };
+            onwards = &onwards[text.len()..];
+            Key::of(line)
+        };
+        rows.iter().map(key).collect()
     }
 
     fn add_row(&mut self, text: &str, origin: &Origin, query: &mut Query) {

@@ -44,13 +44,17 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
 
     let (mut log, is_long) = (Log::new(job), input.whole().is_none());
     let query = &mut job.query;
-    let add = |rows: Rows| {
-        log.add(&rows, query);
+    let add = |(rows, keys): (Rows, Vec<_>)| {
+        log.add(&rows, &keys, query);
         if log.excerpt.is_full() {
             log.excerpt.thin(&scores(&log, query));
         }
     };
-    hand_over(is_long, || cleaner.next_rows(input), add)?;
+    let with_keys = |rows| {
+        let keys = Log::keys(&rows);
+        (rows, keys)
+    };
+    hand_over(is_long, || Ok(cleaner.next_rows(input)?.map(with_keys)), add)?;
     log.excerpt.lines = cleaner.terminal.lines();
     if !log.excerpt.write_if_it_fits(job)? {
         if log.is_from_server() {
@@ -63,10 +67,10 @@ pub fn shrink(job: &mut Job, input: &mut Input) -> Result<(), Stop> {
 
 /// Gives all that comes from `next` to `add`. For a long log that runs on a second thread, as
 /// weighing lines takes about as long as cleaning them.
-fn hand_over(
+fn hand_over<T: Send>(
     is_long: bool,
-    mut next: impl FnMut() -> base::Result<Option<Rows>>,
-    add: impl FnMut(Rows) + Send,
+    mut next: impl FnMut() -> base::Result<Option<T>>,
+    add: impl FnMut(T) + Send,
 ) -> base::Result<()> {
     // Enough to go on cleaning while the lines that are held are thinned.
     const QUEUED: usize = 8;

@@ -14,20 +14,26 @@ const LARGE_FAMILY: u16 = 50;
 const WORD_BITS: u32 = 20;
 
 /// Hashes of a line's template, and of its family.
+#[derive(Clone, Copy)]
 pub struct Key {
     template: u64,
     family: u64,
 }
 
 impl Key {
-    pub fn of(line: Line, level: Level) -> Self {
-        let (mut template, mut family, mut count) = (level as u64, 0, 0);
+    pub fn of(line: Line) -> Self {
+        let (mut template, mut family, mut count) = (0, 0, 0);
         each_word(line, |word| {
             template = mix(template, word);
             family = if count < 3 { template } else { family };
             count += 1;
         });
         Self { template, family: mix(family, count) }
+    }
+
+    /// Lines with the same words differ if only some are errors, as with an HTTP status.
+    pub fn at(self, level: Level) -> Self {
+        Self { template: mix(self.template, level as u64), family: mix(self.family, level as u64) }
     }
 }
 
@@ -78,16 +84,20 @@ impl Default for Templates {
 }
 
 impl Templates {
-    pub fn see(&mut self, key: Key, line: Line, signs: &Signs, times: u64) -> Seen {
-        if let Some(&template) = self.known.get(&key.template) {
-            let Template { lines, family, relatives } = &mut self.templates[template as usize];
-            let before = u32::try_from(*lines).unwrap_or(u32::MAX);
-            *lines += times;
-            self.families[*family as usize].lines += times;
-            return Seen { template, before, relatives: *relatives, new_words: 0 };
-        }
+    pub fn find(&self, key: &Key) -> Option<u32> {
+        self.known.get(&key.template).copied()
+    }
 
-        let new_words = if signs.has_time { self.learn_words(line) } else { 0 };
+    pub fn see_again(&mut self, template: u32, times: u64) -> Seen {
+        let Template { lines, family, relatives } = &mut self.templates[template as usize];
+        let before = u32::try_from(*lines).unwrap_or(u32::MAX);
+        *lines += times;
+        self.families[*family as usize].lines += times;
+        Seen { template, before, relatives: *relatives, new_words: 0 }
+    }
+
+    pub fn see_new(&mut self, key: Key, text: &str, signs: &Signs, times: u64) -> Seen {
+        let new_words = if signs.has_time { self.learn_words(text.into()) } else { 0 };
         let mut seen = Seen { template: u32::MAX, before: 0, relatives: 0, new_words };
         let has_room =
             self.templates.len() < if signs.level >= Level::Trouble { 2 * MOST } else { MOST };
@@ -149,5 +159,5 @@ pub fn doublings(count: u32) -> f32 {
 }
 
 pub fn hash(text: &str) -> u64 {
-    Key::of(text.into(), Level::Plain).template
+    Key::of(text.into()).template
 }
