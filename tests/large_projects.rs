@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::common::Sandbox;
 
-const RANK: &str = "ctx-rank -q --max-bytes 2M";
-const PACK: &str = "ctx-pack -q --max-bytes 2M";
+const RANK: &str = "ctx-rank -q --max-bytes 3M";
+const PACK: &str = "ctx-pack -q --max-bytes 3M";
 const FILES: usize = 400;
 
 /// Over 3 MB. Each module uses `settle`, and says "invoice" once.

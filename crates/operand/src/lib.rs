@@ -34,7 +34,7 @@ fn exists(path: &OsStr) -> bool {
 /// Splits off a `NAME=` that `is_name` accepts.
 pub fn split_name(operand: &OsStr, is_name: impl Fn(&[u8]) -> bool) -> (Option<&OsStr>, &OsStr) {
     let bytes = operand.as_bytes();
-    match memchr::memchr(b'=', bytes) {
+    match bytes.iter().position(|&byte| byte == b'=') {
         Some(equals) if equals > 0 && is_name(&bytes[..equals]) && !exists(operand) => {
             (Some(OsStr::from_bytes(&bytes[..equals])), OsStr::from_bytes(&bytes[equals + 1..]))
         }

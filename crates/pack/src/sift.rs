@@ -16,7 +16,7 @@ use crate::summaries::Top;
 /// A project with more bytes of text is sifted. Ranking takes nearly as much memory again.
 const MOST_HELD: u64 = 96 << 20;
 /// The files that are read again have this part of that.
-const KEPT_PART: u64 = 4;
+const KEPT_PART: u64 = 6;
 /// A file that has over an eighth of their room is kept only if it is among so many best.
 const BEST_OF_ANY_SIZE: usize = 10;
 /// So many bytes of each log, and of all the changes, are added to the question.

@@ -5,16 +5,20 @@ use crate::stems::{for_each_part, with_stem};
 
 const BITS: u32 = 14;
 
+/// Where in a word a prefix counts.
+const AT_START: u8 = 2;
+const ANYWHERE: u8 = 3;
+
 /// The first four letters, and fewer, of each stem in the question.
 #[derive(Debug)]
 pub(crate) struct Prefixes {
-    table: Box<[bool; 1 << BITS]>,
+    table: Box<[u8; 1 << BITS]>,
     lead_bytes: Option<(u8, u8)>,
 }
 
 impl Default for Prefixes {
     fn default() -> Self {
-        Self { table: Box::new([false; _]), lead_bytes: None }
+        Self { table: Box::new([0; _]), lead_bytes: None }
     }
 }
 
@@ -43,20 +47,30 @@ impl Prefixes {
         let mut bytes = 0;
         for (place, &byte) in stem.iter().take(4).enumerate() {
             bytes |= u32::from(byte) << (8 * place);
-            self.table[index(bytes)] = true;
+            // A shorter part can begin a name that matches whole, as in `xRange`. Elsewhere it counts only
+            // if the sieve cuts a part short: at a digit, or before the end of a plural such as `URLs`.
+            let is_cut = match stem[place + 1..] {
+                [] => true,
+                [next, ..] if next.is_ascii_digit() != byte.is_ascii_digit() => true,
+                [_] => place > 0,
+                [_, b's'] => true,
+                _ => false,
+            };
+            self.table[index(bytes)] |= if is_cut || place == 3 { ANYWHERE } else { AT_START };
         }
         if stem.len() == 3 {
             // The fourth letter of a word with this stem belongs to its ending.
             for &next in b"aeilosy".iter().chain(&stem[2..]) {
-                self.table[index(bytes | u32::from(next) << 24)] = true;
+                self.table[index(bytes | u32::from(next) << 24)] = ANYWHERE;
             }
         }
     }
 
-    /// Whether a part of a word may match, given its first four bytes or fewer, from the lowest up.
+    /// 1 if a part of a word may match, given its first four bytes or fewer, from the lowest up.
+    /// The lowest bit of `is_first` says whether the part starts its word.
     #[inline(always)]
-    pub fn has(&self, prefix: u32) -> bool {
-        self.table[index(prefix)]
+    pub fn has(&self, prefix: u32, is_first: u64) -> u64 {
+        u64::from(self.table[index(prefix)]) >> (is_first & 1) & 1
     }
 
     /// The least and the greatest byte that starts a letter of the question outside ASCII.

@@ -12,6 +12,8 @@ pub(crate) struct Project<'a> {
     pub query: &'a Query,
     /// In path order. Everything else refers to a file by its index here.
     pub files: Vec<&'a Summary>,
+    /// Those that have anything to do with the question, in order.
+    pub matching: Vec<usize>,
     pub text: Bm25,
     pub chunks: Bm25,
     pub paths: Bm25,
@@ -27,17 +29,18 @@ pub(crate) struct Project<'a> {
 }
 
 impl<'a> Project<'a> {
-    pub fn new(query: &'a Query, files: Vec<&'a Summary>) -> Self {
+    pub fn new(query: &'a Query, files: Vec<&'a Summary>, others: &[&Summary]) -> Self {
         // Translations and generated files would make every word look rare, unless they are all there is.
         let last = if files.iter().any(|file| file.role <= Role::Test) {
             Role::Test
         } else {
             Role::Minified
         };
-        let written = || files.iter().filter(|file| file.role <= last);
+        let all = || files.iter().chain(others);
+        let written = || all().filter(|file| file.role <= last);
         let chunks = written().flat_map(|file| file.samples());
         let mut sources_with = vec![0.0; query.terms.len()];
-        let sources = files.iter().filter(|file| file.role == Role::Source);
+        let sources = all().filter(|file| file.role == Role::Source);
         sources.flat_map(|file| file.text_hits()).for_each(|hit| sources_with[hit.term()] += 1.0);
         let modules = Modules::new(&files);
         let links = Links::new(&files, &modules);
@@ -53,8 +56,18 @@ impl<'a> Project<'a> {
         let mut title_shares: Vec<_> = query.terms.iter().enumerate().map(rarity).collect();
         let total = 1.0 + title_shares.iter().sum::<f32>();
         title_shares.iter_mut().for_each(|share| *share /= total);
+        let pointed = named::pointed(query, &files, &modules);
+        let matches = |&index: &usize| {
+            let file = files[index];
+            // Settings seldom use the words that people have for them.
+            let is_asked_config =
+                file.role == Role::Config && query.intent.asks_for(file.role) == 1.0;
+            let has_terms = !file.text_hits().is_empty() || !file.path_hits().is_empty();
+            has_terms || pointed[index].path > 0.0 || is_asked_config
+        };
         Self {
             query,
+            matching: (0..files.len()).filter(matches).collect(),
             text,
             title_shares,
             chunks: Bm25::new(query, chunks, 1.0, 0.4),
@@ -66,7 +79,7 @@ impl<'a> Project<'a> {
             ),
             sources_with,
             symbols: Symbols::new(query, &files),
-            pointed: named::pointed(query, &files, &modules),
+            pointed,
             importers: links.importers(),
             links,
             files,
@@ -96,14 +109,14 @@ pub(crate) struct Scale<const N: usize> {
 const MOST_LEAD: f32 = 1.25;
 
 impl<const N: usize> Scale<N> {
-    /// `scores` has an entry for each file. `floor` keeps the best of a weak field from looking strong.
+    /// Each of `scores` comes with its file. `floor` keeps the best of a weak field from looking strong.
     pub fn new<'a>(
         project: &Project,
-        scores: impl Iterator<Item = &'a [f32; N]>,
+        scores: impl Iterator<Item = (usize, &'a [f32; N])>,
         floor: f32,
     ) -> Self {
         let (mut wanted, mut all) = ([0.0; N], [0.0; N]);
-        for (file, scores) in scores.enumerate() {
+        for (file, scores) in scores {
             all = greater(all, scores);
             if project.is_wanted(file) {
                 wanted = greater(wanted, scores);

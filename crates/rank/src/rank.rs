@@ -11,7 +11,6 @@ use crate::scan::Summary;
 use crate::signals::{self, Signals};
 use crate::spans::{BestChunks, chunk_odds, chunk_scores};
 use crate::spread::{Received, spread};
-use document::Role;
 
 /// The files that match `query`, best first, and in path order where they tie.
 ///
@@ -37,24 +36,33 @@ impl<'a> Ranking<'a> {
     /// # Panics
     /// It may if the summaries were scanned for another question.
     pub fn new(query: &'a Query, summaries: &'a [impl Borrow<Summary>]) -> Self {
+        Self::beside(query, summaries, &[])
+    }
+
+    /// The `others` are not ranked, but tell how rare each word is.
+    pub fn beside(
+        query: &'a Query,
+        summaries: &'a [impl Borrow<Summary>],
+        others: &[&Summary],
+    ) -> Self {
         let (files, indexes) = in_path_order(summaries);
-        let project = Project::new(query, files);
+        let project = Project::new(query, files, others);
         let files = &project.files;
         let best_chunk = |file| {
             chunk_scores(&project, file).fold([0.0; PARTS], |best, scores| greater(best, &scores))
         };
         let best_chunks: Vec<_> = (0..files.len()).map(best_chunk).collect();
-        let scale = Scale::new(&project, best_chunks.iter(), 8.0);
+        let scale = Scale::new(&project, best_chunks.iter().enumerate(), 8.0);
 
-        let weigh = |(file, best)| {
-            Signals::of(&project, file, best, &BestChunks::of(&project, file, &scale))
+        let weigh = |&file: &usize| {
+            Signals::of(&project, file, best_chunks[file], &BestChunks::of(&project, file, &scale))
         };
-        let signals: Vec<_> = best_chunks.into_iter().enumerate().map(weigh).collect();
+        let signals: Vec<_> = project.matching.iter().map(weigh).collect();
         let mut odds = signals::odds(&project, &signals);
         let received = spread(&project, &odds, &scale);
         odds.iter_mut().zip(&received).for_each(|(odds, received)| *odds += received.odds());
 
-        let mut order: Vec<_> = (0..files.len()).filter(|&file| matches(&project, file)).collect();
+        let mut order = project.matching.clone();
         order.sort_by(|&a, &b| odds[b].total_cmp(&odds[a]));
         let scores = softmax(order.iter().map(|&file| odds[file]));
         Self { project, order: order.into_iter().zip(scores).collect(), indexes, received, scale }
@@ -66,13 +74,8 @@ impl<'a> Ranking<'a> {
     }
 
     /// The same files, with all that is known of each.
-    pub fn explained(&self) -> impl Iterator<Item = Ranked> {
-        self.explained_below(usize::MAX)
-    }
-
-    /// Only those among the first `end` summaries.
-    pub fn explained_below(&self, end: usize) -> impl Iterator<Item = Ranked> {
-        self.order.iter().filter(move |it| self.indexes[it.0] < end).map(|&(file, score)| {
+    pub fn explained(&self) -> impl ExactSizeIterator<Item = Ranked> {
+        self.order.iter().map(|&(file, score)| {
             let (summary, received) = (self.project.files[file], &self.received[file]);
             let link = received.reason.clone().map(|(_, reason)| reason);
             let mut odds = chunk_odds(&self.project, file, &self.scale);
@@ -85,12 +88,4 @@ impl<'a> Ranking<'a> {
             Ranked::new(self.indexes[file], summary, score, reasons, &shares)
         })
     }
-}
-
-fn matches(project: &Project, file: usize) -> bool {
-    let summary = project.files[file];
-    // Settings seldom use the words that people have for them.
-    let is_asked_config = summary.role == Role::Config && project.is_wanted(file);
-    let has_terms = !summary.text_hits().is_empty() || !summary.path_hits().is_empty();
-    has_terms || project.pointed[file].path > 0.0 || is_asked_config
 }

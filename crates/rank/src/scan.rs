@@ -331,6 +331,26 @@ impl<'q> Scanner<'q> {
     }
 
     fn count(&mut self, text: &[u8], is_code: bool) -> Range<usize> {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+        {
+            // SAFETY: the processor has these features.
+            return unsafe { self.count_on_newer_processor(text, is_code) };
+        }
+        self.count_inline(text, is_code)
+    }
+
+    /// The sieve is mostly shifts and counts of bits, which take one instruction each here.
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,bmi1,bmi2")]
+    fn count_on_newer_processor(&mut self, text: &[u8], is_code: bool) -> Range<usize> {
+        self.count_inline(text, is_code)
+    }
+
+    #[inline(always)]
+    fn count_inline(&mut self, text: &[u8], is_code: bool) -> Range<usize> {
         let Self { query, lookup, tally, uses, .. } = self;
         let mut counter = Counter { text, lookup, tally, uses, phrase: Phrase::BROKEN };
         sift(text, &query.prefixes, is_code, &mut counter);

@@ -53,11 +53,14 @@ pub(crate) fn sift(text: &[u8], prefixes: &Prefixes, wants_names: bool, sink: &m
                 | upper & (!(upper << 1) | lower >> 1)
                 | digits & !(digits << 1));
         let stops = parts | !(lower | upper | digits);
+        // Adding a bit at the start of a word carries it past any underscores there.
+        let starts = words & !(words << 1) | foreign << 1;
+        let firsts = starts | underscores.wrapping_add(starts & underscores) & !underscores;
         while parts != 0 {
             let start = parts.trailing_zeros() as usize % WINDOW;
             let kept = (stops >> start >> 1 | 8).trailing_zeros() + 1;
             let bytes = window[start..].first_chunk().map_or(0, |&four| u32::from_le_bytes(four));
-            matching |= u64::from(prefixes.has(bytes & u32::MAX >> (32 - 8 * kept))) << start;
+            matching |= prefixes.has(bytes & u32::MAX >> (32 - 8 * kept), firsts >> start) << start;
             parts &= parts - 1;
         }
 
@@ -114,7 +117,9 @@ mod tests {
 
     fn text(state: &mut u64, pieces: usize, gap: u64) -> Vec<u8> {
         let letters: Vec<_> =
-            "map pars URL Field is Map _ _ s ed ing er y 5 64 a A é Ж ж 語".split(' ').collect();
+            "map pars URL Field is Map _ _ s ed ing er y 5 64 a A I D CPU é Ж ж 語"
+                .split(' ')
+                .collect();
         let gaps = [" ", "\n", "(", "@[", "`{/:", &" ".repeat(70)];
         let piece = |_| {
             *state = mix(*state, 7);
@@ -133,7 +138,7 @@ mod tests {
     #[test]
     fn it_misses_no_word_that_a_plain_reading_would_match() {
         let (mut state, mut ruled_out) = (1, 0);
-        for round in 0..1500 {
+        for round in 0..6000 {
             let (question, mut prefixes) = (text(&mut state, 6, 3), Prefixes::default());
             let asked: Vec<_> =
                 words(&question).map(|(start, end)| &question[start..end]).collect();

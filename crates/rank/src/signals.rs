@@ -88,15 +88,19 @@ impl Signals {
     }
 }
 
-/// The log-odds of each file, from its own evidence.
+/// The log-odds of each file, from its own evidence. `all` is that of the files that match.
 pub(crate) fn odds(project: &Project, all: &[Signals]) -> Vec<f32> {
-    let scale = |scores: fn(&Signals) -> &Scores| Scale::new(project, all.iter().map(scores), 4.0);
+    let all = || project.matching.iter().copied().zip(all);
+    let scale = |scores: fn(&Signals) -> &Scores| {
+        Scale::new(project, all().map(|(file, it)| (file, scores(it))), 4.0)
+    };
     let (text, best_chunk, path) =
         (scale(|s| &s.text), scale(|s| &s.best_chunk), scale(|s| &s.path));
-    let defines = Scale::new(project, all.iter().map(|signals| &signals.defines), 0.5);
-    let odds = all.iter().enumerate().map(|(file, signals)| {
+    let defines = Scale::new(project, all().map(|(file, it)| (file, &it.defines)), 0.5);
+    let mut odds = vec![0.0; project.files.len()];
+    for (file, signals) in all() {
         let (pointed, is_wanted) = (&project.pointed[file], project.is_wanted(file));
-        dot(&text.apply(&signals.text, is_wanted), &TEXT)
+        odds[file] = dot(&text.apply(&signals.text, is_wanted), &TEXT)
             + dot(&best_chunk.apply(&signals.best_chunk, is_wanted), &BEST_CHUNK)
             + dot(&path.apply(&signals.path, is_wanted), &PATH)
             + dot(&defines.apply(&signals.defines, is_wanted), &[0.55, 0.75])
@@ -113,9 +117,9 @@ pub(crate) fn odds(project: &Project, all: &[Signals]) -> Vec<f32> {
             + 1.35 * pointed.frame
             + 0.17 * (project.importers[file] as f32).ln_1p()
             + subject::odds(project, project.files[file])
-            + prior(project, file)
-    });
-    odds.collect()
+            + prior(project, file);
+    }
+    odds
 }
 
 /// Tests and docs repeat a question's words more than the code that it is about does, so they

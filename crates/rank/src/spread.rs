@@ -70,7 +70,8 @@ pub(crate) fn spread(project: &Project, odds: &[f32], scale: &Scale<PARTS>) -> V
             received[target].imported += weight / fame(target);
             received[target].tell(weight / fame(target), Reason::UsedBy, path);
         }
-        for (file, received) in received.iter_mut().enumerate().filter(|&(file, _)| file != seed) {
+        for &file in project.matching.iter().filter(|&&file| file != seed) {
+            let received = &mut received[file];
             if project.links.imports[file].binary_search(&seed).is_ok() {
                 received.imports += weight / fame(seed);
                 received.tell(weight / fame(seed), Reason::Uses, path);
@@ -98,7 +99,7 @@ fn seeds(project: &Project, odds: &[f32], role: Role) -> Vec<(usize, f32)> {
     let fits = |&file: &usize| {
         project.files[file].role == role && !project.files[file].text_hits().is_empty()
     };
-    let mut best: Vec<_> = (0..odds.len()).filter(fits).collect();
+    let mut best: Vec<_> = project.matching.iter().copied().filter(fits).collect();
     best.sort_by(|&a, &b| odds[b].total_cmp(&odds[a]));
     best.truncate(SEEDS);
     best.iter().copied().zip(softmax(best.iter().map(|&file| odds[file] / TEMPERATURE))).collect()
@@ -153,9 +154,8 @@ fn follow_tests(project: &Project, tests: &[(usize, f32)], received: &mut [Recei
     };
     let paths = tests.iter().map(|&(test, _)| &project.files[test].path);
     let test_words: Vec<_> = paths.map(|path| (stems(path), subject_of(path))).collect();
-    for (summary, received) in
-        project.files.iter().zip(received).filter(|(file, _)| file.role == Role::Source)
-    {
+    for &file in project.matching.iter().filter(|&&it| project.files[it].role == Role::Source) {
+        let (summary, received) = (project.files[file], &mut received[file]);
         let own: Vec<_> = module_path(&summary.path).rsplit('/').take(2).flat_map(stems).collect();
         let name = module_name(&summary.path);
         for (&(test, weight), (words, tested)) in tests.iter().zip(&test_words) {

@@ -38,12 +38,9 @@ pub fn order(
 
     // The files that were not kept still tell how rare each word is, if it is the same question.
     let sketches = sources.iter().filter_map(|it| it.item.sketch.as_deref());
-    let all: Vec<&Summary> =
-        summaries.iter().chain(sketches.filter(|_| failure.is_none())).collect();
-    let ranking = has_question.then(|| Ranking::new(query, &all));
-    let relevant: Vec<Ranked> =
-        ranking.iter().flat_map(|it| it.explained_below(files.len())).collect();
-    drop(ranking);
+    let others: Vec<&Summary> = sketches.filter(|_| failure.is_none()).collect();
+    let ranked = || Ranking::beside(query, &summaries, &others).explained().collect();
+    let relevant: Vec<Ranked> = if has_question { ranked() } else { Vec::new() };
     let has_found = files.iter().any(|&index| sources[index].standing == Standing::Spare);
     if relevant.is_empty() && options.query.is_some() && has_found {
         notices.push(Notice { name: Vec::new(), event: Event::NoMatch });

@@ -22,6 +22,9 @@ use crate::notice::{Notice, Remedy, Unmatched};
 use crate::walk::{Entry, Listed, Walker, threads};
 use crate::wanted::{self, Options, Wanted, path_of};
 
+/// About the bytes that it takes to hold a file, beside its text.
+const PER_FILE: u64 = 1536;
+
 pub struct Found<T> {
     /// In the order in which they were asked for.
     pub gathered: Vec<Gathered<T>>,
@@ -308,6 +311,7 @@ impl<'a, R: Reader> Gatherer<'a, R> {
         let label = |name: &[u8], path: &Path| Label::new(name, Origin::Found(path.into()));
         let (loader, walker, bytes) = (&self.loader, &self.walker, &self.shelved_bytes);
         let most = self.shelved.as_ref().and(loader.options.most_held);
+        bytes.fetch_add(most.map_or(0, |_| PER_FILE * files.len() as u64), Ordering::Relaxed);
         let read = parallel::map(&files, &mut threads(), |(name, (path, entry)), ()| match entry {
             Ok(_) if most.is_some_and(|most| bytes.load(Ordering::Relaxed) > most) => {
                 Ok(Some(loader.item(label(name, path), Content::Skipped(UNREAD.into()))))
