@@ -49,9 +49,11 @@ pub fn read(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> u
         {
             // Prose has these words too.
             let is_sql = text[end - 1] == b'Y'
-                || words(line_before(text, start, 80))
+                || words(&text[start.saturating_sub(120)..start])
                     .any(|word| is_one_of(word, list!("create alter grant connect")));
-            place.quoted(place.past(end, b" "), if is_sql { Tie::Literal } else { Tie::Loose });
+            if is_sql {
+                place.quoted(place.past(end, b" "), Tie::Literal);
+            }
         }
         return end;
     }
