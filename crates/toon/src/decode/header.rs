@@ -40,6 +40,11 @@ impl Brackets {
     /// `text[start]` is `[`.
     #[inline(always)]
     pub fn parse(text: &[u8], start: usize) -> Result<Self, Fault> {
+        // Where there are many arrays, most are short.
+        if let Some(&[_, digit @ b'0'..=b'9', b']']) = text[start..].first_chunk() {
+            let length = Some(u64::from(digit - b'0'));
+            return Ok(Self { length, is_keyed: false, delimiter: b',', end: start + 3 });
+        }
         let (mut at, mut length) = (start + 1, 0u64);
         while let digit @ b'0'..=b'9' = text[at] {
             length = length.saturating_mul(10).saturating_add(u64::from(digit - b'0'));
