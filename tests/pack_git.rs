@@ -403,3 +403,22 @@ fn a_budget_gives_the_lines_that_a_change_touches_before_the_rest_of_its_file() 
     }
     assert!(!pack.contains("def a_70") && !pack.contains("def other"), "{pack}");
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_report_prefers_the_file_that_commits_about_its_subject_have_changed() {
+    let sandbox = Sandbox::new();
+    let code = "def apply(order):\n    if order.coupon:\n        return 1\n";
+    let commit = "git add .; git -c user.name=t -c user.email=t@t commit -q --allow-empty -m";
+    for name in ["a", "b"] {
+        sandbox.write(format!("src/{name}.py"), code);
+    }
+    sandbox.sh(&format!("git init -q; for n in $(seq 20); do {commit} \"Step $n\"; done")).ok();
+    sandbox.write("src/b.py", code.replace('1', "2"));
+    sandbox.sh(&format!("{commit} 'Round expired coupons'")).ok();
+    let first = |flags: &str| {
+        let pack = format!("ctx-pack -q {flags} --query 'An expired coupon is not rounded'");
+        sandbox.sh(&format!("{pack} | ctx-pack --list | head -n 1")).line()
+    };
+    assert_eq!([first("."), first("src"), first("--git .")], ["src/b.py", "src/b.py", "src/a.py"]);
+}

@@ -47,6 +47,11 @@ impl Top {
         Self { path, directories }
     }
 
+    /// Those that were given, as they were spelled.
+    pub fn directories(&self) -> impl Iterator<Item = &Path> {
+        self.directories.iter().map(|(given, _)| &**given)
+    }
+
     pub fn path_to(&self, item: &Item) -> String {
         let found = item.origin.path().and_then(|path| {
             let below = |(given, from_top): &(PathBuf, PathBuf)| {

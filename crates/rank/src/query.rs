@@ -275,6 +275,29 @@ impl Query {
         self.intent.is_plain
     }
 
+    /// How well each of some short texts matches the title: the sum of the rarities, among them, of the
+    /// title's words that it has.
+    pub fn match_titles(&self, texts: &[&[u8]]) -> Vec<f32> {
+        let (mut stems, mut holding) = (Stems::default(), vec![0.0f32; self.terms.len()]);
+        let terms_of = |text: &&[u8]| {
+            let mut terms = Vec::new();
+            for (start, end) in words(text) {
+                stems.read(&text[start..end]);
+                terms.extend(
+                    stems.parts.iter().filter_map(|it| Some(*self.term_ids.get(it)? as usize)),
+                );
+            }
+            terms.retain(|&term| self.terms[term].is_title_word());
+            terms.sort_unstable();
+            terms.dedup();
+            terms.iter().for_each(|&term| holding[term] += 1.0);
+            terms
+        };
+        let all: Vec<Vec<usize>> = texts.iter().map(terms_of).collect();
+        let rarity = |&term: &usize| ((texts.len() + 1) as f32 / holding[term]).ln();
+        all.iter().map(|terms| terms.iter().map(rarity).sum()).collect()
+    }
+
     /// Whether a term is a name as code has it, whose definition is worth looking for.
     pub(crate) fn is_name(&self, term: &Term) -> bool {
         let symbol = &self.symbols[term.symbol as usize];

@@ -220,7 +220,7 @@ impl Comparison {
     /// Starts to find out what has changed together with `paths` in the commits before the old side.
     pub fn history(&self, paths: Vec<PathBuf>) -> Option<JoinHandle<HashMap<PathBuf, f32>>> {
         let (git, old) = (self.unstaged_git.clone(), self.old.clone());
-        let find = move || changed_together(&git, &old, &paths).unwrap_or_default();
+        let find = move || crate::history::changed_together(&git, &old, &paths).unwrap_or_default();
         std::thread::Builder::new().spawn(find).ok()
     }
 
@@ -230,37 +230,6 @@ impl Comparison {
         let answers = BufReader::new(git.stdout.take().expect("stdout is piped"));
         Ok(Blobs { git, answers })
     }
-}
-
-/// For each file, how often it has changed together with one of `paths` in the last 1,000 commits.
-/// A commit counts for less the more files it has.
-fn changed_together(
-    git: &Checkout,
-    last: &OsStr,
-    paths: &[PathBuf],
-) -> Result<HashMap<PathBuf, f32>> {
-    // In a partial clone, the trees of old commits are not worth fetching.
-    let command = |words: &str| {
-        let mut command = git.command(words);
-        command.env("GIT_NO_LAZY_FETCH", "1");
-        command
-    };
-    let paths = &paths[..paths.len().min(100)];
-    let recent =
-        git.feed(command("rev-list -1000 --no-merges").args([last, "--".as_ref()]), b"")?;
-    let mut touching = command("--literal-pathspecs diff-tree --stdin -r -s --");
-    let touching = git.feed(touching.args(paths), &recent)?;
-    let listed =
-        git.feed(&mut command("diff-tree --stdin -r -z --name-only --format=%x01"), &touching)?;
-    let mut together: HashMap<PathBuf, f32> = HashMap::new();
-    for commit in listed.split_str("\x01") {
-        let files: Vec<&Path> = fields(commit).map(|it| path(it.trim_ascii_start())).collect();
-        let shared = paths.iter().filter(|own| files.contains(&own.as_path())).count() as f32;
-        for file in &files {
-            *together.entry(file.into()).or_default() += shared / files.len().max(2) as f32;
-        }
-    }
-    Ok(together)
 }
 
 /// Contents by their ids, from one git process.

@@ -40,7 +40,7 @@ impl<'a> Cutter<'a> {
             return Ok(known);
         }
         if source.is_exempt() || !source.has_text() {
-            return Ok(source.fullest.get_or_init(|| source.whole()));
+            return Ok(source.fullest.get_or_init(|| source.whole().into()));
         }
         let mut fullest = self.uncut(source)?;
         if let Some(most) = self.options.max_file_tokens
@@ -50,7 +50,7 @@ impl<'a> Cutter<'a> {
             self.tell(source, Event::OverFileLimit { most, is_cut: cut.is_some() });
             fullest = cut.unwrap_or_else(|| fullest.skipped("over the limit for one file"));
         }
-        Ok(source.fullest.get_or_init(|| fullest))
+        Ok(source.fullest.get_or_init(|| fullest.into()))
     }
 
     fn uncut(&mut self, source: &Source) -> Result<Section> {

@@ -81,7 +81,7 @@ impl Failure {
                 && telling.len() > 2
                 && let Some(cut) = cutter.shorten_log(source, &lines, &telling)?
             {
-                sources[index].fullest = OnceLock::from(cut);
+                sources[index].fullest = OnceLock::from(Box::new(cut));
             }
         }
         let body = |(index, lines): &(usize, Run)| {

@@ -61,10 +61,14 @@ pub fn order(
         }
     }
 
-    files.iter().zip(summaries).for_each(|(&index, it)| sources[index].summary = Some(it));
+    files.iter().zip(summaries).for_each(|(&index, it)| sources[index].summary = Some(it.into()));
     match (&failure, &options.query) {
         (Some(failure), _) => failure.weigh(sources, &best),
-        (None, Some(question)) if !query.is_plain() => report::weigh(question, sources, &best),
+        (None, Some(question)) if !query.is_plain() => {
+            // Clones differ in their depth, and a pack of tracked files is the same in all.
+            let directories = top.directories().filter(|_| !options.walk.tracked);
+            report::weigh(question, &report::history(query, directories), sources, &best);
+        }
         _ => {}
     }
     best.sort_by(|&a, &b| sources[b].score.total_cmp(&sources[a].score));

@@ -1,12 +1,17 @@
 //! From a report of a fault to the functions that its fix is likely to change.
 //!
 //! Ranking keeps no text. This second look reads the best functions: whether they decide anything or only
-//! declare and describe, and what they have to do with each other. The weights are log-odds, fitted to
-//! real fixes: see docs/choose.md.
+//! declare and describe, what they have to do with each other, and whether commits about the same subject
+//! have changed their files. The weights are log-odds, fitted to real fixes: see docs/choose.md.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
-use document::Language;
+use document::{Language, Role};
 use hashbrown::{HashMap, HashSet};
+use memchr::memmem::Finder;
+use rank::Query;
 use syntax::Kind;
 use syntax::words::{is_stop_word, leading_word, words};
 
@@ -22,6 +27,14 @@ const LEADERS: usize = 12;
 const MOST_USERS: f32 = 30.0;
 /// The branches of a larger file are counted in its start.
 const LONGEST_SAMPLE: usize = 64 << 10;
+/// Each costs two runs of git.
+const MOST_DIRECTORIES: usize = 4;
+/// A fix often has a second edit in a less likely place, so the odds are flattened.
+const TEMPERATURE: f32 = 1.18;
+
+static QUOTES: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"\"\""));
+
+pub type History = HashMap<PathBuf, f32>;
 
 struct Function<'a> {
     source: usize,
@@ -33,12 +46,22 @@ struct Function<'a> {
     names: Vec<&'a [u8]>,
 }
 
-/// Scores the spans of the `best` files again. Code only competes with code, so docs keep their share.
-pub fn weigh(question: &str, sources: &mut [Source], best: &[usize]) {
-    let functions = read(sources, best);
+/// By their paths, how much the files of `directories` have been changed for the question's subject.
+/// Outside a checkout, or with no git, that is simply not known.
+pub fn history<'a>(query: &Query, directories: impl Iterator<Item = &'a Path>) -> History {
+    let weigh =
+        |subjects: &[&[u8]]| query.match_titles(subjects).iter().map(|it| it * it / 25.0).collect();
+    let known = directories.take(MOST_DIRECTORIES).map(|it| sources::weigh_by_commits(it, weigh));
+    known.flatten().flatten().collect()
+}
+
+/// Scores the spans of the `best` files again. Source only competes with source, so tests and docs keep
+/// their share.
+pub fn weigh(question: &str, history: &History, sources: &mut [Source], best: &[usize]) {
+    let functions = read(sources, best, history);
     let odds = with_relations(question, &functions);
     let most = odds.iter().copied().fold(f32::MIN, f32::max);
-    let weights: Vec<f32> = odds.iter().map(|odds| (odds - most).exp()).collect();
+    let weights: Vec<f32> = odds.iter().map(|odds| ((odds - most) / TEMPERATURE).exp()).collect();
     let scale = functions.iter().map(|it| it.unit.score).sum::<f32>() / weights.iter().sum::<f32>();
     let changes: Vec<_> = functions.into_iter().map(|it| (it.source, it.unit)).collect();
     for ((index, unit), weight) in changes.into_iter().zip(weights) {
@@ -48,15 +71,20 @@ pub fn weigh(question: &str, sources: &mut [Source], best: &[usize]) {
     }
 }
 
-fn read<'a>(sources: &'a [Source], best: &[usize]) -> Vec<Function<'a>> {
+fn read<'a>(sources: &'a [Source], best: &[usize], history: &History) -> Vec<Function<'a>> {
     let files = best.iter().copied().take(MOST_FILES).enumerate();
     let mut all: Vec<(f32, f32, usize, Unit)> = Vec::new();
-    for (place, index) in files.filter(|&(_, index)| sources[index].language.is_code()) {
+    let is_source = |it: &Source| it.role == Role::Source && it.language.is_code();
+    for (place, index) in files.filter(|&(_, index)| is_source(&sources[index])) {
         let source = &sources[index];
         let sample = &source.text()[..source.text().len().min(LONGEST_SAMPLE)];
         let branches = sample.lines().filter(|line| is_branch(line)).count();
-        let of_file = 0.5 * source.score.ln() - 0.54 * (place as f32).ln_1p()
-            + 0.37 * ((branches + 1) as f32 / (sample.len() as f32 / 1000.0 + 1.0)).ln();
+        let commits = source.item.origin.path().and_then(|path| history.get(path));
+        let matched = source.score.max(1e-9).ln();
+        let of_file = 0.35 * matched - 0.026 * matched * matched - 0.48 * (place as f32).ln_1p()
+            + 0.39 * ((branches + 1) as f32 / (sample.len() as f32 / 1000.0 + 1.0)).ln()
+            - 0.2 * (source.text().len() as f32).ln_1p()
+            + 0.63 * commits.map_or(0.0, |weight| weight.ln_1p());
         let own = units(source, &source.spans).into_iter();
         all.extend(own.filter(|it| it.score > 1e-9 && !it.runs.is_empty()).map(|unit| {
             let bytes: usize = unit.runs.iter().map(|run| source.lines().bytes(run.clone())).sum();
@@ -67,10 +95,15 @@ fn read<'a>(sources: &'a [Source], best: &[usize]) -> Vec<Function<'a>> {
     all.truncate(MOST_FUNCTIONS);
     let function = |(_, of_file, index, unit): (f32, f32, usize, Unit)| {
         let (source, mut names) = (&sources[index], Vec::new());
-        let (mut bytes, mut code, mut branches, mut is_docstring) = (20.0, 20.0f32, 0.0f32, false);
+        let quotes_in = |text: &[u8]| match source.language {
+            Language::Python => QUOTES.find_iter(text).count(),
+            _ => 0,
+        };
+        // A part of a long function may start inside its docstring.
+        let mut is_docstring = quotes_in(source.lines().text(0..unit.runs[0].start)) % 2 == 1;
+        let (mut bytes, mut code, mut branches) = (20.0, 20.0f32, 0.0f32);
         for line in unit.runs.iter().flat_map(|run| source.lines().text(run.clone()).lines()) {
-            let quotes = line.find_iter(r#"""""#).count();
-            let quotes = if source.language == Language::Python { quotes } else { 0 };
+            let quotes = quotes_in(line);
             bytes += line.len() as f32 + 1.0;
             if !is_docstring && quotes == 0 && !source.language.is_comment(line) {
                 code += line.len() as f32 + 1.0;
@@ -85,12 +118,12 @@ fn read<'a>(sources: &'a [Source], best: &[usize]) -> Vec<Function<'a>> {
         let structure = source.structure();
         let owner = structure.blocks[unit.spans.start].owner.map(|it| &structure.definitions[it]);
         let odds = of_file
-            + 0.88 * (unit.score / source.score).ln()
-            + 0.74 * (code / bytes).ln()
+            + 0.85 * (unit.score / source.score).ln()
+            + 0.7 * (code / bytes).ln()
             + 0.4 * code.ln()
-            - 0.79 * (names.len() as f32).ln_1p()
-            + 0.26 * branches.ln_1p()
-            + 0.53 * f32::from(owner.is_some_and(|it| it.kind == Kind::Type));
+            - 0.77 * (names.len() as f32).ln_1p()
+            + 0.25 * branches.ln_1p()
+            + 0.36 * f32::from(owner.is_some_and(|it| it.kind == Kind::Type));
         let name = owner.map_or("", |it| &it.name).as_bytes();
         Function { source: index, unit, name, odds, names }
     };
@@ -150,8 +183,8 @@ fn with_relations(question: &str, functions: &[Function]) -> Vec<f32> {
         let quoted =
             own.names.iter().filter(|it| said.contains(*it)).map(|it| users[it].powf(-0.5));
         let scaled = |sum: f32| (10.0 * sum).ln_1p();
-        own.odds + 0.37 * scaled(quoted.sum()) + 0.27 * scaled(alike) + 0.43 * scaled(called)
-            - 0.35 * scaled(repeated)
+        own.odds + 0.38 * scaled(quoted.sum()) + 0.25 * scaled(alike) + 0.44 * scaled(called)
+            - 0.42 * scaled(repeated)
     };
     functions.iter().map(odds).collect()
 }

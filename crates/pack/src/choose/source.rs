@@ -42,6 +42,7 @@ pub struct Lead {
     pub is_urgent: bool,
 }
 
+/// A large project has very many, so what only some of them need is boxed.
 pub struct Source {
     pub item: Item,
     pub standing: Standing,
@@ -50,7 +51,7 @@ pub struct Source {
     pub role: Role,
     pub language: Language,
     /// What ranking has found, if it is a file.
-    pub summary: Option<Summary>,
+    pub summary: Option<Box<Summary>>,
     /// Its share of the question's relevance, and how that is spread over all its lines.
     pub score: f32,
     pub spans: Vec<Span>,
@@ -59,12 +60,12 @@ pub struct Source {
     /// The index of the earlier source that has its text.
     pub repeats: Option<usize>,
     /// The most that the options allow of it, once that is known.
-    pub fullest: OnceLock<Section>,
+    pub fullest: OnceLock<Box<Section>>,
     /// What it was read as, if it has been shrunk.
     pub kind: OnceLock<Kind>,
     is_numbered: bool,
-    lines: OnceLock<Lines<Bytes>>,
-    structure: OnceLock<Structure>,
+    lines: OnceLock<Box<Lines<Bytes>>>,
+    structure: OnceLock<Box<Structure>>,
     outline: OnceLock<Result<Kept, NoOutline>>,
 }
 
@@ -78,7 +79,7 @@ impl Source {
         };
         Self {
             is_numbered: options.line_numbers && item.takes_numbers(),
-            language: item.language(),
+            language: item.text().map_or(Language::Unknown, |_| item.language()),
             summary: None,
             item,
             standing,
@@ -135,13 +136,14 @@ impl Source {
     }
 
     pub fn lines(&self) -> &Lines<Bytes> {
-        self.lines.get_or_init(|| self.item.by_lines(self.is_numbered))
+        self.lines.get_or_init(|| self.item.by_lines(self.is_numbered).into())
     }
 
     /// As the line scanner finds it.
     pub fn structure(&self) -> &Structure {
-        let scan = || self.structure.get_or_init(|| Structure::scan(self.language, self.text()));
-        self.summary.as_ref().map_or_else(scan, Summary::structure)
+        let scan =
+            || &**self.structure.get_or_init(|| Structure::scan(self.language, self.text()).into());
+        self.summary.as_deref().map_or_else(scan, Summary::structure)
     }
 
     /// It is empty if the source declares nothing.
