@@ -24,7 +24,7 @@ fn projects(rules: &str, files: &[&str], check: impl Fn(&Sandbox)) {
 
 /// What make prints after `change`, which runs among the sources.
 fn make_after(sandbox: &Sandbox, change: &str, goals: &str) -> String {
-    let age = "find . -exec touch -d '1 hour ago' {} +; touch -d '59 min ago' pack";
+    let age = "find . ../.ctx -exec touch -d '1 hour ago' {} +; touch -d '59 min ago' pack";
     sandbox.sh(&format!("{age}; (cd $DIR; {change}); make -s {goals}")).ok()
 }
 

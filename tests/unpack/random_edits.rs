@@ -42,7 +42,7 @@ fn edit(rng: &mut Rng, old: &[&str]) -> (Vec<Hunk>, Vec<String>) {
 fn spoil(rng: &mut Rng, (start, lines): &mut Hunk) -> bool {
     let filled = lines.iter_mut().filter(|it| !it.1.is_empty());
     match rng.u8(..12) {
-        0 => filled.for_each(|it| it.1.insert_str(0, " ")),
+        0 => filled.for_each(|it| it.1.insert(0, ' ')),
         1 => filled.filter(|it| it.0 != '+').for_each(|it| it.1.push(' ')),
         2 => {
             let old = lines.iter_mut().filter(|it| it.0 != '+');

@@ -181,7 +181,7 @@ fn decoding(decoder: Decoder, start: &[u8]) -> Result<document::Stream, NotText>
         let runs = start.chunk_by(|a, b| (*a == 0) == (*b == 0)).filter(|run| run[0] == 0).count();
         let rest: Vec<u8> = start.iter().copied().filter(|&byte| byte != 0).collect();
         let controls = rest.iter().filter(|byte| matches!(byte, 1..7 | 0x10..0x1b)).count();
-        let is_text = !rest.is_empty() && runs + controls <= 2 + rest.len() / 500;
+        let is_text = rest.contains(&b'\n') && runs + controls <= 2 + rest.len() / 500;
         if is_text { decoder.stream(&rest).or(Err(reason)) } else { Err(reason) }
     })
 }

@@ -114,10 +114,9 @@ pub fn take_file(first: Line, lines: &mut Lines, setting: Setting) -> Result<Fil
 /// Models put a date or a remark after a name with spaces, where `diff` has a tab.
 fn name(text: &[u8]) -> Vec<u8> {
     let name = patch::unquoted(text);
-    let is_remark = |&at: &usize| match &name[at + 1..] {
-        [b' ', ..] | [b'(', .., b')'] => true,
-        [b'0'..=b'9', _, _, _, b'-', _, _, b'-', ..] => true,
-        _ => false,
+    let is_remark = |&at: &usize| {
+        let is_date = matches!(&name[at + 1..], [b'0'..=b'9', _, _, _, b'-', _, _, b'-', ..]);
+        is_date || matches!(&name[at + 1..], [b' ', ..] | [b'(', .., b')'])
     };
     let end = name.find_iter(" ").find(is_remark).filter(|_| !text.starts_with(b"\""));
     name[..end.unwrap_or(name.len())].to_vec()
@@ -177,9 +176,9 @@ pub fn take_hunks(opening: Line, lines: &mut Lines, setting: Setting) -> Result<
             !line.text.is_empty() && !matches!(text, [b' ' | b'-' | b'+' | b'\\', ..]);
         if setting == Setting::Codex && text.trim_ascii_end() == b"*** End of File" {
             open.hunk.is_at_end = true;
-        } else if setting == Setting::Codex && text.starts_with(b"*** ") {
-            break;
-        } else if setting != Setting::Codex && starts_file(text, &ahead) {
+        } else if setting == Setting::Codex && text.starts_with(b"*** ")
+            || setting != Setting::Codex && starts_file(text, &ahead)
+        {
             break;
         } else if is_hunk_header(text.trim_ascii_end()) {
             // Codex narrows a place with several headers in a row.

@@ -156,9 +156,8 @@ impl<'a> Index<'a> {
             if is_blank(line)
                 || line.trim_ascii_start().starts_with(b")")
                 || line.trim_ascii() == b"{"
+                || indentation(line).len() >= depth && depth > 0
             {
-                continue;
-            } else if indentation(line).len() >= depth && depth > 0 {
                 continue;
             } else if depth == 0 || self.steps.get() > 2 * MOST_STEPS {
                 break;

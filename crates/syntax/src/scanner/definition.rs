@@ -332,7 +332,7 @@ fn c_function(line: &Line, language: Language) -> Found {
     let is_open = count(b'(') > count(b')');
     let goes_on = (has_type || indent == 0) && is_open && !text.ends_with(b"{") && body_follows();
     let has_named_parameters = language == Dart && has_type && text.ends_with(b"({");
-    if !has_body && !goes_on && !has_named_parameters && !(is_open && closes_with_body(line)) {
+    if !(has_body || goes_on || has_named_parameters || is_open && closes_with_body(line)) {
         return None;
     }
     let name = match before.strip_suffix(b"::") {
