@@ -39,6 +39,7 @@ const GROUPS: &[Group] = &[
     ("rank", rank::rank),
     ("kernel", rank::kernel),
     ("shrink", shrink::shrink),
+    ("documents", shrink::documents),
     ("unpack", unpack::edits),
     ("mcp", mcp::mcp),
     ("remote", remote::remote),

@@ -21,11 +21,10 @@ fn write_repeated(bench: &Bench, name: &str, head: &str, body: &str, size: usize
 pub fn shrink(bench: &Bench) {
     logs(bench);
     records(bench);
-    documents(bench);
 }
 
 /// 200 manuals of LaTeX packages, as PDF. markitdown is started once for all of them.
-fn documents(bench: &Bench) {
+pub fn documents(bench: &Bench) {
     let peers = std::env::var("CTXPIPE_PEERS").unwrap_or_default();
     let script = "import glob, sys, markitdown\n\
         converter = markitdown.MarkItDown()\n\

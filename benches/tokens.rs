@@ -41,19 +41,6 @@ pub fn count(bench: &Bench) {
         bench.race((&job, &format!("{ours} --encoding claude")), &[("our o200k", &ours)]);
     }
     by_processor_time(bench);
-
-    // In a package, this is a link to the file with all the programs.
-    let program = crate::race::programs().join("ctx-tokens");
-    if program.is_symlink() {
-        return;
-    }
-    let megabytes = |program: &Path| fs::metadata(program).unwrap().len() as f64 / 1e6;
-    let ours = megabytes(&program);
-    let theirs = megabytes(&installed("bin/count-bpe-openai"));
-    let ratio = theirs / ours;
-    println!(
-        "| `ctx-tokens`, size of the program | {ours:.1} MB | bpe-openai | {theirs:.1} MB | {ratio:.2} | | |"
-    );
 }
 
 /// gigatoken is a Python library, so it times its own call. Our time is the whole process's.

@@ -8,7 +8,7 @@
 //! | `toml` | as the user's profiles |
 //! | `toml manifest`, `sh checkout`, `sh packages` | by `install.rs` |
 //! | `sh dist` | by `packages.rs` |
-//! | `sh pipeline` | the README's first example, with a stand-in for the agent |
+//! | `sh pipeline`, `sh questions` | the README's first examples, with a stand-in for the agent |
 //! | `sh develop` | not here: these run the tests, the benchmarks and the fuzzers |
 
 use std::fs;
@@ -88,6 +88,7 @@ fn every_block_is_of_a_kind_that_is_run() {
             "sh packages",
             "sh dist",
             "sh pipeline",
+            "sh questions",
             "sh develop",
         ];
         assert!(kinds.contains(&&*info) || info.starts_with("console needs "), "```{info}");
@@ -146,6 +147,26 @@ pub fn run_the_first_example(sandbox: &Sandbox) {
     let prompt = String::from_utf8(sandbox.read("../prompt")).unwrap();
     assert!(prompt.contains("FAILED test_url") && prompt.contains("class URLField"), "{prompt}");
     assert_eq!(sandbox.read("fields.py"), b"class URLField: pass\n");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_three_questions_each_send_what_answers_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("http.py", "def fetch(url, retries=3):\n    return url\n");
+    sandbox.write("contracts/lease.rtf", r"{\rtf1 The lease renews each May.\par}");
+    sandbox
+        .sh("git init -qb main; git add .; git -c user.name=t -c user.email=t@t commit -qm a")
+        .ok();
+    sandbox.write("http.py", "def fetch(url, retries=5):\n    return url\n");
+    sandbox.program("claude", "#!/bin/sh\ncat\n");
+    let block = blocks(&project().join("README.md")).swap_remove(1);
+    let expected = ["retries=5", "\n-def fetch(url, retries=3):\n", "\nThe lease renews each May."];
+    assert_eq!(block.text.lines().count(), expected.len());
+    for (command, expected) in block.text.lines().zip(expected) {
+        let sent = sandbox.sh(command).ok();
+        assert!(sent.contains(expected) && sent.contains("(question)"), "{command}: {sent}");
+    }
 }
 
 #[test]

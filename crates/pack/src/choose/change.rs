@@ -3,7 +3,7 @@
 //!
 //! The names and the lines of the diff are looked for in every file. The best files are cut into
 //! pieces, and each piece is scored. The factors were fitted to real commits, one file of which was
-//! held back: see docs/git.md.
+//! held back: see docs/choose.md.
 
 use std::path::Path;
 
