@@ -422,3 +422,22 @@ fn a_report_prefers_the_file_that_commits_about_its_subject_have_changed() {
     };
     assert_eq!([first("."), first("src"), first("--git .")], ["src/b.py", "src/b.py", "src/a.py"]);
 }
+
+#[test]
+#[ignore = "needs git"]
+fn asking_for_a_review_draws_in_no_file_for_its_words() {
+    let sandbox = Sandbox::new();
+    sandbox.write("money.py", "def cents(x):\n    return round(x, 2)\n");
+    sandbox.write("bill.py", "total = cents(9.999)\n");
+    sandbox.write("review.py", "review = change\n");
+    sandbox.write("tax.py", "rate = 7\n");
+    sandbox.sh("git init -q; git add .; git -c user.name=t -c user.email=t@t commit -qm a").ok();
+    sandbox.write("money.py", "def cents(x):\n    return int(x)\n");
+    let names = |question: &str| {
+        sandbox
+            .sh(&format!("ctx-pack . --changed HEAD --query '{question}' | ctx-pack --list"))
+            .ok()
+    };
+    assert_eq!(names("Review this change."), "(diff)\nmoney.py\nbill.py\n(tree)\n");
+    assert!(names("Review this change for the tax rate.").contains("tax.py"));
+}

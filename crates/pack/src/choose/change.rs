@@ -13,7 +13,7 @@ use budget::{MARK_BYTES, Run};
 use document::paths::{module_name, subject_of};
 use document::{Language, Role};
 use hashbrown::HashMap;
-use syntax::words::words;
+use syntax::words::{is_stop_word, words};
 
 use super::source::{Lead, Source, Standing};
 
@@ -137,6 +137,22 @@ struct Piece {
     parts: Vec<Key>,
     /// What it is worth whatever the other pieces hold.
     own: f32,
+}
+
+/// The words with which people ask for any review.
+const COMMONPLACE: &str = "review change changes changed diff patch branch commit commits pull merge \
+    request pr code check look find explain describe summarise summarize write message bug bugs \
+    problem problems issue issues mistake mistakes wrong missing anything";
+
+/// What a question about a change says of its subject. "Review this change" says nothing.
+pub fn subject_of_question(question: &str) -> String {
+    let is_telling = |word: &&str| {
+        let bare = word.trim_matches(|c: char| c.is_ascii_punctuation() && c != '`');
+        !is_stop_word(bare) && !COMMONPLACE.split(' ').any(|it| it.eq_ignore_ascii_case(bare))
+    };
+    let (title, rest) = question.trim().split_once('\n').unwrap_or((question, ""));
+    let title: Vec<&str> = title.split_whitespace().filter(is_telling).collect();
+    format!("{}\n{rest}", title.join(" ")).trim().into()
 }
 
 /// Gives the sources their leads, as far as about `room` bytes can hold them. Returns the indexes of

@@ -23,10 +23,15 @@ pub fn order(
 ) -> Result<()> {
     let options = cutter.options;
     let failure = Failure::read(sources, cutter)?;
-    let question = failure.as_ref().map(|it| it.question(options.query.as_deref().unwrap_or("")));
-    let with_failure = question.and_then(|question| Query::new(&question).ok());
-    let query = with_failure.as_ref().unwrap_or(cutter.query);
-    let has_question = options.query.is_some() || failure.is_some();
+    let has_changes = wanted.iter().any(|it| matches!(it, Wanted::Changes(_)));
+    let reworded = match (&failure, options.query.as_deref()) {
+        (Some(failure), asked) => Some(failure.question(asked.unwrap_or_default())),
+        (None, asked) => asked.filter(|_| has_changes).map(change::subject_of_question),
+    };
+    let has_subject = reworded.as_ref().is_none_or(|it| !it.is_empty());
+    let has_question = options.query.is_some() && has_subject || failure.is_some();
+    let reworded = reworded.and_then(|question| Query::new(&question).ok());
+    let query = reworded.as_ref().unwrap_or(cutter.query);
     // Any other source may quote the question, and would then set the scale for the files.
     let is_file = |it: &Source| it.item.origin.path().is_some() && it.has_text();
     let files: Vec<usize> = (0..sources.len()).filter(|&index| is_file(&sources[index])).collect();
@@ -38,11 +43,11 @@ pub fn order(
 
     // The files that were not kept still tell how rare each word is, if it is the same question.
     let sketches = sources.iter().filter_map(|it| it.item.sketch.as_deref());
-    let others: Vec<&Summary> = sketches.filter(|_| failure.is_none()).collect();
+    let others: Vec<&Summary> = sketches.filter(|_| reworded.is_none()).collect();
     let ranked = || Ranking::beside(query, &summaries, &others).explained().collect();
     let relevant: Vec<Ranked> = if has_question { ranked() } else { Vec::new() };
     let has_found = files.iter().any(|&index| sources[index].standing == Standing::Spare);
-    if relevant.is_empty() && options.query.is_some() && has_found {
+    if relevant.is_empty() && options.query.is_some() && has_found && !has_changes {
         notices.push(Notice { name: Vec::new(), event: Event::NoMatch });
     }
     let mut best: Vec<usize> = relevant.iter().map(|ranked| files[ranked.file]).collect();
@@ -51,7 +56,6 @@ pub fn order(
         (source.score, source.spans) = (ranked.score, ranked.spans);
         source.standing = source.standing.min(Standing::Relevant);
     }
-    let has_changes = wanted.iter().any(|it| matches!(it, Wanted::Changes(_)));
     let takes_all = options.rank || has_question || !has_changes && options.symbols.is_empty();
     // The rest need an order only if there may be room for them all, or nothing matches.
     let bytes: usize = files.iter().map(|&index| sources[index].text().len()).sum();
@@ -64,7 +68,7 @@ pub fn order(
     files.iter().zip(summaries).for_each(|(&index, it)| sources[index].summary = Some(it.into()));
     match (&failure, &options.query) {
         (Some(failure), _) => failure.weigh(sources, &best),
-        (None, Some(question)) if !query.is_plain() => {
+        (None, Some(question)) if !best.is_empty() && !query.is_plain() => {
             // Clones differ in their depth, and a pack of tracked files is the same in all.
             let directories = top.directories().filter(|_| !options.walk.tracked);
             report::weigh(question, &report::history(query, directories), sources, &best);
