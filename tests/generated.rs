@@ -55,3 +55,14 @@ fn each_tool_prints_its_page_and_completions() {
         }
     }
 }
+
+#[test]
+fn the_short_help_of_ctx_pack_has_a_dozen_flags_and_the_others_have_them_all() {
+    let sandbox = Sandbox::new();
+    let short =
+        sandbox.sh("ctx-pack -h | grep -E '^ +(-., )?--[a-z]' | grep -cv -e --help -e --version");
+    assert_eq!(short.line(), "12");
+    for whole in ["ctx-pack --help", "ctx-pack --generate man"] {
+        assert!(sandbox.sh(whole).ok().contains("Mark an unreadable source"), "{whole}");
+    }
+}

@@ -43,7 +43,9 @@ fn completions(command: &Command, shell: impl Generator) -> String {
 
 /// In the page, each `Heading:` paragraph that follows the options in `--help` becomes a section.
 fn man_page(command: &Command) -> io::Result<String> {
-    let man = Man::new(command.clone()).title(command.get_name().to_uppercase());
+    // clap_mangen would give no text for a flag that `-h` leaves out.
+    let whole = command.clone().mut_args(|flag| flag.hide_short_help(false));
+    let man = Man::new(whole).title(command.get_name().to_uppercase());
     let man = man.date("2026-12-25").manual("ctxpipe manual");
     let mut page = Vec::new();
     man.render_title(&mut page)?;

@@ -21,6 +21,8 @@ fn a_definition_ends_at_its_last_line() {
     let code =
         "class A {\n  b(\n    c,\n  ): D {\n    e(\n      c,\n    ).f(() => {\n    });\n  }\n}\n";
     assert_eq!(places(JavaScript, code), ["A 0..10", "A.b 1..9"]);
+    let code = "static __size(1) void *a(int b)\n{\n}\nvoid __c(int d) __must(e)\n{\n}\n";
+    assert_eq!(places(Language::C, code), ["a 0..3", "__c 3..6"]);
     let code = "// B.\nvoid A::b()\n{\nout:\n#if C\n  d();\n#endif\n}\n\n// E.\n";
     assert_eq!(places(Cpp, code), ["A.b 0..8"]);
     assert_eq!(places(Go, "func a() {\n\tb(`\nfunc c() {\n`)\n}\n"), ["a 0..5"]);

@@ -302,7 +302,15 @@ fn c_function(line: &Line, language: Language) -> Found {
         return None;
     }
     let text = &text[..arrow.unwrap_or(text.len())];
-    let (head, arguments) = text.split_at(memchr(b'(', text)?);
+    let (mut head, mut arguments) = text.split_at(memchr(b'(', text)?);
+    // An attribute may stand before the name, as in `static __printf(1, 2) void log(`.
+    while trailing_word(head).1.starts_with(b"__")
+        && let Some(rest) = past_brackets(arguments).filter(|it| !leading_word(it).0.is_empty())
+        && matches!(language, Language::C | Language::Cpp)
+        && let Some(at) = memchr(b'(', rest).filter(|&at| rest[..at].contains(&b' '))
+    {
+        (head, arguments) = rest.split_at(at);
+    }
     let head = head.trim_ascii_end();
     // The parameters of a generic function stand between its name and its arguments.
     let head = memchr(b'<', head).filter(|_| head.ends_with(b">")).map_or(head, |_| {
