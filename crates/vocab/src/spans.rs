@@ -69,7 +69,8 @@ fn top_bits_of_16(bytes: &[u8; 16]) -> u64 {
 #[inline(always)]
 fn top_bits_of_16(bytes: &[u8; 16]) -> u64 {
     // The product gathers the lowest bits of eight bytes in its highest byte.
-    let gather = |word: u64| (word >> 7 & u64::MAX / 255).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    let gather =
+        |word: u64| ((word >> 7) & (u64::MAX / 255)).wrapping_mul(0x0102_0408_1020_4080) >> 56;
     let both = u128::from_le_bytes(*bytes);
     gather(both as u64) | gather((both >> 64) as u64) << 8
 }
