@@ -24,7 +24,6 @@ pub struct Document {
     pub language: Language,
     pub role: Role,
     pub origin: Origin,
-    pub differences: Differences,
 }
 
 impl Document {
@@ -34,7 +33,7 @@ impl Document {
         let (path, text) = (path.trim_start_matches("./"), text.into());
         let language = Language::of(path, &text);
         let role = Role::in_language(path, &text, language);
-        Self { path: path.into(), text, language, role, origin, differences: Default::default() }
+        Self { path: path.into(), text, language, role, origin }
     }
 }
 
@@ -56,24 +55,5 @@ impl Origin {
             Self::Named(path) | Self::Found(path) => Some(path),
             Self::Stream | Self::Overview => None,
         }
-    }
-}
-
-/// How a document's text differs from the bytes of its file. By default it does not.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Differences {
-    pub charset: Charset,
-    /// How many stray sequences of bytes became U+FFFD.
-    pub replaced: usize,
-    /// How many secrets became marks.
-    pub redacted: usize,
-    /// It was made from another format, such as PDF, so its lines are not the file's.
-    pub is_converted: bool,
-}
-
-impl Differences {
-    /// Whether the file can be written again from the text.
-    pub fn is_exact(self) -> bool {
-        self.replaced == 0 && self.redacted == 0 && !self.is_converted
     }
 }

@@ -83,11 +83,9 @@ impl<R: Reader<Item = Item>> Sieve<'_, R> {
     }
 
     fn best(&self, gathered: &[Gathered]) -> Vec<&Shelved> {
-        let sketched = self.shelf.files.iter().filter_map(|file| match &gathered[file.place] {
-            Gathered::One(item) => {
-                Some(((file, item.section.absent.bytes), item.sketch.as_deref()?))
-            }
-            _ => None,
+        let sketched = self.shelf.files.iter().filter_map(|file| {
+            let item = gathered[file.place].item()?;
+            Some(((file, item.section.absent.bytes), item.sketch.as_deref()?))
         });
         let (files, sketches): (Vec<_>, Vec<&Summary>) = sketched.unzip();
         let room = self.second.options.most_held.unwrap_or(0) / KEPT_PART;

@@ -72,7 +72,8 @@ pub fn weigh_by_commits(
         (HashMap::new(), bstr::concat(best.iter().flat_map(|it| [it.0, b"\n"])));
     files_of(&git, &lines, |id, files| {
         let weight = best.iter().find(|it| it.0 == id).filter(|_| files.len() <= MOST_FILES);
-        for (file, (_, weight)) in files.iter().zip(weight.iter().cycle()) {
+        let Some((_, weight)) = weight else { return };
+        for file in files {
             if let Ok(below) = git.top.join(file).strip_prefix(&real) {
                 *sums.entry(dir.join(below)).or_default() += weight / (files.len() as f32).sqrt();
             }

@@ -36,8 +36,13 @@ pub fn words(text: &[u8]) -> impl Iterator<Item = (usize, usize)> {
     })
 }
 
+/// Whether a `list` with spaces between its words has `word`, in any case.
+pub fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|it| it.eq_ignore_ascii_case(word))
+}
+
 pub fn is_stop_word(word: &str) -> bool {
-    STOP_WORDS.split(' ').any(|stop| stop.eq_ignore_ascii_case(word))
+    is_listed(STOP_WORDS, word)
 }
 
 /// The words of a question that are worth looking for, in order. One may come several times.

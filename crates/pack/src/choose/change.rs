@@ -13,7 +13,7 @@ use budget::{MARK_BYTES, Run};
 use document::paths::{module_name, subject_of};
 use document::{Language, Role};
 use hashbrown::HashMap;
-use syntax::words::{is_stop_word, words};
+use syntax::words::{is_listed, is_stop_word, words};
 
 use super::source::{Lead, Source, Standing};
 
@@ -148,7 +148,7 @@ const COMMONPLACE: &str = "review change changes changed diff patch branch commi
 pub fn subject_of_question(question: &str) -> String {
     let is_telling = |word: &&str| {
         let bare = word.trim_matches(|c: char| c.is_ascii_punctuation() && c != '`');
-        !is_stop_word(bare) && !COMMONPLACE.split(' ').any(|it| it.eq_ignore_ascii_case(bare))
+        !is_stop_word(bare) && !is_listed(COMMONPLACE, bare)
     };
     let (title, rest) = question.trim().split_once('\n').unwrap_or((question, ""));
     let title: Vec<&str> = title.split_whitespace().filter(is_telling).collect();

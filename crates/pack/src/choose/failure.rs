@@ -10,7 +10,7 @@ use document::Role;
 use document::paths::{module_name, subject_of};
 use hashbrown::{HashMap, HashSet};
 use rank::Span;
-use syntax::words::{leading_word, words};
+use syntax::words::{is_listed, leading_word, words};
 use syntax::{Definition, Kind};
 
 use super::cutter::Cutter;
@@ -296,7 +296,7 @@ fn words_of(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn is_commonplace(word: &str) -> bool {
-    COMMONPLACE.split(' ').any(|it| it.eq_ignore_ascii_case(word))
+    is_listed(COMMONPLACE, word)
 }
 
 /// What follows the `test` that a name starts with.

@@ -10,7 +10,7 @@ use super::source::{Source, Standing};
 use super::{change, report, symbol};
 use crate::item::Item;
 use crate::notice::{Event, Notice};
-use crate::options::Wanted;
+use crate::options::{QUESTION_BUDGET, Wanted};
 use crate::summaries::{Top, summarise};
 
 /// Scores the sources, and sorts them by their standing. Those that were named keep their order, and
@@ -79,7 +79,7 @@ pub fn order(
     best.iter().enumerate().for_each(|(place, &index)| places[index] = place);
 
     if has_changes {
-        let room = bytes_in(options.budget.unwrap_or(32_000));
+        let room = bytes_in(options.budget.unwrap_or(QUESTION_BUDGET));
         for (place, index) in change::lead(sources, room).into_iter().enumerate() {
             places[index] = places[index].min(place);
         }
