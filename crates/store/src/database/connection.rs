@@ -40,12 +40,25 @@ pub struct Open {
     pub is_lasting: bool,
     pub known: RefCell<Known>,
     pub has_written: bool,
+    /// The log, locked while `sql` closes. It must stay below `sql`, since fields drop in order.
+    turn_to_close: Option<File>,
 }
 
 impl Open {
     fn new(sql: Connection, uses: Uses, file: Option<PathBuf>, is_lasting: bool) -> Self {
         sql.set_prepared_statement_cache_capacity(32);
-        Self { sql, uses, file, is_lasting, known: RefCell::default(), has_written: false }
+        let known = RefCell::default();
+        Self { sql, uses, file, is_lasting, known, has_written: false, turn_to_close: None }
+    }
+}
+
+/// The last connection to close moves the log into the file. Two that close at once each see the
+/// other, and both leave the log, so connections take turns, also between processes.
+impl Drop for Open {
+    fn drop(&mut self) {
+        // SQLite keeps no lock on the log, so locking and closing it here is harmless.
+        let log = self.file.as_ref().and_then(|file| File::open(beside(file, LOG)).ok());
+        self.turn_to_close = log.filter(|log| log.lock().is_ok());
     }
 }
 
@@ -62,7 +75,9 @@ pub fn in_memory() -> Outcome<Open> {
 
 /// Stands in for a store that has not been written yet. Reading leaves no file behind.
 pub fn empty() -> Outcome<Open> {
-    Ok(Open { is_lasting: false, ..in_memory()? })
+    let mut open = in_memory()?;
+    open.is_lasting = false;
+    Ok(open)
 }
 
 pub fn open(path: &Path, writes: bool) -> Outcome<Open> {
