@@ -101,7 +101,10 @@ fn filled(lines: &str) -> Vec<String> {
     let cases = lines.lines().filter(|line| !line.is_empty() && !line.starts_with("## "));
     let cases =
         cases.flat_map(|line| ["\n", "\r\n"].map(|end| format!("{line}⏎").replace('⏎', end)));
-    cases.map(|line| gap.replace_all(&line, &mut fill).replace('␛', "\x1b")).collect()
+    let repeated = |line: String| {
+        line.replace("«=»", &format!("«{}»", line.split(['«', '»']).nth(1).unwrap_or_default()))
+    };
+    cases.map(|line| repeated(gap.replace_all(&line, &mut fill).replace('␛', "\x1b"))).collect()
 }
 
 /// Exactly what stands between `«` and `»` is replaced, by a mark of any kind.
@@ -170,6 +173,15 @@ fn a_stream_is_redacted_as_a_whole_text_is() {
     assert!(out.len() > 900 << 10, "it is all held");
     assert_eq!(redactor.finish(&mut out), whole.findings);
     assert!(out == whole.text);
+}
+
+#[test]
+fn a_stream_remembers_a_secret_for_where_it_has_no_name() {
+    let (secret, gap) = (random(24), ".\n".repeat(1 << 20));
+    let (mut redactor, mut out) = (secrets::Redactor::new(None), Vec::new());
+    redactor.feed(format!("TOKEN={secret}\n{gap}sent {secret}\n").as_bytes(), &mut out);
+    assert_eq!(redactor.finish(&mut out).count, 2);
+    assert!(out.ends_with(b"\nsent [REDACTED: token]\n"));
 }
 
 #[test]

@@ -5,7 +5,8 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use crate::bits::bits;
-use crate::names::{Class, Tie, Value, class};
+use crate::names::{self, Class, TOKEN, Tie, Value, class};
+use crate::nearby;
 use crate::secret::{
     Secret, is_alphanumeric_or, is_one_of, is_url_safe, line_before, list, run, window,
 };
@@ -42,19 +43,8 @@ fn is_quote(byte: u8) -> bool {
 
 /// Reads the name that holds a clue, and then its value.
 pub fn read(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
-    if text[end - 3..end].eq_ignore_ascii_case(b" by") {
-        let mut place = Place::new(text, start..end, Class::Password, found);
-        if text[start.saturating_sub(6)..start].eq_ignore_ascii_case(b"identi")
-            && !text[end..].starts_with(b" `")
-        {
-            // Prose has these words too.
-            let is_sql = text[end - 1] == b'Y'
-                || words(&text[start.saturating_sub(120)..start])
-                    .any(|word| is_one_of(word, list!("create alter grant connect")));
-            if is_sql {
-                place.quoted(place.past(end, b" "), Tie::Literal);
-            }
-        }
+    if text[start..end].eq_ignore_ascii_case(b"fied ") {
+        Place::new(text, start..end, Class::Password, found).identified_by();
         return end;
     }
     let to = name_end(text, start);
@@ -70,9 +60,7 @@ pub fn read(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> u
         _ => 0,
     };
     let name = (from + escape).min(start)..to;
-    if let Some(class) =
-        class(&text[name.clone()], text[..from].last().copied(), text.get(to).copied())
-    {
+    if let Some(class) = class(&text[name.clone()], &text[..from], text.get(to).copied()) {
         // In a long line that is full of this clue, each reads only a little past the next few.
         let rest = window(text, end, LONGEST_VALUE);
         let is_long = window(rest, 0, 256).find_byte(b'\n').is_none();
@@ -86,6 +74,7 @@ pub fn read(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> u
                 run(&text[near.len()..], |it| it > b' ' && !is_quote(it) && it != b'\\');
             return last.span.end;
         }
+        class.of_nearby().inspect(|kind| nearby::after_name(near, to, kind, found));
     }
     to.max(start + 1)
 }
@@ -110,10 +99,12 @@ fn may_have_value(after: &[u8]) -> bool {
             b'=' | b':' | b'?' | b'|' | b' ' | b'"' | b'\'' | b'`' | b'\\' | b'-' | b'<',
             ..,
         ] => true,
-        [b' ', b'i', b's', b' ' | b':', ..] => true,
+        [b' ', b'i', b's', b' ' | b':', ..] | [b' ', b'f', b'o', b'r', b' ', ..] => true,
+        [b' ', b'1'..=b'9', b':', ..] | [b'*', b'*', b':' | b' ', ..] => true,
         [b' ', rest @ ..] => is_value(rest) || has_string(),
+        [b',', b' ', b'"' | b'<', ..] | [b']', b' ', b'=', b'>', ..] => true,
         [b',', rest @ ..] => rest.starts_with(b"Param") || rest.starts_with(b" value:"),
-        [b'=' | b':' | b'"' | b'\'' | b'`' | b'\\' | b'>' | b'<' | b'%' | b'[', ..] => true,
+        [b'{' | b'=' | b':' | b'"' | b'\'' | b'`' | b'\\' | b'>' | b'<' | b'%' | b'[', ..] => true,
         [next, ..] => matches!(next, b'\t' | b'\r' | b'\n'),
         [] => false,
     }
@@ -176,6 +167,10 @@ impl<'a> Place<'a> {
             | [b'o', b'r', b' ', ..] => {
                 self.value(at + 2, Tie::Assigned);
             }
+            [b'%', b'2', b'2', b'%', b'3', b'A', b'%', b'2', b'2', ..] => {
+                let length = run(&text[at + 9..], is_url_safe);
+                self.judge(at + 9..at + 9 + length, Tie::Assigned, true);
+            }
             [b'%', b'3', b'D' | b'd' | b'A', ..] => self.value(at + 3, Tie::Assigned),
             [b':', b'-', next, ..] if *next != b' ' => self.value(at + 2, Tie::Literal),
             [b'=', next, ..] if at == end && *next != b' ' => {
@@ -185,6 +180,15 @@ impl<'a> Place<'a> {
                 self.value(at + 1, if is_setting { Tie::Literal } else { Tie::Assigned });
             }
             [b'=', ..] => self.value(at + 1, Tie::Assigned),
+            // Markdown's bold, and a row of its tables.
+            [b':', b'*', b'*', b' ', ..] | [b'*', b'*', b':', ..] => self.value(at + 3, Tie::Loose),
+            [b'|', b' ', ..] => self.value(at + 1, Tie::Loose),
+            // A list of arguments in YAML.
+            [b'\r' | b'\n', ..] if is_flag => self.value(at, Tie::Loose),
+            // A property in C#.
+            [b'{', ..] if let Some(close) = window(text, at, 40).find("; } = ") => {
+                self.value(at + close + 5, Tie::Assigned)
+            }
             [b':', ..] => self.value(self.past_type(at + 1).unwrap_or(at + 1), Tie::Assigned),
             [b'[', ..] => {
                 self.past_type(at).into_iter().for_each(|at| self.value(at, Tie::Assigned))
@@ -207,9 +211,16 @@ impl<'a> Place<'a> {
                     self.quoted(self.past(at + 1, b" \t\r\n"), tie);
                 }
             }
+            // A field of a form.
+            [b'\r' | b'\n', ..] if text[..self.name.start].ends_with(b"; name=\"") => {
+                self.bare(self.past(at, b"\r\n"), Tie::Assigned)
+            }
             [b'}' | b'\r' | b'\n', ..] if is_quoted => self.earlier_value(),
             [b'{', ..] if is_quoted => self.field(at, "\n}"),
-            [b'i', b's', b' ' | b':', ..] if !is_quoted => self.value(at + 3, Tie::Loose),
+            [b'i', b's', b' ' | b':', ..] if !is_quoted => {
+                self.value(at + 3, Tie::Loose);
+                self.after_phrase(at);
+            }
             _ if at > closed => match self.past_type(at) {
                 Some(at) => self.value(at, Tie::Assigned),
                 None if is_flag || self.is_in_capitals() && text.get(at) == Some(&b'\'') => {
@@ -226,15 +237,58 @@ impl<'a> Place<'a> {
                     self.field(at, ">");
                     self.element(inside);
                 }
-                None if is_quoted && text[..self.name.start].ends_with(b"name=\"") => {
-                    self.field(
-                        at,
-                        if window(text, at, 200).contains_str("/>") { "/>" } else { "</" },
-                    );
+                None if is_quoted && text[..self.name.start].ends_with(b"type=\"") => {
+                    self.field(at, ">")
                 }
-                None => self.value(at, Tie::Loose),
+                None if is_quoted && text[..self.name.start].ends_with(b"name=\"") => {
+                    let tag = window(text, at, 200);
+                    self.field(at, if tag.contains_str("/>") { "/>" } else { "</" });
+                    tag.find_byte(b'>').inspect(|close| self.element(at + close + 1));
+                }
+                None => {
+                    self.value(at, Tie::Loose);
+                    self.after_phrase(at);
+                }
             },
             _ => {}
+        }
+    }
+
+    /// SQL's `IDENTIFIED BY '…'` and `IDENTIFIED WITH plugin BY '…'`.
+    fn identified_by(&mut self) {
+        let (text, Range { start, end }) = (self.text, self.name.clone());
+        if !text[start.saturating_sub(6)..start].eq_ignore_ascii_case(b"identi") {
+            return;
+        }
+        let clause = window(text, end, 64).to_ascii_lowercase();
+        let by = clause.find("by ").filter(|&at| at == 0 || clause.starts_with(b"with "));
+        // Prose has these words too.
+        let is_sql = self.is_in_capitals()
+            || words(&text[start.saturating_sub(120)..start])
+                .any(|word| is_one_of(word, list!("create alter grant connect")));
+        if let Some(at) = by.map(|at| self.past(end + at + 2, b" ")).filter(|_| is_sql)
+            && text.get(at) != Some(&b'`')
+        {
+            self.quoted(at, Tie::Literal);
+        }
+    }
+
+    /// A few words between the name and its value: `PASSWORD FOR 'me' = '…'`, `Unseal Key 1: …`
+    /// or `the password for root is: …`.
+    fn after_phrase(&mut self, at: usize) {
+        let line = window(self.text, at, 160).lines().next().unwrap_or_default().trim_ascii_end();
+        let Some(last) = line.rfind_byte(b' ') else { return };
+        let phrase = line[..last].trim_ascii_end();
+        let is_about_it = match self.class {
+            Class::Password => {
+                words(phrase).next().is_some_and(|it| is_one_of(it, list!("for is of was has")))
+            }
+            _ => phrase.len() <= 3 && phrase.first().is_some_and(u8::is_ascii_digit),
+        };
+        let is_other = words(phrase).last().is_some_and(names::is_of_an_id);
+        if is_about_it && !is_other && phrase.find_byteset(":=") == Some(phrase.len() - 1) {
+            let tie = if self.class == Class::Password { Tie::Loose } else { Tie::Assigned };
+            self.value(at + last + 1, tie);
         }
     }
 
@@ -354,7 +408,7 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// `setPassword("…")`, or the last argument of `login("me", "…")`.
+    /// `setPassword("…")`, or an argument of `login("me", "…")`.
     fn call(&mut self, at: usize) {
         if self.class != Class::Login {
             let is_setter = words(self.name()).any(|word| is_one_of(word, list!("set with")))
@@ -365,9 +419,18 @@ impl<'a> Place<'a> {
         let arguments = window(self.text, at, 200);
         let arguments =
             &arguments[..memchr::memchr2(b')', b'\n', arguments).unwrap_or(arguments.len())];
-        if let Some(comma) = arguments.rfind_byte(b',') {
-            self.class = Class::Password;
-            self.quoted(self.past(at + comma + 1, b" "), Tie::Loose);
+        // The first is a user or a host, unless it has the look of a token.
+        if run(arguments, |it| !b",:/".contains(&it)) > 24 {
+            self.class = TOKEN;
+            self.quoted(at, Tie::Loose);
+        }
+        self.class = Class::Password;
+        for comma in arguments.find_iter(",") {
+            let next = self.past(at + comma + 1, b" ");
+            self.quoted(
+                next + if self.text[next..].starts_with(b"Some(") { 5 } else { 0 },
+                Tie::Loose,
+            );
         }
     }
 
@@ -375,6 +438,10 @@ impl<'a> Place<'a> {
         let text = self.text;
         let mut at = self.past(at, b" \t");
         at += if text[at..].starts_with(b"new ") { 4 } else { 0 };
+        if let [b'<', b'<', b'-' | b'~' | b'A'..=b'Z', rest @ ..] = &text[at..] {
+            let tag = at + 3 + run(rest, |it| it.is_ascii_uppercase());
+            return self.bare(self.past(tag, b" \t\r\n"), Tie::Loose);
+        }
         let opener = self.past(at, b"|>-+([\\");
         if matches!(text.get(self.past(opener, b" ")), Some(b'\r' | b'\n')) {
             // The value is on the next line: a block of YAML, a list, or a long string.
@@ -455,9 +522,29 @@ impl<'a> Place<'a> {
         // A string before a colon is the next name.
         if text.get(end + 1) != Some(&b':') || !values::is_wordy(&text[start..end]) {
             let length = text[start..end].strip_suffix(br"\n").map_or(end - start, <[u8]>::len);
+            let count = self.found.len();
             self.judge(start..start + length, tie, true);
+            if self.found.len() > count {
+                self.continued(end);
+            }
         }
         Some(end)
+    }
+
+    /// The strings that are joined to a secret's, which ends at the quote at `end`.
+    fn continued(&mut self, mut end: usize) {
+        while let Some(&quote) = self.text.get(end).filter(|&&it| is_quote(it)) {
+            let open = self.past(end + 1, b" \t\r\n+.\\");
+            let length = run(window(self.text, open + 1, 256), |it| it > b' ' && it != quote);
+            let span = open + 1..open + 1 + length;
+            let is_string = [open, span.end].iter().all(|&at| self.text.get(at) == Some(&quote));
+            let is_name = self.text.get(span.end + 1) == Some(&b':');
+            if !is_string || is_name || !is_random(&self.text[span.clone()]) {
+                return;
+            }
+            end = span.end;
+            self.found.push(Secret { kind: self.found[self.found.len() - 1].kind, span });
+        }
     }
 
     fn bare(&mut self, at: usize, tie: Tie) {
@@ -506,13 +593,9 @@ impl<'a> Place<'a> {
             Some(_) => short,
         };
         let value = value.trim_end_with(|it| it == '.' || it == ':');
-        // A constant's number.
-        if value.first().is_some_and(u8::is_ascii_digit)
-            && tie == Tie::Assigned
-            && self.text[at - 1] == b' '
-            && (rest[value.len()..].starts_with(b";") || rest[value.len()..].starts_with(b" as "))
-            && value.len() <= 12
-        {
+        let is_statement =
+            [&b";"[..], b" as "].iter().any(|it| rest[value.len()..].starts_with(it));
+        if tie != Tie::Literal && values::is_number_in_code(value, is_statement) {
             return;
         }
         // A mark in the place of a number would break JSON.
@@ -556,6 +639,7 @@ impl<'a> Place<'a> {
             && (self.class == Class::Authorization
                 || is_one_of(scheme, list!("bearer basic token")))
             && scheme.iter().all(|&it| is_url_safe(it))
+            && !is_one_of(scheme, list!("user account"))
         {
             if is_random(scheme) && scheme.len() >= 20 {
                 value = scheme;

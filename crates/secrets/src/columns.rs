@@ -81,7 +81,7 @@ impl Header {
         if !names.clone().all(is_name) || names.clone().filter(|it| !it.is_empty()).count() < 2 {
             return None;
         }
-        let secret = |(at, name): (usize, &[u8])| match class(name, None, None)? {
+        let secret = |(at, name): (usize, &[u8])| match class(name, b"", None)? {
             // It may as well say whether a test passed.
             Class::Password if name.eq_ignore_ascii_case(b"pass") => {
                 Some((at, Class::Password, Tie::Assigned))

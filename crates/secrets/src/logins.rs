@@ -25,10 +25,18 @@ const FLAGS: &[(&str, Words)] = &[
         "-p",
         Words::new(
             "login sshpass mongo mongosh mongodump mongorestore mongoexport mongoimport \
-             cqlsh cypher-shell upload rabbitmqadmin",
+             cqlsh cypher-shell upload rabbitmqadmin unlock-keychain create-keychain",
         ),
     ),
-    ("-P", Words::new("sqlcmd bcp osql isql zip unzip mosquitto_pub mosquitto_sub ipmitool")),
+    (
+        "-P",
+        Words::new(
+            "sqlcmd bcp osql isql zip unzip mosquitto_pub mosquitto_sub ipmitool security ssh-keygen",
+        ),
+    ),
+    ("-N", Words::new("ssh-keygen")),
+    ("/p:", Words::new("xfreerdp")),
+    ("/p ", Words::new("signtool")),
     ("-a", Words::new("redis-cli valkey-cli keydb-cli")),
     (
         "-w",
@@ -36,7 +44,7 @@ const FLAGS: &[(&str, Words)] = &[
             "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd add-generic-password",
         ),
     ),
-    ("-k", Words::new("openssl push")),
+    ("-k", Words::new("openssl push set-key-partition-list")),
     ("-b", Words::new("secret")),
     ("--body", Words::new("secret")),
     ("-b=", Words::new("curl")),
@@ -157,13 +165,18 @@ pub fn curl(text: &[u8], _start: usize, end: usize, found: &mut Vec<Secret>) -> 
     end - 1
 }
 
-/// The last word of `htpasswd -b …` and of RabbitMQ's commands for users.
+/// The last word of `htpasswd -b …`, `net use`, `::add-mask::` and RabbitMQ's commands for users.
 pub fn last_word(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> usize {
+    if text[end - 1] == b':' {
+        add(text, word(text, end), found);
+        return end;
+    }
     let rest = window(text, end, LONGEST_COMMAND);
     let command = rest[..run(rest, |byte| !b"\n|>;&".contains(&byte))].trim_ascii_end();
     let has_b = |flags: &[u8]| flags[..run(flags, |it| it != b' ')].contains(&b'b');
     let takes_one = match text[start] {
         b'h' => command.split_str(" -").any(has_b),
+        b'n' | b'N' => command.contains_str(" /user:"),
         _ => text[..start].ends_with(b"ctl "),
     };
     if takes_one && let Some(last) = command.rfind_byte(b' ') {
@@ -176,7 +189,7 @@ fn after_flag(text: &[u8], flag: &[u8], end: usize, found: &mut Vec<Secret>) {
     // In a list of arguments, the flag's own quote comes first.
     let listed = if matches!(text[end..], [b'"' | b'\'', b',', ..]) { 2 } else { 0 };
     let gap = listed + run(window(text, end + listed, 8), |byte| byte == b' ' || byte == b'=');
-    let is_joined = gap == 0 && flag.len() == 2;
+    let is_joined = gap == 0 && (flag.len() == 2 || flag[0] == b'/');
     let argument = word(text, end + gap);
     let is_flag =
         text[end + gap..].starts_with(b"-") && !values::has_both_cases(&text[argument.clone()]);
@@ -240,7 +253,7 @@ pub fn piped(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret>) -> 
 }
 
 /// The part of a simple command that stands before `at`, with the lines that it continues.
-fn command_before(text: &[u8], at: usize) -> &[u8] {
+pub fn command_before(text: &[u8], at: usize) -> &[u8] {
     let before = &text[at.saturating_sub(LONGEST_COMMAND)..at];
     let is_end = |&at: &usize| match before[at] {
         b'\n' => !before[..at].ends_with(b"\\") && !before[..at].ends_with(b"\\\r"),

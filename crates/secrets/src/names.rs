@@ -15,7 +15,7 @@ const QUALIFIERS: &str = "value val prod production staging dev live base b hex 
 const SECRET_KEYS: &str = "api access secret private priv signing sign encryption encrypt crypto \
     master license licence auth account subscription client app application shared session hmac \
     aes jwt admin service server consumer deploy write ingest routing integration functions \
-    webhook";
+    webhook validation decryption unseal";
 /// Words before `key` or `token` that make it an id, or public.
 const NOT_SECRET: &str = "public pub publishable site cache idempotency foreign partition \
     sort row range object unique lookup hash gpg pgp host ssh index map query restore \
@@ -26,6 +26,9 @@ const ABOUT: &str = "id ids name names url uri path file dir hash hashed digest 
     ref version type fingerprint thumbprint etag uid uuid guid encoded encrypted pattern regex \
     format prefix chars alphabet address contract header field label commit revision image \
     algorithm";
+
+/// Calls that take a password or a key among their arguments.
+const LOGINS: &str = "auth authentication authenticate credential login connection connect pdo sequelize fernet superuser";
 
 /// Vendors whose keys have no prefix. Their name serves as the word `key` does.
 const VENDORS: &str = "adafruit airtable algolia algoliasearch asana beamer bitbucket bittrex \
@@ -50,9 +53,11 @@ pub enum Class {
     Cookies,
     /// A call that takes a user and a password.
     Login,
+    /// A call that takes a key, or else test data in hex.
+    Keyed,
 }
 
-const TOKEN: Class = Class::Key("a token");
+pub const TOKEN: Class = Class::Key("a token");
 const API_KEY: Class = Class::Key("an API key");
 
 /// How surely what follows a name is its value.
@@ -75,9 +80,9 @@ pub struct Value<'a> {
     pub is_after_space: bool,
 }
 
-/// Of a name that stands between these two bytes.
-pub fn class(name: &[u8], before: Option<u8>, after: Option<u8>) -> Option<Class> {
-    let (mut front, mut word) = last_word(name)?;
+/// Of a name that stands between `before` and `after`.
+pub fn class(name: &[u8], before: &[u8], after: Option<u8>) -> Option<Class> {
+    let (mut front, mut word) = last_word(name).filter(|_| !before.ends_with(b"checksum/"))?;
     while is_one_of(word, list!(QUALIFIERS)) {
         (front, word) = last_word(front)?;
     }
@@ -90,7 +95,7 @@ pub fn class(name: &[u8], before: Option<u8>, after: Option<u8>) -> Option<Class
         _ => is_one_of(stem, list),
     };
     let has = |list| words(name).any(|word| is_one_of(word, list));
-    let is_query = matches!(before, Some(b'?' | b'&' | b'%'));
+    let is_query = matches!(before.last(), Some(b'?' | b'&' | b'%'));
     let is_call = after == Some(b'(');
     let password = ends("password").or(ends("passwd")).or(ends("pwd"));
     Some(if let Some(stem) = password.or(ends("passphrase")).or(ends("passcode")) {
@@ -112,11 +117,11 @@ pub fn class(name: &[u8], before: Option<u8>, after: Option<u8>) -> Option<Class
             }
             true if owner(stem, list!("api")) => API_KEY,
             true => Class::Key("a key"),
-            false if is_query && words(name).count() == 1 => API_KEY,
+            false if is_query && words(name).count() == 1 || before.ends_with(b"API ") => API_KEY,
             false => (!owner(stem, list!(NOT_SECRET))).then_some(Class::Perhaps)?,
         }
-    } else if is_one_of(last, list!("auth authentication authenticate credential login connection"))
-        && is_call
+    } else if is_call
+        && (is_one_of(last, list!(LOGINS)) || has(list!("jwt")) || name == b"WiFi.begin")
     {
         Class::Login
     } else if ends("authorization").or(ends("auth")).or(ends("credential")).is_some() {
@@ -133,6 +138,8 @@ pub fn class(name: &[u8], before: Option<u8>, after: Option<u8>) -> Option<Class
         is_query.then_some(Class::Perhaps)?
     } else if is_one_of(last, list!("sig signature")) {
         is_query.then_some(Class::Key("a URL's signature"))?
+    } else if is_call && has(list!("secret hmac credentials cookie")) && !is_of_an_id(last) {
+        Class::Keyed
     } else {
         let is_secret = has(list!("password secret token apikey api"))
             && (has(list!("password secret token apikey")) || has(list!("key")));
@@ -141,6 +148,18 @@ pub fn class(name: &[u8], before: Option<u8>, after: Option<u8>) -> Option<Class
 }
 
 impl Class {
+    /// The kind of a generated literal that only stands near such a name.
+    pub fn of_nearby(self) -> Option<Kind> {
+        match self {
+            Self::Password => Some("a password"),
+            Self::Secret => Some("a secret"),
+            Self::Key(kind) => Some(kind),
+            Self::Authorization | Self::Login => Some("a credential"),
+            Self::Keyed => Some("a key"),
+            Self::Perhaps | Self::Cookies => None,
+        }
+    }
+
     /// The kind of secret that the value of this name is, if it is one.
     pub fn judge(self, name: &[u8], value: Value) -> Option<Kind> {
         let Value { text: value, tie, is_quoted, is_after_space } = value;
@@ -191,12 +210,19 @@ impl Class {
                 (tie > Tie::Loose && is_key).then_some("a key")
             }
             Self::Cookies => (tie > Tie::Loose && is_generated(16)).then_some("a cookie"),
-            Self::Login => None,
+            Self::Login | Self::Keyed => None,
         };
-        let is_id =
-            tie == Tie::Loose && values::is_uuid(value) && !name.eq_ignore_ascii_case(b"bearer");
+        let is_id = tie == Tie::Loose
+            && values::is_uuid(value)
+            && !(is_after_space && words(name).any(|it| is_one_of(it, list!("bearer auth api"))));
         kind.filter(|_| !is_id)
     }
+}
+
+/// Whether what follows this word names a thing, and is no secret.
+pub fn is_of_an_id(word: &[u8]) -> bool {
+    const OWNERS: &str = "u user username account client app tenant project org";
+    [list!(ABOUT), list!(NOT_SECRET), list!(OWNERS)].iter().any(|it| is_one_of(word, it))
 }
 
 /// The end of this long run, if it is random and is given to a vendor's name or client.
@@ -222,7 +248,7 @@ fn is_stock_login(value: &[u8]) -> bool {
 }
 
 /// Ids are mostly hex, short, or made of parts.
-fn is_unlike_id(value: &[u8]) -> bool {
+pub fn is_unlike_id(value: &[u8]) -> bool {
     let mut parts = value.split(|it| b"-_/".contains(it));
     has_both_cases(value)
         && (value.len() >= 32 || parts.clone().count() == 1)

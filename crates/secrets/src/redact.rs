@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::path::Path;
 
+use crate::repeats::Known;
 use crate::scan::Scope;
 use crate::secret::{Kind, Secret, run};
 
@@ -140,6 +141,7 @@ impl Marker {
 /// [`crate::redact`] for a stream of any length. It holds about half a megabyte.
 pub struct Redactor {
     scope: Scope,
+    known: Known,
     marker: Marker,
     /// The end of what has been written, and then what has not.
     held: Vec<u8>,
@@ -155,7 +157,8 @@ impl Redactor {
 
     fn with(scope: Scope) -> Self {
         let ahead = if scope.shape.is_some() { LONGEST } else { REACH };
-        Self { scope, marker: Marker::default(), held: Vec::new(), written: 0, ahead }
+        let (known, marker) = Default::default();
+        Self { scope, known, marker, held: Vec::new(), written: 0, ahead }
     }
 
     /// Takes the next bytes, cut anywhere, and adds to `out` whatever is ready.
@@ -168,7 +171,7 @@ impl Redactor {
     pub fn flush(&mut self, out: &mut Vec<u8>) {
         let Some(last) = memchr::memrchr(b'\n', &self.held[self.written..]) else { return };
         let end = self.written + last + 1;
-        let secrets = self.scope.secrets(&self.held[..end]);
+        let secrets = self.scope.secrets_after(&mut self.known, &self.held[..end]);
         let open = secrets.last().filter(|it| it.may_go_on(&self.held[..end]));
         let end = open.map_or(end, |it| it.span.start.max(self.written));
         self.write(end, &secrets, &mut |bytes| out.extend_from_slice(bytes));
@@ -194,7 +197,7 @@ impl Redactor {
             if self.held.len() < full {
                 return;
             }
-            let secrets = self.scope.secrets(&self.held);
+            let secrets = self.scope.secrets_after(&mut self.known, &self.held);
             let end = full - REACH;
             let is_cut = |it: &Secret| it.span.start < end && it.span.end > full - REACH / 2;
             if self.ahead < LONGEST && secrets.iter().any(is_cut) {
@@ -207,7 +210,8 @@ impl Redactor {
     }
 
     fn end(&mut self, out: &mut dyn FnMut(&[u8])) {
-        self.write(self.held.len(), &self.scope.secrets(&self.held), out);
+        let secrets = self.scope.secrets_after(&mut self.known, &self.held);
+        self.write(self.held.len(), &secrets, out);
     }
 
     fn write(&mut self, end: usize, secrets: &[Secret], out: &mut dyn FnMut(&[u8])) {

@@ -10,8 +10,9 @@ use crate::bits::bits;
 use crate::columns::Table;
 use crate::files::{self, Shape};
 use crate::plain::Plain;
+use crate::repeats::Known;
 use crate::secret::{Secret, window};
-use crate::{assignments, encoded, keys, logins, names, vendors};
+use crate::{assignments, encoded, keys, logins, names, nearby, vendors};
 
 /// Adds the secrets at a clue, given where that starts and ends. Returns where to search on.
 type Reader = fn(&[u8], usize, usize, &mut Vec<Secret>) -> usize;
@@ -24,13 +25,13 @@ const PLACES: [(&str, Reader); 11] = [
     ("\"kty\"", keys::jwk),
     (
         "pass|pwd|_pw|_pat|code=|psk|secret|token|key|auth|crede|creds|cookie|sys__com|bearer|sig=|ture=|\
-         onid|sessid|salt|gin(|gin=|nnection(|fied by",
+         onid|sessid|salt|gin(|gin=|nnection(|nect(|PDO(|elize(|Fernet(|jwt.|hmac|eruser(|bindpw|fied ",
         assignments::read,
     ),
     ("://", logins::url),
-    (" -p|'-p|\"-p| -u| -a| -w| -k| -b|--user|--proxy-user|--body", logins::flag),
+    (" -p|'-p|\"-p| -u| -a| -w| -k| -b| -N| /p:| /p |--user|--proxy-user|--body", logins::flag),
     ("curl ", logins::curl),
-    ("htpasswd -|add_user |change_password ", logins::last_word),
+    ("htpasswd -|add_user |change_password |net use |add-mask::", logins::last_word),
     ("@tcp(|thin:|sqlplus ", logins::database),
     ("-stdin|chpasswd|sudo -S", logins::piped),
     ("d: Secret|d\": \"Secret\"", files::kubernetes),
@@ -61,6 +62,11 @@ impl Scope {
     }
 
     pub fn secrets(self, text: &[u8]) -> Vec<Secret> {
+        self.secrets_after(&mut Known::default(), text)
+    }
+
+    /// For a part of a stream, whose earlier parts have made some secrets `known`.
+    pub fn secrets_after(self, known: &mut Known, text: &[u8]) -> Vec<Secret> {
         let mut found = Vec::new();
         if let Some(plain) = Plain::of(text) {
             self.in_plain(&plain.text, &mut found);
@@ -81,6 +87,7 @@ impl Scope {
         }
         if !self.only_tokens {
             self.table.secrets(text, &mut found);
+            known.add_repeats(text, &mut found);
         }
         found.extend(self.shape.into_iter().flat_map(|shape| shape.values(text)));
         in_order(found)
@@ -118,6 +125,9 @@ impl Scope {
             }
             if self.depth > 0 {
                 decoded = encoded::read(text, span.start.max(decoded)..span.end, inside, found);
+            }
+            if !self.only_tokens {
+                found.extend(nearby::in_command(text, span));
             }
         });
         let mut done = [0; PLACES.len()];

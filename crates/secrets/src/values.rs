@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use crate::secret::{is_one_of, list};
+use crate::secret::{is_one_of, list, run};
 
 /// Too long to turn up in a random token. The last starts the public key of Azure's emulator.
 const MADE_UP: &str = "xxxxxxxx 000000000000 example placeholder redacted changeme yourapi yourkey \
@@ -59,6 +59,18 @@ pub fn is_hex(text: &[u8]) -> bool {
 
 pub fn is_uuid(text: &[u8]) -> bool {
     text.split_str("-").map(|part| part.len() * usize::from(is_hex(part))).eq([8, 4, 4, 4, 12])
+}
+
+/// As `0x1f_u32` and `10UL`, or plain digits that end a statement.
+pub fn is_number_in_code(text: &[u8], is_statement: bool) -> bool {
+    let (digits, is_digit): (&[u8], fn(&u8) -> bool) = match text.strip_prefix(b"0x") {
+        Some(hex) => (hex, u8::is_ascii_hexdigit),
+        None => (text.strip_prefix(b"-").unwrap_or(text), u8::is_ascii_digit),
+    };
+    let (number, suffix) = digits.split_at(run(digits, |it| is_digit(&it) || it == b'_'));
+    (1..=26).contains(&number.len())
+        && (is_one_of(suffix, list!("u l ul ll ull n i32 u32 i64 u64 isize usize"))
+            || suffix.is_empty() && is_statement)
 }
 
 /// The runs of letters, split where the case says that a word starts: `XMLHttp_id` has three.
@@ -140,6 +152,11 @@ pub fn is_random(value: &[u8]) -> bool {
 fn is_compound(value: &[u8]) -> bool {
     let is_piece = |piece: &[u8]| {
         let letters = piece.trim_end_with(|it| it.is_ascii_digit());
+        // As in `xformOp`.
+        let letters = match last_word(letters) {
+            Some((front, [_, b'a'..=b'z', ..])) if front.len() >= 4 => front,
+            _ => letters,
+        };
         piece.len() <= 14 && words(letters).next().unwrap_or_default() == letters
     };
     value.split(|byte| b"-_./:".contains(byte)).all(is_piece)
@@ -254,7 +271,9 @@ pub fn is_gap(value: &[u8]) -> bool {
         }
         [b'_', b'_', name @ .., b'_', b'_'] => is_name(name),
         _ => {
-            ["${", "{{", "#{", "%{", "<%", "...", "****"].iter().any(|it| value.contains_str(it))
+            ["${", "$env", "{{", "#{", "%{", "<%", "...", "****"]
+                .iter()
+                .any(|it| value.contains_str(it))
                 || value.ends_with(b"_PASSWORD")
                 || value.ends_with(b"_TOKEN")
         }

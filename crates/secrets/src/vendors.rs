@@ -107,6 +107,8 @@ xoxa- xoxr- | {m20+} | a Slack token
 slack.com/services/ slack.com/workflows/ slack.com/triggers/ | ^{b40+} | a Slack webhook
 discord.com/api/webhooks/ discordapp.com/api/webhooks/ | {d15+}/^{u60+} | a Discord webhook
 #24. #26. | {m24+}.{u6}.{u27+} | a Discord token
+infura.io/v3/ | ^{h32} | an Infura key
+alchemy.com/v2/ | ^{u20+} | an Alchemy key
 IncomingWebhook/ | ^{m32}{e37+} | a Teams webhook
 bot | ^{d6+}:A{u34} | a Telegram token
 #8: #9: #10: | {d8+}:AA{u33} | a Telegram token
