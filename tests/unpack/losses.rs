@@ -1,6 +1,6 @@
 //! A whole text replaces a file only if it can be the whole file.
 
-use super::edits::{edited, into, refused};
+use super::edits::{edited, into, refused, search};
 use crate::common::Sandbox;
 
 fn method(number: usize) -> String {
@@ -69,6 +69,51 @@ fn a_text_that_would_lose_lines_is_refused_unless_forced() {
         &block("a.js", "function a() { /* same */ }\n"),
         &["where lines were"],
     );
+}
+
+#[test]
+fn a_small_file_is_not_replaced_by_what_was_to_be_added() {
+    refused(".gitignore", "target\n.env\n", &block(".gitignore", "*.log\ndist\n"), &["lacks"]);
+    refused("a.toml", "[a]\nx = 1\n", &block("a.toml", "[b]\ny = 2\n"), &["lacks"]);
+    assert_eq!(edited("VERSION", "1.4\n", &block("VERSION", "2.0\n")), b"2.0\n");
+}
+
+#[test]
+fn new_code_does_not_make_up_for_a_gap() {
+    let (old, body) = (class(0..5), "        value = self.table_3[key]\n");
+    let gap = "        check(key)\n        log()\n        # ... existing code ...\n";
+    refused("a.py", &old, &search("a.py", body, gap), &["existing code"]);
+    refused("a.py", &old, &block("a.py", &old.replace(body, gap)), &["existing code"]);
+    refused("a.py", &old, &block("a.py", &method(3).replace(body, gap)), &["cannot replace"]);
+}
+
+#[test]
+fn a_name_that_is_not_the_files_makes_no_new_file() {
+    let old = class(0..5);
+    let new = old.replace("+ 3", "- 3");
+    refused("src/a.py", &old, &block("a.py", &new), &["much like src/a.py", "--force"]);
+    let sandbox = Sandbox::new();
+    sandbox.write("src/a.py", &old);
+    into(&sandbox, format!("### `Store.get_3`\n```python\n{}```\n", method(3)))
+        .fails(1, &["no file"]);
+    into(&sandbox, block("a.py", "import src.a\n")).ok();
+}
+
+#[test]
+fn the_drafts_in_a_models_thinking_do_not_go_in() {
+    let (draft, edit) = (search("a.txt", "one\n", "1\n"), search("a.txt", "two\n", "2\n"));
+    for (start, end) in [
+        ("<think>Maybe:", "No.</think>"),
+        ("<thinking>", "</thinking>"),
+        ("Thinking...", "...done thinking."),
+        ("", "</think>"),
+    ] {
+        let reply = format!("{start}\n{draft}{end}\n\n{edit}");
+        assert_eq!(edited("a.txt", "one\ntwo\n", &reply), b"one\n2\n");
+    }
+    refused("a.txt", "one\ntwo\n", &format!("<think>\n{draft}"), &["cut off"]);
+    let reply = "<think>\n```sh\nrm -r a\n```\n</think>\n```sh\nls\n```\n";
+    assert_eq!(Sandbox::new().pipe(reply, &["ctx-unpack", "--fence", "sh"]).ok(), "ls\n");
 }
 
 #[test]

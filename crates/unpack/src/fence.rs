@@ -9,6 +9,7 @@ use document::Language;
 
 use crate::lines::{Fault, Line, Lines};
 use crate::search;
+use crate::thoughts;
 
 /// A line of three or more backticks or tildes.
 #[derive(Clone, Copy)]
@@ -131,7 +132,12 @@ pub struct Block<'a> {
 /// The fenced blocks of `reply` that are in `language`. It fails if the reply is cut off in any.
 pub fn blocks<'a>(place: &OsStr, reply: &'a [u8], language: &str) -> Result<Vec<Block<'a>>> {
     let (mut lines, mut blocks) = (Lines::new(reply), Vec::new());
-    while let Some(fence) = lines.find_map(Fence::of) {
+    while let Some(line) = lines.next() {
+        let is_thought = thoughts::pass_over(line, &mut lines).map_err(|it| it.located(place))?;
+        if thoughts::ends_at(line) {
+            blocks.clear();
+        }
+        let Some(fence) = Fence::of(line).filter(|_| !is_thought) else { continue };
         let text = fence.text(&mut lines).map_err(|fault| fault.located(place))?;
         if fence.is_in(language) {
             if !fence.is_in("diff") {

@@ -27,6 +27,7 @@ mod section;
 mod signs;
 mod splice;
 mod target;
+mod thoughts;
 mod title;
 mod tree;
 

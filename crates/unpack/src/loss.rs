@@ -18,7 +18,7 @@ const MOST_WORDS_LOST: usize = 200;
 const FEW_WORDS: usize = 12;
 /// A text that lacks this many of the file's last lines seems to have been cut off.
 const LOST_TAIL: usize = 10;
-/// Below this a file can be rewritten from top to bottom.
+/// Below this a file may change in more than half of its words, though not in nearly all.
 const SMALL_FILE_WORDS: usize = 40;
 
 pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -70,8 +70,20 @@ pub fn of_change(change: &Hunk, language: Language) -> Option<String> {
     let (lost, least) = (lost.min(gone), if lost_lines < 2 { FEW_WORDS } else { 2 });
     let lacks_much = is_cut_off || lost >= all.div_ceil(3).clamp(least, MOST_WORDS_LOST);
     let (removed, lines) = (change.signed(b'-').count(), change.old().count());
-    (lacks_much || all >= SMALL_FILE_WORDS && 2 * gone > all)
+    let is_another_text = match all {
+        SMALL_FILE_WORDS.. => 2 * gone > all,
+        _ => change.signed(b'-').filter(|it| !is_blank(it)).count() > 1 && 5 * gone > 4 * all,
+    };
+    (lacks_much || is_another_text)
         .then(|| format!("it lacks {removed} of the {} there", text::counted(lines as u64, "line")))
+}
+
+/// Whether most lines of each text are in the other.
+pub fn is_much_like(text: &[u8], other: &[u8]) -> bool {
+    let [ours, theirs]: [HashSet<&[u8]>; 2] = [text, other]
+        .map(|it| it.lines().map(<[u8]>::trim_ascii).filter(|it| !it.is_empty()).collect());
+    let shared = ours.intersection(&theirs).count();
+    shared >= 3 && 2 * shared > ours.len().max(theirs.len())
 }
 
 /// As in `python app.py` under the name `app.py`.
@@ -128,6 +140,7 @@ pub fn elision(change: &Hunk, language: Language, is_edit: bool) -> Option<&[u8]
             r"^(?://|/\*|\{/\*|<!--|\{#|\(\*|\{-|[#;%']+\s|--\s|(?i:rem)\s|[(\[][A-Za-z]+\s[\w\s,]+[)\]]$)",
         )
     });
+    static OPENS_GAP: LazyLock<Regex> = LazyLock::new(|| regex(r"^\W*?(?:\.\.\.|\xe2\x80\xa6)"));
     let is_prose = language.family() == Family::Prose;
     let is_comment = |line: &[u8]| {
         language.is_comment(line) || COMMENT.is_match(line) && !(is_prose && line.starts_with(b"#"))
@@ -145,7 +158,19 @@ pub fn elision(change: &Hunk, language: Language, is_edit: bool) -> Option<&[u8]
             .flat_map(|it| words(it))
             .fold((0, 0), |(still, all), word| (still + usize::from(said.contains(word)), all + 1));
         // Code that is commented out has not vanished.
-        if lost == 0 || 10 * still >= 9 * all {
+        if 10 * still >= 9 * all {
+            return None;
+        }
+        // New code beside `// ... the rest` does not make up for a line that nothing stands for.
+        let has_vanished = |line: &&[u8]| {
+            !is_remark(line)
+                && 2 * words(line).filter(|it| is_edit && said.contains(it)).count()
+                    < words(line).count()
+        };
+        let opens_gap = |line: &&&[u8]| is_comment(line) && OPENS_GAP.is_match(line);
+        if let Some(line) = fresh.iter().find(opens_gap).filter(|_| gone.iter().any(has_vanished)) {
+            return Some(*line);
+        } else if lost == 0 {
             return None;
         }
         let fresh: HashSet<&[u8]> = fresh.into_iter().collect();

@@ -1,7 +1,7 @@
 //! What a reply would change in a directory. Nothing is written here.
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
@@ -13,10 +13,10 @@ use bstr::ByteSlice;
 use format::patch;
 
 use crate::file::{Action, File, Hunk, Remedy};
-use crate::path;
 use crate::target::{Old, Options, Refusal, Refused, Target, at};
 use crate::title::without_range;
 use crate::tree::Tree;
+use crate::{loss, path};
 
 #[derive(Debug)]
 pub struct Plan {
@@ -88,7 +88,8 @@ pub fn plan(
         Err(error) if error.kind() == ErrorKind::NotFound && !root.as_os_str().is_empty() => None,
         opened => Some(opened.at(root).map_err(|error| vec![error.into()])?),
     };
-    let mut planner = Planner { root, tree, options, watcher, taken: HashMap::new() };
+    let mut planner =
+        Planner { root, tree, options, watcher, taken: HashMap::new(), project: None };
     let (mut plan, mut refusals) = (Plan::new(root), Vec::new());
     let mut refuse = |file: &File, reasons: Refusals| {
         refusals.extend(reasons.into_iter().map(|Refusal { error, excerpt }| {
@@ -131,7 +132,12 @@ struct Planner<'a> {
     watcher: &'a Watcher,
     /// The paths so far, each with whether it is a file's and not a directory's.
     taken: HashMap<Vec<u8>, bool>,
+    /// The files below the root by their last names, once a new file has made them matter.
+    project: Option<HashMap<OsString, Vec<PathBuf>>>,
 }
+
+/// So many files of a new file's name are compared with it.
+const MOST_NAMESAKES: usize = 16;
 
 fn checked(name: &[u8]) -> Result<Vec<u8>> {
     path::checked(name).map_err(|cause| match path::leads_outside(name) {
@@ -187,6 +193,28 @@ impl Planner<'_> {
         }
     }
 
+    /// A file such as `src/a.py`, of which a new `a.py` with this text is more likely a new version.
+    fn meant(&mut self, path: &[u8], text: &[u8]) -> Option<String> {
+        let root = self.root;
+        let all = self.project.get_or_insert_with(|| {
+            let mut by_name: HashMap<OsString, Vec<PathBuf>> = HashMap::new();
+            for file in sources::files_of(root).unwrap_or_default() {
+                if let (Some(name), Ok(below)) = (file.file_name(), file.strip_prefix(root)) {
+                    by_name.entry(name.into()).or_default().push(below.into());
+                }
+            }
+            by_name
+        });
+        let path = Path::new(OsStr::from_bytes(path));
+        let namesakes = all.get(path.file_name()?)?.iter().filter(|it| it.ends_with(path));
+        let namesakes: Vec<PathBuf> = namesakes.take(MOST_NAMESAKES).cloned().collect();
+        let is_meant = |other: &PathBuf| {
+            let old = self.old(other.as_os_str().as_bytes()).ok().flatten();
+            old.is_some_and(|old| loss::is_much_like(text, &old.text))
+        };
+        namesakes.into_iter().find(is_meant).map(|it| it.display().to_string())
+    }
+
     fn claim(&mut self, path: &[u8]) -> Result<()> {
         let is_taken = self.taken.insert(path.to_vec(), true);
         let mut directories = path::directories(path);
@@ -210,6 +238,15 @@ impl Planner<'_> {
         let target = Target { path, full_path, old: old.as_ref(), options, watcher };
         if old.is_none() && without_range(path).is_some_and(|file| self.exists(file)) {
             return Err(at(path, "it is a range of lines, and cannot replace the file").into());
+        }
+        if let Some(whole) = files[0].whole().filter(|_| old.is_none() && !options.force)
+            && let Some(meant) = self.meant(path, &whole.text)
+        {
+            let cause = format_args!("there is no such file, but its text is much like {meant}");
+            return Err(at(path, cause)
+                .advise("give the whole path")
+                .suggest(Remedy::Force)
+                .into());
         }
         let (edits, wholes): (Vec<&File>, Vec<&File>) =
             files.iter().partition(|it| it.edit().is_some());

@@ -19,7 +19,7 @@ use crate::section::{
     titled_fence, unwrap_text,
 };
 use crate::title::{Title, looks_like_path};
-use crate::{loss, search};
+use crate::{loss, search, thoughts};
 
 const NO_NAME: &str =
     "this looks like an edit, but names no file; put the file's path on the line above";
@@ -85,8 +85,13 @@ impl<'a> Reader<'a> {
 
     fn read_prose(&mut self, lines: &mut Lines<'a>) -> Result<(), Fault> {
         let mut plain_heading = None;
+        let room = self.room;
         while let Some(line) = lines.next_filled() {
-            if !self.section(line, lines)? && !self.edit(line, lines, Setting::Prose)? {
+            if thoughts::pass_over(line, lines)? {
+                continue;
+            } else if thoughts::ends_at(line) {
+                *self = Self { room, ..Self::default() };
+            } else if !self.section(line, lines)? && !self.edit(line, lines, Setting::Prose)? {
                 self.pass_over(line, lines)?;
                 let is_plain = line.text.starts_with(b"=== ") && line.text.ends_with(b" ===");
                 plain_heading = plain_heading.or(is_plain.then_some(line));
@@ -135,6 +140,9 @@ impl<'a> Reader<'a> {
             let mut ahead = lines.clone();
             let Some((title, fence)) = titled_fence(line, &mut ahead) else { return Ok(false) };
             let text = fence.text(&mut ahead)?;
+            if title.is_of_function_in(&text) {
+                return Ok(false);
+            }
             (*lines, below, is_diff) = (ahead, fence.line.number, fence.is_in("diff"));
             if self.edits(Some(&title.name), &text, below, is_diff)? {
                 return Ok(true);

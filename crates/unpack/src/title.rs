@@ -100,6 +100,12 @@ impl Title {
         Self { name: names::unescape(name.as_bytes()), label: is_part.then_some(Label::Part) }
     }
 
+    /// As `Store.get` above `def get(…)`.
+    pub fn is_of_function_in(&self, text: &[u8]) -> bool {
+        let ending = self.name.rsplit_once_str(".").filter(|_| !is_of_known_kind(&self.name));
+        ending.is_some_and(|(_, name)| text.contains_str([b" ", name, b"("].concat()))
+    }
+
     /// The title of a heading and a fence that are just as a pack has them, whatever the name.
     pub fn of_pack(heading: Line, fence: &Fence) -> Option<Self> {
         let name = heading.text.strip_prefix(b"## ")?.to_str().ok()?;
