@@ -23,7 +23,7 @@ _ctx__shrink() {
 
     case "${cmd}" in
         ctx__shrink)
-            opts="-o -h -V --budget --kind --query --encoding --input-encoding --secrets --no-secret-check --stats --output --no-config --generate --help --version"
+            opts="-o -h -V --budget --kind --query --encoding --input-encoding --secrets --no-secret-check --no-ignore --stats --output --no-config --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

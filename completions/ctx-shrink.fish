@@ -25,6 +25,7 @@ complete-bash\t''
 complete-zsh\t''
 complete-fish\t''"
 complete -c ctx-shrink -l no-secret-check -d 'Leave secrets as they are'
+complete -c ctx-shrink -l no-ignore -d 'Read the file even if .ctxignore matches it'
 complete -c ctx-shrink -l stats -d 'Print on stderr the kind, and the bytes and tokens of the input and the output'
 complete -c ctx-shrink -l no-config -d 'Read no settings from .ctx/config.toml or $XDG_CONFIG_HOME/ctxpipe/config.toml'
 complete -c ctx-shrink -s h -l help -d 'Print help (see more with \'--help\')'

@@ -184,3 +184,41 @@ fn neither_a_link_nor_an_escape_hides_a_secret() {
     sandbox.sh("ctx-pack --toon e.json --secrets fail").fails(1, &["GitHub token"]);
     assert!(!sandbox.sh("ctx-pack -q --toon e.json --secrets redact").ok().contains("ghp_"));
 }
+
+#[test]
+fn what_a_pack_holds_back_no_other_tool_sends() {
+    let sandbox = Sandbox::new();
+    sandbox.program("claude", "#!/bin/sh\ncat\n");
+    sandbox.sh("echo pay >hr.txt; echo hr.txt >.ctxignore").ok();
+    sandbox.sh("ctx-shrink hr.txt").fails(2, &[".ctxignore", "--no-ignore"]);
+    sandbox.sh("ctx-launch -c hr.txt -- claude -p").fails(125, &[".ctxignore"]);
+    for script in [
+        "ctx-shrink hr.txt --no-ignore",
+        "ctx-launch -c hr.txt --no-secret-check -- claude -p",
+        "ctx-launch -c hr.txt -- cat",
+    ] {
+        assert_eq!(sandbox.sh(script).ok(), "pay\n");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_credential_file_is_one_on_stdin_too() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".env", "A=hunter\n");
+    for tool in ["ctx-pack", "ctx-shrink"] {
+        assert!(sandbox.sh(&format!("{tool} <.env")).text().contains("A=[REDACTED"), "{tool}");
+    }
+}
+
+#[test]
+fn a_clones_default_context_does_not_lead_out_of_it() {
+    let sandbox = Sandbox::new();
+    let script = "mkdir -p p/.ctx p/src; echo mine >private; echo ours >p/rules; cd p/src
+        ln -s ../rules ../.ctx/context; ctx-launch --default -- cat 2>/dev/null";
+    assert_eq!(sandbox.sh(script).ok(), "ours\n");
+    for tool in ["ctx-pack --default", "ctx-launch --default -- cat"] {
+        let run = sandbox.sh(&format!("cd p; ln -sf ../../private .ctx/context; {tool}"));
+        assert!(run.status != 0 && run.stderr.contains("out of the project"), "{}", run.stderr);
+    }
+}

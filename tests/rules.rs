@@ -306,3 +306,22 @@ fn long_work_shows_progress_on_a_terminal() {
     ]));
     terminal.expect("ctx-hash: 0.0 MB read");
 }
+
+#[test]
+fn a_slip_with_the_output_costs_no_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a", "k: 1\n");
+    for tool in ["ctx-shrink", "ctx-tokens", "ctx-hash", "ctx-unpack", "toon-dec"] {
+        let status = if tool == "ctx-hash" { 1 } else { 2 };
+        for words in ["a -o a", "-o ./a <a"] {
+            sandbox.sh(&format!("{tool} {words}")).fails(status, &["would be lost"]);
+        }
+    }
+    for tool in ["ctx-shrink", "toon-dec"] {
+        sandbox.sh(&format!("false | {tool} -o a")).fails(2, &["it is empty", "a is left"]);
+    }
+    assert_eq!(sandbox.read("a"), b"k: 1\n");
+    let script = "set -e; ctx-hash * -o sums; ctx-hash * -o sums; : | ctx-shrink -o new
+        (sleep 0.1; echo late) | ctx-shrink -o a; cat new a";
+    assert_eq!(sandbox.sh(script).ok(), "late\n");
+}

@@ -92,7 +92,7 @@ impl Tool for Decode {
 
     fn run(self) -> Result<u8> {
         let mut source = open_or_stdin(self.file.as_deref())?;
-        let mut output = (!self.check).then(|| self.output.open()).transpose()?;
+        let mut output = (!self.check).then(|| self.output.open_for(&source)).transpose()?;
         let (arrays, keys): (Vec<String>, Vec<String>) =
             self.expect.into_iter().partition(|key| key == "[]");
         let options = DecodeOptions {

@@ -13,7 +13,7 @@ use hash::line::{Parser, Style};
 use hash::{snapshot, sums};
 
 use super::Tool;
-use super::inputs::or_stdin;
+use super::inputs::{only_file, or_stdin};
 use crate::cli::flags::{LimitFlag, OutputFlag};
 use crate::cli::message::watcher;
 use crate::cli::{message, status};
@@ -118,10 +118,9 @@ impl Tool for Hash {
 
     fn run(self) -> Result<u8> {
         let operands = or_stdin(&self.files);
-        let mut output = match &self.stamp {
-            Some(stamp) => Output::open(stamp, watcher())?,
-            None => self.output.open()?,
-        };
+        let flag = OutputFlag { output: self.stamp.clone().or(self.output.output.clone()) };
+        flag.check_spares(only_file(&operands).as_ref())?;
+        let mut output = flag.open()?;
         let passed = match &self.cache {
             _ if self.check => self.check(&operands, &mut output)?,
             Some(root) => self.keep(&Cache::new(root, watcher()), &operands, &mut output)?,

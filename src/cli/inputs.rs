@@ -14,6 +14,12 @@ pub fn or_stdin(operands: &[OsString]) -> Vec<&OsStr> {
     }
 }
 
+/// Of the only operand. Among several, a shell's `*` may well name the output of an earlier run.
+pub fn only_file(operands: &[&OsStr]) -> Option<std::fs::Metadata> {
+    let [only] = operands else { return None };
+    std::fs::metadata(if *only == "-" { "/dev/stdin".as_ref() } else { *only }).ok()
+}
+
 pub fn open_or_stdin(operand: Option<&OsStr>) -> Result<Source> {
     Source::open(operand.unwrap_or(OsStr::new("-")), watcher())
 }

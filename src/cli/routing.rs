@@ -120,6 +120,7 @@ pub fn remedy(remedy: &dyn Any) -> Option<String> {
         Remedy::FreeStdin => "add it with -c -, or give it up with </dev/null or --via stdin",
         Remedy::AllowEmpty => "--allow-empty permits that",
         Remedy::Redact => "--secrets redact hides it, and --no-secret-check sends it",
+        Remedy::Unchecked => "--no-secret-check sends it all the same",
         Remedy::Mark => "or name the placeholder with -I MARK",
         Remedy::KeepCopy => "add --persist to keep a copy, or use ctx-launch",
         Remedy::StartNow => "use ctx-launch",

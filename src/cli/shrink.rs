@@ -74,6 +74,10 @@ pub struct Shrink {
     #[arg(long, conflicts_with = "secrets")]
     no_secret_check: bool,
 
+    /// Read the file even if .ctxignore matches it
+    #[arg(long)]
+    no_ignore: bool,
+
     /// Print on stderr the kind, and the bytes and tokens of the input and the output
     #[arg(long)]
     stats: bool,
@@ -94,12 +98,16 @@ impl Tool for Shrink {
 
     fn run(self) -> Result<u8> {
         let mut source = open_or_stdin(self.file.as_deref()).map_err(advise_packing)?;
-        let (name, mut output) = (source.name().to_owned(), self.output.open()?);
+        let (name, mut output) = (source.name().to_owned(), self.output.open_for(&source)?);
         let new_counter = || Counter::new(self.encoding.get());
         let mut counter = new_counter();
         let path = source.lasting_path();
         // A link to a credential file is one, whatever it is called.
-        let target = path.as_ref().and_then(|path| path.canonicalize().ok());
+        let target = Source::file_behind(self.file.as_deref().unwrap_or("-".as_ref()));
+        if path.as_deref().is_some_and(|it| !self.no_ignore && sources::is_in_ctxignore(it)) {
+            let error = Error::at(&name, ".ctxignore matches it");
+            return Err(error.advise("--no-ignore takes it all the same"));
+        }
         let credentials = target.as_deref().filter(|path| secrets::by_name(path).is_some());
         let known_as = credentials.or(self.file.as_deref().map(Path::new));
         let text = convert::text(source.reader(), path.as_deref(), known_as)?;

@@ -139,6 +139,7 @@ impl Unpack {
     fn unpack(&self) -> Result<Vec<u8>, Failure> {
         let start = SystemTime::now();
         let mut source = open_or_stdin(self.reply.as_deref())?;
+        self.output.check_spares(source.metadata())?;
         let saved = source.file().and_then(|it| it.metadata().ok()).filter(|it| it.is_file());
         let since =
             saved.and_then(|it| it.modified().ok()).map_or(Since::Waiting(start), Since::Saved);

@@ -75,6 +75,15 @@ fn a_change_in_anything_that_the_command_names_runs_it_again() {
         ("job 'Explain @src/a.md, please'", edit),
         ("job ctx-pack @list", edit),
         ("job link", edit),
+        ("job src/a.md:Type::method", edit),
+        ("job --files-from paths", edit),
+        ("job --files-from=- <paths", edit),
+        ("xargs job <paths", edit),
+        ("job ctx-pack --exec 'a=cat src/a.md'", edit),
+        ("job ctx-pack --ask why", edit),
+        ("job ctx-rank --query why", edit),
+        ("job ctx-pack src", "echo a.md >.ctxignore"),
+        ("job", "echo '# new' >>\"$(command -v job)\""),
         ("job src", edit),
         ("job .", "mv src/a.md src/b.md"),
         ("job src/", "echo >src/.hidden"),
@@ -104,7 +113,7 @@ fn a_change_in_anything_that_the_command_names_runs_it_again() {
         ("job", "export CLAUDE_CODE_USE_BEDROCK=1"),
     ] {
         let script = format!(
-            "set -e; mkdir src; echo a >src/a.md; echo '--file src/a.md # why' >list; ln -s src link
+            "set -e; mkdir src; echo a >src/a.md; echo '--file src/a.md # why' >list; ln -s src link; echo src/a.md >paths
             ctx-store pin p $(echo 1 | ctx-store add); ctx-store pin default $(echo 0 | ctx-store add)
             ask() {{ ctx-store run {words}; }}
             ask; touch src/a.md; export OPENAI_API_KEY=k GITHUB_API_URL=u; ask
@@ -115,6 +124,20 @@ fn a_change_in_anything_that_the_command_names_runs_it_again() {
             "1\n1\n2\n2\n",
             "{words}: {change}"
         );
+    }
+}
+
+#[test]
+fn a_repository_counts_only_at_a_fixed_commit() {
+    let id = "a".repeat(40);
+    for (words, runs) in [
+        ("job ctx-pack https://example.com/app".into(), "12"),
+        ("job ctx-pack lib=file:///app#main".into(), "12"),
+        (format!("job ctx-pack https://example.com/app.git#{id}"), "11"),
+        ("job ctx-pack a.md curl https://example.com/v1".into(), "11"),
+    ] {
+        let run = with_job().sh(&format!("for _ in 1 2; do ctx-store run -- {words}; done"));
+        assert_eq!(run.text().split_whitespace().collect::<String>(), runs, "{words}");
     }
 }
 

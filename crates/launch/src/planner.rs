@@ -11,7 +11,7 @@ use crate::options::{Descriptors, Options, Secrets, Via};
 use crate::pattern::Sightings;
 use crate::plan::{Facts, Plan, Request, Stdin};
 use crate::profile::Catalog;
-use crate::refusal::{Refusal, Remedy};
+use crate::refusal::{Refusal, Remedy, refuse};
 use crate::slot::CommandLine;
 use crate::template::{self, Piece, Word};
 use crate::{probe, wrapper};
@@ -132,6 +132,16 @@ impl<'a> Planner<'a> {
         let (options, max_chars) = (&self.options.clone(), self.line.profile.stdin_max_chars);
         let usual = if self.line.uses_service() { Secrets::Fail } else { Secrets::Unchecked };
         let secrets = options.secrets.unwrap_or(usual);
+        let mut paths = inputs.iter().filter_map(|it| Some((it.name(), it.lasting_path()?)));
+        if self.line.uses_service()
+            && secrets != Secrets::Unchecked
+            && let Some((name, _)) = paths.find(|(_, path)| sources::is_in_ctxignore(path))
+        {
+            refuse(
+                format!("{}: .ctxignore matches it", base::text::name(name)),
+                Remedy::Unchecked,
+            )?;
+        }
         let allow_empty = options.allow_empty || number == 0 && self.stdin_is_optional;
         let reading = Reading { options, allow_empty, counts_chars: max_chars.is_some(), secrets };
         let is_in_json = self.line.escapes(number);

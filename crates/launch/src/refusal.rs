@@ -57,6 +57,8 @@ pub enum Remedy {
     AllowEmpty,
     /// Redact the secrets, or do not look for any.
     Redact,
+    /// Send the context unchecked.
+    Unchecked,
     /// Name a mark that stands for `{}`.
     Mark,
     /// Say which flag this is the twin of.

@@ -84,11 +84,12 @@ impl Operand {
         if found.is_empty() {
             let here = std::env::current_dir().at(".")?;
             // Relative, so that a pack does not depend on where the project lies.
-            let above = (0..here.ancestors().count())
+            let mut above = (0..here.ancestors().count())
                 .map(|levels| Path::new(&"../".repeat(levels)).join(".ctx/context"));
-            let path = above
-                .chain(dirs::config().map(|dir| dir.join("context")))
-                .find(|path| path.exists());
+            let of_project = above.find(|path| path.exists());
+            of_project.as_deref().map_or(Ok(()), check_inside)?;
+            let of_user = || dirs::config().map(|dir| dir.join("context")).filter(|it| it.exists());
+            let path = of_project.or_else(of_user);
             found.extend(path.map(|path| Self::Path(path.into())));
         }
         if found.is_empty() && fetcher.has(DEFAULT_PIN.as_ref())? {
@@ -125,6 +126,16 @@ impl Operand {
                 None => Err(Error::at(variable, "no such environment variable")),
             },
         }
+    }
+}
+
+/// A project's `.ctx/context` comes with a clone, so it must not be a link to the user's other files.
+fn check_inside(context: &Path) -> Result<()> {
+    let project = Path::new(".").join(context.ancestors().nth(2).unwrap_or(context));
+    match context.canonicalize().at(context)?.starts_with(project.canonicalize().at(&project)?) {
+        true => Ok(()),
+        false => Err(Error::at(context, "it is a link that leads out of the project")
+            .advise("name that file as a source if it is to be sent")),
     }
 }
 

@@ -302,10 +302,15 @@ pub fn is_never_packed(path: &Path) -> bool {
         || path.ends_with(hash::cache::DEFAULT_ROOT)
 }
 
-/// Whether `path` is in `.git` or the cache, or `.ctxignore` matches it or what it links to.
-pub fn is_held_back(path: &Path) -> bool {
+/// Whether `.ctxignore` matches `path`, or what it links to.
+pub fn is_in_ctxignore(path: &Path) -> bool {
     let ignores = Ignores::new(Policy { own: Some(OWN_FILE), ..Policy::default() });
-    path.ancestors().any(is_never_packed) || ignores.holds_back_target(path, path.is_dir())
+    ignores.holds_back_target(path, path.is_dir())
+}
+
+/// The same, or whether it is in `.git` or the cache.
+pub fn is_held_back(path: &Path) -> bool {
+    path.ancestors().any(is_never_packed) || is_in_ctxignore(path)
 }
 
 /// Whether `path` is held back, or is untracked and either ignored or installed. Being hidden is no

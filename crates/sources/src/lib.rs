@@ -18,13 +18,13 @@ mod walk;
 mod wanted;
 
 pub use changes::{Change, LINK, Side};
-pub use content::{Content, Label, Reader};
+pub use content::{Content, IGNORE_FILES, Label, Reader};
 pub use depfile::Inputs;
 pub use gather::{Found, Gathered, Shelf, Shelved, Visit, gather};
 pub use git::Checkout;
 pub use glob::Globs;
 pub use history::weigh_by_commits;
-pub use ignore::{is_held_back, is_ignored};
+pub use ignore::{is_held_back, is_ignored, is_in_ctxignore};
 pub use notice::{Notice, Remedy, Unmatched};
 pub use walk::{SYMBOLIC_LINK, WalkOptions, files_below, files_of};
-pub use wanted::{Options, Wanted, split_lines};
+pub use wanted::{Options, Wanted, is_url, listed, split_lines};

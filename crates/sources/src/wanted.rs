@@ -161,7 +161,7 @@ pub(crate) fn path_of(operand: &Operand) -> Option<&Path> {
 }
 
 /// The paths in a list. One of lines may have CRLF or CR, stray spaces and git's quotes.
-pub(crate) fn listed(text: &[u8], separator: u8) -> Vec<PathBuf> {
+pub fn listed(text: &[u8], separator: u8) -> Vec<PathBuf> {
     let separator = if separator == b'\n' && !text.contains(&b'\n') { b'\r' } else { separator };
     let path = |line: &[u8]| {
         let line = line.strip_suffix(b"\r").filter(|_| separator != 0).unwrap_or(line);

@@ -14,7 +14,7 @@ use tokens::{Cut, Cutter, LargerPieces, Splitter};
 
 use self::table::Row;
 use super::Tool;
-use super::inputs::{advise_packing, or_stdin};
+use super::inputs::{advise_packing, only_file, or_stdin};
 use crate::cli::encoding::EncodingFlag;
 use crate::cli::flags::{LimitFlag, OutputFlag};
 use crate::cli::message::watcher;
@@ -111,6 +111,7 @@ impl Tool for Tokens {
     fn run(self) -> Result<u8> {
         let (operands, limit) = (or_stdin(&self.files), self.limit.max_bytes);
         let counter = &mut *self.encoding.get().open()?;
+        self.output.check_spares(only_file(&operands).as_ref())?;
         let mut output = self.output.open()?;
         let open = || Source::open(operands[0], watcher()).map_err(advise_packing);
         match (self.head, self.tail, self.split) {

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use nix::errno::Errno;
+use nix::poll::{PollFlags, PollTimeout};
 
 use super::reader::{Reader, fill_by};
 use crate::system::{fd, platform};
@@ -65,6 +66,15 @@ impl Source {
     /// The inherited descriptor that an operand stands for.
     pub fn descriptor_of(operand: &OsStr) -> Option<RawFd> {
         if operand == "-" { Some(0) } else { fd::named_by(operand) }
+    }
+
+    /// The regular file that an operand leads to by a link or, as in `<.env`, by a descriptor.
+    pub fn file_behind(operand: &OsStr) -> Option<PathBuf> {
+        let link = match Self::descriptor_of(operand) {
+            Some(number) => PathBuf::from(format!("/dev/fd/{number}")),
+            None => Some(PathBuf::from(operand)).filter(|path| path.is_symlink())?,
+        };
+        link.canonicalize().ok().filter(|path| path.is_file())
     }
 
     pub fn from_file(name: impl AsRef<OsStr>, file: File) -> Result<Self> {
@@ -136,6 +146,13 @@ impl Source {
 
     pub fn is_fifo(&self) -> bool {
         self.metadata().is_some_and(|metadata| metadata.file_type().is_fifo())
+    }
+
+    /// Waits until a pipe has something to read or has ended, and takes nothing from it.
+    pub fn is_empty_pipe(&self) -> bool {
+        let is_ready = |pipe: &&File| fd::is_ready(pipe, PollFlags::POLLIN, PollTimeout::NONE);
+        let pipe = self.file().filter(|it| self.is_fifo() && is_ready(it).unwrap_or(false));
+        pipe.and_then(fd::waiting) == Some(0)
     }
 
     fn is_terminal(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, ErrorKind, IoSlice, Read, Write};
-use std::os::fd::{AsFd, BorrowedFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 
 use nix::errno::Errno;
 use nix::libc;
@@ -47,6 +47,14 @@ pub fn is_ready(
     timeout: impl Into<PollTimeout>,
 ) -> io::Result<bool> {
     platform::is_ready(fd.as_fd(), wanted, timeout.into())
+}
+
+/// How many bytes a pipe or a socket holds, if it can tell.
+pub fn waiting(file: &File) -> Option<usize> {
+    let mut count: libc::c_int = 0;
+    // SAFETY: FIONREAD writes one int, and takes nothing from the input.
+    let status = unsafe { libc::ioctl(file.as_raw_fd(), libc::FIONREAD, &mut count) };
+    usize::try_from(count).ok().filter(|_| status == 0)
 }
 
 /// What `poll` reports for `fd` within `timeout`.

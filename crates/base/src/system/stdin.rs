@@ -2,10 +2,8 @@
 
 use std::fs;
 use std::io::{self, IsTerminal};
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 
-use nix::libc::{self, c_int};
 use nix::poll::PollFlags;
 
 use super::fd;
@@ -30,8 +28,5 @@ pub fn has_input() -> Option<bool> {
     }
     let stdin = stdin.file()?;
     let is_ready = fd::is_ready(stdin, PollFlags::POLLIN, PATIENCE_MS).ok()?;
-    let mut waiting: c_int = 0;
-    // SAFETY: FIONREAD writes one int, and takes nothing from the input.
-    let is_known = unsafe { libc::ioctl(stdin.as_raw_fd(), libc::FIONREAD, &mut waiting) } == 0;
-    is_ready.then_some(waiting > 0 || !is_known)
+    is_ready.then(|| fd::waiting(stdin) != Some(0))
 }

@@ -385,7 +385,10 @@ fn label_of(operand: &Operand, name: &Option<OsString>) -> Label {
         }
     };
     let path = path_of(operand);
-    let link_target = path.filter(|path| path.is_symlink()).and_then(|it| it.canonicalize().ok());
+    let link_target = match operand {
+        Operand::Path(path) => Source::file_behind(path),
+        _ => None,
+    };
     let origin = path.map_or(Origin::Stream, |path| Origin::Named(path.into()));
     Label { link_target, ..Label::new(name, origin) }
 }

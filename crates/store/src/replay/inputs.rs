@@ -8,7 +8,7 @@ use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use base::system::dirs;
-use base::{BLOCK, Error, Kind, MaxBytes, Result, Source, Watcher};
+use base::{BLOCK, Error, Held, Kind, MaxBytes, Result, Source, Watcher};
 use bstr::ByteSlice;
 use hash::{Digest, Hasher};
 use hashbrown::HashSet;
@@ -21,6 +21,7 @@ use crate::request::{Entry, Request};
 /// The files of a larger directory count by their sizes and times, which is as safe, and quick.
 const MOST_TO_READ: u64 = 64 << 20;
 const MOST_FILES: usize = 200_000;
+const LONGEST_SCRIPT: u64 = 64 << 10;
 
 #[derive(PartialEq)]
 enum Input {
@@ -63,11 +64,18 @@ impl Inputs {
     /// Fails if some input cannot be known.
     pub fn find(
         command: &[OsString],
+        stdin: Option<&Held>,
         keys: &[OsString],
         own: &Location,
         outputs: &[PathBuf],
     ) -> Result<Self> {
-        let words = mentions::words(command);
+        let words = mentions::words(command, stdin)?;
+        if let Some(url) = mentions::moving_repository(&words) {
+            // What stands before an `@` may be a password.
+            let place =
+                OsStr::from_bytes(url.as_bytes().rsplit_str("@").next().unwrap_or_default());
+            return Err(Error::at(place, "it may change unless a full commit id follows a #"));
+        }
         let stores = stores_of(&words);
         let of_stores = inodes(stores.iter().chain([own]).flat_map(Location::files));
         let mut finder = Finder { found: Vec::new(), stores, of_stores, outputs: inodes(outputs) };
@@ -77,7 +85,8 @@ impl Inputs {
         variables.sort();
         variables.iter().for_each(|name| finder.add_variable(name));
 
-        let mut takes_pins = false;
+        let (mut takes_pins, mut seen) = (false, HashSet::new());
+        let has_ours = words.iter().any(|word| mentions::program_name(word).starts_with(b"ctx-"));
         for word in &words {
             // What is found goes in with the word's place, and not with its text, which may have
             // this user's home in it.
@@ -85,7 +94,11 @@ impl Inputs {
             for name in mentions::names(word) {
                 finder.note(b'n', &[]);
                 finder.add(&name)?;
+                if has_ours && Path::new(&name).exists() {
+                    finder.add_ignore_files(name.as_ref(), &mut seen)?;
+                }
             }
+            finder.add_script(word);
             match mentions::program_name(word) {
                 _ if takes_pins => finder.add_pins(word.as_bytes())?,
                 b"ctx-store" => takes_pins = true,
@@ -99,7 +112,9 @@ impl Inputs {
             }
         }
         let reads_git = |word: &OsString| {
-            mentions::program_name(word) == b"git" || word.as_bytes().starts_with(b"--changed")
+            mentions::program_name(word) == b"git"
+                || word == "--git"
+                || word.as_bytes().starts_with(b"--changed")
         };
         if let Some(Ok(checkout)) =
             words.iter().any(reads_git).then(|| Checkout::around(".".as_ref()))
@@ -141,13 +156,8 @@ pub fn part(kind: u8, bytes: &[u8]) -> Vec<u8> {
 
 /// The stores in which the command may look for a pin: the user's own, and any that it names.
 fn stores_of(words: &[OsString]) -> Vec<Location> {
-    let after_flag =
-        words.windows(2).filter(|pair| pair[0] == "--store").map(|pair| pair[1].clone());
-    let joined = words.iter().filter_map(|word| {
-        let (name, store) = word.as_bytes().split_once_str("=")?;
-        matches!(name, b"--store" | b"CTX_STORE").then(|| OsStr::from_bytes(store).into())
-    });
-    let named = after_flag.chain(joined).map(Some).chain([None]);
+    let named =
+        mentions::values_of(words, &["--store", "CTX_STORE"]).into_iter().map(Some).chain([None]);
     named.filter_map(|it| Location::find(it).ok()).collect()
 }
 
@@ -206,6 +216,37 @@ impl Finder {
             }
         }
         Ok(())
+    }
+
+    /// Those above `path`, which say what our tools take of it. `seen` has the directories so far.
+    fn add_ignore_files(&mut self, path: &Path, seen: &mut HashSet<PathBuf>) -> Result<()> {
+        let whole = std::path::absolute(path).unwrap_or_default();
+        let mut is_in_checkout = true;
+        for dir in whole.ancestors().skip(1).take_while(|dir| seen.insert(dir.into())) {
+            // Each member of a team has their own files above the checkout.
+            let names = &sources::IGNORE_FILES[..if is_in_checkout { 3 } else { 1 }];
+            names.iter().try_for_each(|name| self.add_path(&dir.join(name)))?;
+            is_in_checkout &= !dir.join(".git").exists();
+        }
+        Ok(())
+    }
+
+    /// A script of the user's that `word` runs, by way of `PATH`. Its first line, and any large
+    /// program, depend on how a machine was set up.
+    fn add_script(&mut self, word: &OsStr) {
+        let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-".contains(byte);
+        if word.as_bytes().starts_with(b"-") || !word.as_bytes().iter().all(is_name) {
+            return;
+        }
+        let dirs = std::env::var_os("PATH").unwrap_or_default();
+        let program =
+            std::env::split_paths(&dirs).map(|dir| dir.join(word)).find(|it| it.is_file());
+        let is_small = |path: &PathBuf| path.metadata().is_ok_and(|it| it.len() <= LONGEST_SCRIPT);
+        let text =
+            program.filter(is_small).and_then(|path| fs::read(path).ok()).unwrap_or_default();
+        if let Some((_, body)) = text.split_once_str("\n").filter(|_| text.starts_with(b"#!")) {
+            self.note(b'x', body);
+        }
     }
 
     /// A file that our own tools find by themselves: the project's, and the user's.

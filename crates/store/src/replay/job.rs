@@ -83,7 +83,7 @@ impl Job<'_> {
     }
 
     fn inputs(&self, names: &[OsString]) -> Result<Inputs> {
-        Inputs::find(self.command, names, &self.location, &self.outputs)
+        Inputs::find(self.command, self.stdin.as_ref(), names, &self.location, &self.outputs)
     }
 
     /// The result that is kept under `key`. It is checked whole before any of it is replayed, so

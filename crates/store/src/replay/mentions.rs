@@ -4,7 +4,9 @@
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
+use base::{Held, MaxBytes, Result, Source, Watcher};
 use bstr::ByteSlice;
 
 const SHELLS: [&str; 7] = ["sh", "bash", "dash", "zsh", "ksh", "ash", "fish"];
@@ -40,8 +42,9 @@ pub fn program_name(word: &OsStr) -> &[u8] {
     word.as_bytes().rsplit_str("/").next().unwrap_or_default()
 }
 
-/// The command's arguments, with the words of each script of `sh -c` and of each `@FILE`.
-pub fn words(command: &[OsString]) -> Vec<OsString> {
+/// The command's arguments, with the words of each script of `sh -c`, and of what our own tools read
+/// or run. `stdin` is what the command is given there.
+pub fn words(command: &[OsString], stdin: Option<&Held>) -> Result<Vec<OsString>> {
     let (mut words, mut in_shell, mut awaits_script) = (Vec::new(), false, false);
     for word in command {
         words.push(word.clone());
@@ -58,8 +61,75 @@ pub fn words(command: &[OsString]) -> Vec<OsString> {
     }
     if let Some(ours) = words.iter().position(|word| program_name(word).starts_with(b"ctx-")) {
         words.extend(words[ours..].iter().flat_map(words_of_list).collect::<Vec<OsString>>());
+        let scripts = values_of(&words[ours..], &["--exec", "--run"]);
+        let scripts = scripts.iter().filter_map(|it| it.as_bytes().split_once_str("="));
+        words.extend(scripts.flat_map(|(_, script)| words_of_script(script)));
+        words.extend(reads_here(&words[ours..], stdin.is_some()).then(|| ".".into()));
     }
+    let mut lists = values_of(&words, &["--files-from"]);
+    lists.extend(words.iter().any(|word| program_name(word) == b"xargs").then(|| "-".into()));
+    for list in lists {
+        let text = match (Source::descriptor_of(&list), stdin) {
+            (Some(0), Some(held)) => held.reader(&list)?.text().whole(MaxBytes::default())?,
+            (None, _) if Path::new(&list).is_file() => Source::open(&list, &Watcher::default())?
+                .reader()
+                .text()
+                .whole(MaxBytes::default())?,
+            _ => continue,
+        };
+        let separator = if text.contains(&0) { 0 } else { b'\n' };
+        words.extend(sources::listed(&text, separator).into_iter().map(OsString::from));
+    }
+    Ok(words)
+}
+
+/// What follows each of `flags`, as the next word or behind `=`.
+pub fn values_of(words: &[OsString], flags: &[&str]) -> Vec<OsString> {
+    let is_one = |word: &[u8]| flags.iter().any(|flag| flag.as_bytes() == word);
+    let apart = words.windows(2).filter(|pair| is_one(pair[0].as_bytes())).map(|it| it[1].clone());
+    let joined = words.iter().filter_map(|word| word.as_bytes().split_once_str("="));
+    apart.chain(joined.filter(|(flag, _)| is_one(flag)).map(|(_, value)| owned(value))).collect()
+}
+
+/// Whether `ctx-rank` or `ctx-pack` may take the working directory, for want of a source.
+fn reads_here(words: &[OsString], has_stdin: bool) -> bool {
+    let may_choose = |word: &OsString| match program_name(word) {
+        b"ctx-rank" => true,
+        b"ctx-pack" => !has_stdin,
+        _ => word == "--git",
+    };
+    let asks = |word: &OsString| {
+        ["--ask", "--query", "--symbol", "--rank", "--git"]
+            .iter()
+            .any(|flag| word.as_bytes().starts_with(flag.as_bytes()))
+    };
+    let questions = values_of(words, &["--ask-file", "--query-file"]);
+    let is_source = |word: &OsString| Path::new(word).exists() && !questions.contains(word);
     words
+        .iter()
+        .position(may_choose)
+        .is_some_and(|at| words[at..].iter().any(asks) && !words[at + 1..].iter().any(is_source))
+}
+
+/// A repository that one of our tools is to clone, unless a commit's id says what it will find.
+pub fn moving_repository(words: &[OsString]) -> Option<&OsString> {
+    let is_ours = |word: &OsString| matches!(program_name(word), b"ctx-pack" | b"ctx-rank");
+    let ours = words.iter().position(is_ours)?;
+    let is_moving = |&(at, word): &(usize, &OsString)| {
+        let url = operand::split_name(word, |name| !name.contains(&b':')).1;
+        let (address, revision) =
+            url.as_bytes().rsplit_once_str("#").unwrap_or((url.as_bytes(), b""));
+        // Further on in a script, a web address is more likely that of a service.
+        let is_repository = !address.starts_with(b"http")
+            || address.ends_with(b".git")
+            || ours == 0
+            || words[ours + 1..at]
+                .iter()
+                .all(|it| it.as_bytes().starts_with(b"-") || Path::new(it).exists());
+        let is_fixed = revision.len() >= 40 && revision.iter().all(u8::is_ascii_hexdigit);
+        sources::is_url(url) && is_repository && !is_fixed
+    };
+    words.iter().enumerate().skip(ours + 1).find(is_moving).map(|(_, word)| word)
 }
 
 /// The arguments that our own tools read from `@FILE`: a line is one, or a flag and its value.
@@ -114,7 +184,7 @@ fn words_of_script(script: &[u8]) -> Vec<OsString> {
 }
 
 /// Each way to read a name in `word`: as it is, behind `NAME=`, `--flag=` or `-f`, as `@PATH` anywhere
-/// in a prompt, and without the lines of `FILE:10-80`.
+/// in a prompt, and without the part of `FILE:10-80` or `FILE:NAME`.
 pub fn names(word: &OsStr) -> Vec<OsString> {
     /// No path is longer, so a long prompt is not searched at each `=`.
     const LONGEST: usize = 4096;
@@ -128,9 +198,8 @@ pub fn names(word: &OsStr) -> Vec<OsString> {
         let path = rest.fields_with(char::is_whitespace).next().unwrap_or_default();
         names.extend([path, path.trim_end_with(|c| ".,;:!?)\"'`".contains(c))]);
     }
-    let is_range = |lines: &[u8]| lines.iter().all(|it| it.is_ascii_digit() || b"-,".contains(it));
-    let files = names.iter().filter_map(|it| it.rsplit_once_str(":").filter(|it| is_range(it.1)));
-    names.extend(files.map(|(file, _)| file).collect::<Vec<&[u8]>>());
+    let files = names.iter().flat_map(|it| it.find_iter(":").take(8).map(|colon| &it[..colon]));
+    names.extend(files.collect::<Vec<&[u8]>>());
     names.retain(|name| !name.is_empty() && name.len() <= LONGEST);
     names.dedup();
     names.into_iter().map(owned).collect()
