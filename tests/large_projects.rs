@@ -72,6 +72,16 @@ fn a_change_finds_what_it_touches() {
 }
 
 #[test]
+#[ignore = "needs git"]
+fn a_repository_at_a_url_may_be_as_large_and_leaves_nothing() {
+    let sandbox = project();
+    sandbox.sh("git init -q; git add .; git -c user.name=t -c user.email=t@t commit -qm a").ok();
+    let pack = sandbox.sh(&format!("{PACK} app=file://$PWD --ask currency --budget 2k")).ok();
+    assert!(pack.contains("app/src/m200b.py") && pack.contains("amount, currency ="), "{pack}");
+    assert_eq!(sandbox.sh("ls -A \"$TMPDIR\"").ok(), "");
+}
+
+#[test]
 fn what_is_held_back_stays_so_and_what_is_required_goes_in() {
     let sandbox = project();
     let token = format!("ghp_{}", &sandbox.sh("echo a | ctx-hash").line()[..36]);

@@ -108,9 +108,8 @@ impl Tool for Mcp {
         let settings = Settings {
             roots,
             options: pack::Options {
-                walk: self.patterns(),
+                sources: sources::Options { walk: self.patterns(), limit, ..Default::default() },
                 budget: self.budget,
-                limit,
                 ..Default::default()
             },
             move_to: |dir| std::env::set_current_dir(dir).at(dir),

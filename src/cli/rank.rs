@@ -202,7 +202,7 @@ impl Rank {
         let reads_stdin = self.query_file.as_ref().is_some_and(|path| path == "-");
         let streams = reads_stdin.then_some(0).into_iter().chain([1]);
         let streams = streams.map(|number| fd::duplicate(number).and_then(|it| it.metadata()));
-        Options {
+        let sources = sources::Options {
             walk: self.walk.options(),
             explain_patterns: !self.quiet,
             store: self.store.store.clone(),
@@ -210,6 +210,10 @@ impl Rank {
             limit: self.limit.max_bytes,
             outputs: own.chain(streams).filter_map(|file| Identity::of(&file.ok()?)).collect(),
             overwritten: output.and_then(|file| Identity::of(&file.ok()?)).into_iter().collect(),
+            ..Default::default()
+        };
+        Options {
+            sources,
             input_encoding: self.input_encoding,
             screen: self.secrets.map_or(Screen::Off, Into::into),
             ..Options::default()

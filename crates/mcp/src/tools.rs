@@ -95,15 +95,11 @@ impl Files {
 
     /// A walk follows no link, so it stays below the root at which it starts.
     fn options(self, job: &Job) -> Result<Options> {
-        let mut options = Options {
-            explain_patterns: true,
-            keep_going: true,
-            budget: None,
-            ..job.settings.options.clone()
-        };
+        let mut options = Options { budget: None, ..job.settings.options.clone() };
+        (options.sources.explain_patterns, options.sources.keep_going) = (true, true);
         let here =
             job.roots.has_moved().then(job.settings.patterns_here).transpose()?.unwrap_or_default();
-        let walk = &mut options.walk;
+        let walk = &mut options.sources.walk;
         // The last pattern that matches wins, so the user's come last.
         walk.exclude = [self.exclude, here.exclude, walk.exclude.clone()].concat();
         let includes = [self.include, walk.include.clone(), here.include];
@@ -283,7 +279,7 @@ impl Run for Shrink {
 
 pub fn shrunk(job: &mut Job, source: &mut Source, options: &shrink::Options) -> Result<Vec<u8>> {
     let (name, size) = (source.name().to_owned(), source.size_hint().unwrap_or(0));
-    job.settings.options.limit.check(&name, size)?;
+    job.settings.options.sources.limit.check(&name, size)?;
     let (path, mut shrunk) = (source.lasting_path(), Vec::new());
     let input = Reader::of_sized(&name, UntilCancelled(source, job.meter.is_cancelled), size);
     let text = convert::text(input, path.as_deref(), options.name)?;

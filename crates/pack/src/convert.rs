@@ -42,7 +42,7 @@ impl<'a> Converter<'a> {
             strip_keys: &json.strip_keys,
             cheapest: json.cheapest,
             keeps_original: options.keep_originals,
-            limit: options.limit,
+            limit: options.sources.limit,
         })
     }
 

@@ -41,21 +41,13 @@ pub fn gather(
     watcher: &Watcher,
 ) -> Result<Found> {
     let how = sources::Options {
-        walk: options.walk.clone(),
-        explain_patterns: options.explain_patterns,
-        store: options.store.clone(),
-        expand: options.expand,
-        keep_going: options.keep_going,
-        refuse_empty: options.refuse_empty,
-        limit: options.limit,
-        outputs: options.outputs.clone(),
-        overwritten: options.overwritten.clone(),
         fills: options.budget.is_some() || options.ranks(),
         largest_change: options.budget.map(|tokens| LARGEST_CHANGE.max(tokens.saturating_mul(64))),
         most_held: query.and_then(|_| sift::most_held(options)),
+        ..options.sources.clone()
     };
     let question = options.query.as_deref().unwrap_or_default();
-    let is_alone = matches!(wanted, [Wanted::Operand { .. }]) && !options.keep_going;
+    let is_alone = matches!(wanted, [Wanted::Operand { .. }]) && !options.sources.keep_going;
     let required = &Globs::new(&options.require)?;
     let reader = Reader { preparer, question, is_alone, required };
     let mut found = sources::gather(wanted, &how, &reader, watcher)?;

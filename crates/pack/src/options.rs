@@ -2,31 +2,14 @@
 
 use std::ffi::OsString;
 
-use base::{Identity, MaxBytes};
 use bytes::Bytes;
 use format::{Format, Reply};
-use sources::WalkOptions;
 pub use sources::Wanted;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    pub walk: WalkOptions,
-    /// Find out why a pattern matched nothing, which may take more walks.
-    pub explain_patterns: bool,
-    /// `None` for the user's own.
-    pub store: Option<OsString>,
-    /// After a stored entry, take those that it refers to.
-    pub expand: bool,
-    /// Mark an unreadable source as skipped, and go on.
-    pub keep_going: bool,
-    /// A pipe that gives nothing is an error.
-    pub refuse_empty: bool,
-    /// On all the text together.
-    pub limit: MaxBytes,
-    /// The files that are being written, which are left out.
-    pub outputs: Vec<Identity>,
-    /// Those of them that it would be a loss to name as sources.
-    pub overwritten: Vec<Identity>,
+    /// How to read them. The parts that depend on the budget are filled in from the other options.
+    pub sources: sources::Options,
     /// Of the text that is not UTF-8 and has no byte order mark.
     pub input_encoding: Option<&'static encoding_rs::Encoding>,
     pub screen: Screen,

@@ -8,6 +8,7 @@ use hashbrown::HashSet;
 use rank::{Query, Ranking, Scanner, Summary};
 use sources::{Reader, Shelf, Shelved, Visit};
 
+use crate::choose::subject_of_question;
 use crate::item::{Gathered, Item, Origin};
 use crate::options::{Options, QUESTION_BUDGET};
 use crate::section::{Body, OVER_BUDGET};
@@ -24,7 +25,7 @@ const LONGEST_QUOTE: usize = 16_000;
 
 /// The bytes of text from which a project is sifted, unless so few files could not fill the budget.
 pub fn most_held(options: &Options) -> Option<u64> {
-    let most = MOST_HELD.min(options.limit.0 / 2);
+    let most = MOST_HELD.min(options.sources.limit.0 / 2);
     let needed = 2 * bytes_in(options.budget.unwrap_or(QUESTION_BUDGET)) as u64;
     (needed <= most / KEPT_PART).then_some(most)
 }
@@ -90,11 +91,11 @@ impl<R: Reader<Item = Item>> Sieve<'_, R> {
         let (files, sketches): (Vec<_>, Vec<&Summary>) = sketched.unzip();
         let room = self.second.options.most_held.unwrap_or(0) / KEPT_PART;
         let (mut left, mut is_kept) = (room, vec![false; files.len()]);
-        let mut keep = |order: &mut dyn Iterator<Item = usize>| {
+        let mut keep = |order: &mut dyn Iterator<Item = usize>, of_any_size: usize| {
             for (nth, index) in order.enumerate() {
                 // Each costs its item too, so that there is a limit to tiny files.
                 let size = files[index].1.unwrap_or(0) + 1024;
-                let most = if nth < BEST_OF_ANY_SIZE { room } else { left.min(room / 8) };
+                let most = if nth < of_any_size { room } else { left.min(room / 8) };
                 if size <= most && left > 0 && !std::mem::replace(&mut is_kept[index], true) {
                     left = left.saturating_sub(size);
                 }
@@ -104,9 +105,10 @@ impl<R: Reader<Item = Item>> Sieve<'_, R> {
         let favoured = (0..files.len()).filter(|&index| (self.is_favoured)(files[index].0));
         let ranking = Ranking::new(self.query, &sketches);
         let mut matching = ranking.files();
-        keep(&mut matching.by_ref().take(BEST_OF_ANY_SIZE).chain(favoured.take(100)));
-        if keep(&mut matching) > room / 2 {
-            keep(&mut rank::overview(&sketches).into_iter().map(|ranked| ranked.file));
+        keep(&mut matching.by_ref().take(BEST_OF_ANY_SIZE), BEST_OF_ANY_SIZE);
+        keep(&mut favoured.take(100), 0);
+        if keep(&mut matching, 0) > room / 2 {
+            keep(&mut rank::overview(&sketches).into_iter().map(|ranked| ranked.file), 0);
         }
         let kept = files.into_iter().zip(is_kept);
         kept.filter(|((file, _), is)| *is || (self.is_required)(file)).map(|it| it.0.0).collect()
@@ -117,6 +119,7 @@ impl<R: Reader<Item = Item>> Sieve<'_, R> {
 /// logs, or changed lines.
 pub fn wider_question(gathered: &[Gathered], options: &Options) -> Option<String> {
     let mut more = String::new();
+    let mut question = options.query.as_deref().unwrap_or_default().trim().to_owned();
     for one in gathered {
         match one {
             Gathered::One(item) if is_log(item) => {
@@ -125,6 +128,7 @@ pub fn wider_question(gathered: &[Gathered], options: &Options) -> Option<String
                 quote(shrink::failures(&lines).into_iter().map(|(at, _)| lines[at]), &mut more);
             }
             Gathered::Changes(all) => {
+                question = subject_of_question(&question);
                 let texts = all.iter().map(|it| it.sides.each_ref().map(|it| it.section.text()));
                 let changed =
                     texts.flat_map(|[old, new]| lacking(old, new).chain(lacking(new, old)));
@@ -134,7 +138,6 @@ pub fn wider_question(gathered: &[Gathered], options: &Options) -> Option<String
         }
     }
     let names: String = options.symbols.iter().map(|name| format!("`{name}` ")).collect();
-    let question = options.query.as_deref().unwrap_or_default().trim();
     (!names.is_empty() || !more.is_empty()).then(|| {
         let mut all = format!("{names}{question}\n{more}");
         all.truncate(all.floor_char_boundary(rank::MAX_QUERY_BYTES));

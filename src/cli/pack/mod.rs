@@ -301,7 +301,7 @@ impl Pack {
         let named = named.chain(self.parts.existing().into_iter().map(std::fs::metadata));
         let stdout = fd::duplicate(1).and_then(|stdout| stdout.metadata());
         let json = JsonOptions { strip_keys: self.strip_key.clone(), cheapest: self.cheapest };
-        Options {
+        let sources = ::sources::Options {
             walk: self.walk.options(),
             explain_patterns: !self.quiet,
             store: self.store.store.clone(),
@@ -311,6 +311,10 @@ impl Pack {
             overwritten,
             limit: self.limit.max_bytes,
             outputs: named.chain([stdout]).filter_map(|file| Identity::of(&file.ok()?)).collect(),
+            ..Default::default()
+        };
+        Options {
+            sources,
             input_encoding: self.input_encoding,
             screen: if self.no_secret_check { Screen::Off } else { self.secrets.into() },
             json: (self.toon || self.cheapest).then_some(json),

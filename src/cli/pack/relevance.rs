@@ -146,11 +146,11 @@ impl RelevanceFlags {
         if query.as_ref().is_some_and(|query| query.trim().is_empty()) {
             return Err(Error::new("the question is empty").advise("--rank needs none"));
         }
-        options.outputs.extend(self.question_to_leave_out(wanted));
+        options.sources.outputs.extend(self.question_to_leave_out(wanted));
         let read = |path: &OsString| {
             Ok((
                 path.clone(),
-                Source::open(path, watcher())?.reader().text().whole(options.limit)?.into(),
+                Source::open(path, watcher())?.reader().text().whole(options.sources.limit)?.into(),
             ))
         };
         Ok(Options {

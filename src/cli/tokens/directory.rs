@@ -22,7 +22,9 @@ pub fn count(
     let stdout = fd::duplicate(1).and_then(|stdout| stdout.metadata());
     let outputs = output.output.iter().map(std::fs::metadata).chain([stdout]);
     let outputs = outputs.filter_map(|file| Identity::of(&file.ok()?)).collect();
-    let options = Options { walk, limit, outputs, explain_patterns: true, ..Options::default() };
+    let sources =
+        sources::Options { walk, limit, outputs, explain_patterns: true, ..Default::default() };
+    let options = Options { sources, ..Options::default() };
     let wanted = [Wanted::Operand { name: None, operand: Operand::Path(path.into()) }];
     let mut notices = Vec::new();
     let files = files(&wanted, &options, watcher(), &mut notices)?;

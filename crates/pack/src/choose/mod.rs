@@ -21,6 +21,7 @@ use operand::Operand;
 use rank::Query;
 use sources::Globs;
 
+pub use self::change::subject_of_question;
 use self::cutter::Cutter;
 use self::planner::{Draft, Planner};
 use self::source::{Source, Standing, outline_all};

@@ -70,7 +70,7 @@ pub fn order(
         (Some(failure), _) => failure.weigh(sources, &best),
         (None, Some(question)) if !best.is_empty() && !query.is_plain() => {
             // Clones differ in their depth, and a pack of tracked files is the same in all.
-            let directories = top.directories().filter(|_| !options.walk.tracked);
+            let directories = top.directories().filter(|_| !options.sources.walk.tracked);
             report::weigh(question, &report::history(query, directories), sources, &best);
         }
         _ => {}

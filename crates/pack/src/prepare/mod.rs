@@ -42,7 +42,7 @@ impl<'a> Preparer<'a> {
             too_large: options.budget.and_then(|budget| too_large_for(budget, counter)),
             cuts: options.cuts(),
             has_base64: options.format == Format::Json,
-            limit: options.limit.0,
+            limit: options.sources.limit.0,
         }
     }
 

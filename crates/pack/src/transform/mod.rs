@@ -56,7 +56,8 @@ pub fn transform(
 
 /// A text that cannot be decoded is only skipped if it was not asked for by name.
 fn refuse_unreadable(item: &mut Item, options: &Options) -> Result<()> {
-    let is_named = !matches!(item.origin, document::Origin::Found(_)) && !options.keep_going;
+    let is_named =
+        !matches!(item.origin, document::Origin::Found(_)) && !options.sources.keep_going;
     match item.notices.pop_if(|it| is_named && matches!(it.event, Event::Unreadable(_))) {
         Some(crate::Notice { event: Event::Unreadable(error), .. }) => Err(error),
         _ => Ok(()),

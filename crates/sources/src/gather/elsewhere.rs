@@ -4,11 +4,12 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use base::{At, Error, Result, parallel};
 use bstr::ByteSlice;
 use document::Origin;
+use tempfile::TempDir;
 
 use super::file::found_item;
 use super::gatherer::{Gathered, Gatherer, shown};
@@ -78,22 +79,10 @@ impl<R: Reader> Gatherer<'_, R> {
         let own_name = own_name.unwrap_or_default();
         let own_name = OsStr::from_bytes(own_name.strip_suffix(b".git").unwrap_or(own_name));
 
-        let scratch = tempfile::Builder::new()
-            .prefix("ctxpipe-clone-")
-            .tempdir()
-            .at("the temporary directory")?;
-        // This removes the clone when its stdin closes, so also when we are killed.
-        let mut remover = Command::new("sh")
-            .args(["-c", r#"read -r line; rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; }"#])
-            .arg(scratch.path())
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .at("sh")?;
+        let scratch = Scratch::new()?;
         let variables = vec![("GIT_LFS_SKIP_SMUDGE", OsString::from("1"))];
-        let clone = Checkout { top: scratch.path().canonicalize().at(scratch.path())?, variables };
+        let top = scratch.dir.path().canonicalize().at(scratch.dir.path())?;
+        let clone = Checkout { top, variables };
         // A link in a stranger's repository must not lead to the user's files.
         let fetched = clone
             .run("init -q --template=", &[])
@@ -109,11 +98,40 @@ impl<R: Reader> Gatherer<'_, R> {
             })
             .map_err(|error| Error::at(place, error.cause()));
         let (inputs, roots) = (std::mem::take(&mut self.inputs), self.roots.clone());
-        // The clone will be gone, so its files cannot be read again.
-        let shelved = self.shelved.take();
         let read = fetched.and_then(|_| self.read_dir(&clone.top, name.or(Some(own_name)), false));
-        (self.inputs, self.roots, self.shelved) = (inputs, roots, shelved);
+        (self.inputs, self.roots) = (inputs, roots);
         self.inputs.is_volatile = true;
-        remover.wait().at("sh").and(read)
+        // Its files may have to be read again.
+        self.clones.extend(self.shelved.is_some().then_some(scratch));
+        read
+    }
+}
+
+/// A directory for a clone. It is gone when this is dropped, or when we are killed.
+pub struct Scratch {
+    dir: TempDir,
+    /// It removes the directory when its stdin closes.
+    remover: Child,
+}
+
+impl Scratch {
+    fn new() -> Result<Self> {
+        let dir = TempDir::with_prefix("ctxpipe-clone-").at("the temporary directory")?;
+        let remover = Command::new("sh")
+            .args(["-c", r#"read -r line; rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; }"#])
+            .arg(dir.path())
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .at("sh")?;
+        Ok(Self { dir, remover })
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let _ = self.remover.wait();
     }
 }

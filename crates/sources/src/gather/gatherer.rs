@@ -12,6 +12,7 @@ use hashbrown::{HashMap, HashSet};
 use operand::Operand;
 use operand::stored::Fetcher;
 
+use super::elsewhere::Scratch;
 use super::file::read_file;
 use super::shelf::{Shelf, Shelved, UNREAD};
 use crate::changes::Change;
@@ -62,6 +63,8 @@ pub struct Gatherer<'a, R: Reader> {
     /// The files that could be read again, while that is of use, and the bytes of text that they gave.
     pub shelved: Option<Vec<Shelved>>,
     shelved_bytes: AtomicU64,
+    /// The clones in which some of those lie.
+    pub clones: Vec<Scratch>,
 }
 
 impl<'a, R: Reader> Gatherer<'a, R> {
@@ -78,6 +81,7 @@ impl<'a, R: Reader> Gatherer<'a, R> {
             expanded: HashSet::new(),
             shelved: options.most_held.map(|_| Vec::new()),
             shelved_bytes: AtomicU64::new(0),
+            clones: Vec::new(),
         })
     }
 
@@ -346,7 +350,17 @@ impl<'a, R: Reader> Gatherer<'a, R> {
     }
 
     pub fn finish(self, has_list: bool, has_changes: bool) -> Result<Found<R::Item>> {
-        let Self { loader, walker, roots, gathered, mut inputs, shelved, shelved_bytes, .. } = self;
+        let Self {
+            loader,
+            walker,
+            roots,
+            gathered,
+            mut inputs,
+            shelved,
+            shelved_bytes,
+            clones,
+            ..
+        } = self;
         let mut told = std::mem::take(&mut *locked(&loader.notices));
         if let Some(Notice::HeldBack(name)) = told.first().filter(|_| gathered.is_empty()) {
             return Err(Error::at(name, ".ctxignore matches it").suggest(Remedy::NoIgnore));
@@ -371,7 +385,8 @@ impl<'a, R: Reader> Gatherer<'a, R> {
         );
         notices.extend(told);
         let is_large = loader.options.most_held.is_some_and(|it| shelved_bytes.into_inner() > it);
-        let shelf = shelved.filter(|_| is_large).map(|files| Shelf { files, walker });
+        let shelf =
+            shelved.filter(|_| is_large).map(|files| Shelf { files, walker, _clones: clones });
         Ok(Found { gathered, inputs, notices, changed_together: HashMap::new(), shelf })
     }
 }

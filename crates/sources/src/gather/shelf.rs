@@ -6,6 +6,7 @@ use std::sync::Arc;
 use base::{Result, Watcher, parallel};
 use document::Origin;
 
+use super::elsewhere::Scratch;
 use super::file::read_file;
 use crate::content::{Content, Label, Loader, Reader};
 use crate::ignore::locked;
@@ -29,6 +30,8 @@ pub struct Shelved {
 pub struct Shelf {
     pub files: Vec<Shelved>,
     pub(super) walker: Walker,
+    /// They last as long as their files may be read.
+    pub(super) _clones: Vec<Scratch>,
 }
 
 /// How the files are to be read again.
