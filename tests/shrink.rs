@@ -320,3 +320,9 @@ fn a_credential_file_is_redacted_under_any_name() {
         assert!(sandbox.sh(command).says(0, &["redacted"]).starts_with("PLACE=[REDACTED"));
     }
 }
+
+#[test]
+fn both_values_of_a_repeated_key_stay() {
+    let shrunk = Sandbox::new().pipe("{ \"port\": 80,\n  \"port\": 81 }\n", &["ctx-shrink"]).ok();
+    assert_eq!(shrunk, "{\"port\":80,\"port\":81}\n");
+}

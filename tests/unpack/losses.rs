@@ -183,6 +183,22 @@ fn a_credential_file_can_be_edited_but_not_replaced_or_deleted() {
 }
 
 #[test]
+fn what_a_pack_leaves_out_is_neither_shown_nor_lost() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("echo hr.txt >.ctxignore; echo ignored.txt >.gitignore").ok();
+    for name in ["hr.txt", "ignored.txt", ".history", "open.txt"] {
+        sandbox.write(name, "salary is 100\n");
+        let run = into(&sandbox, search(name, "salary is 1\n", "none\n"));
+        assert_eq!((run.status, run.stderr.contains("100")), (2, name == "open.txt"), "{name}");
+    }
+    let deletion = "*** Begin Patch\n*** Delete File: hr.txt\n*** End Patch\n";
+    for reply in [deletion.into(), block("hr.txt", "salary is 0\n")] {
+        into(&sandbox, reply).fails(2, &[".ctxignore matches it", "--force"]);
+    }
+    into(&sandbox, search(".ctxignore", "hr.txt\n", "")).fails(2, &["no model may see"]);
+}
+
+#[test]
 fn a_file_that_is_newer_than_the_reply_is_not_replaced() {
     let sandbox = Sandbox::new();
     sandbox.write("reply", block("a.txt", "one\nTWO\n"));

@@ -272,7 +272,8 @@ fn token(text: &[u8], start: usize, mut number: u16, found: &mut Vec<Secret>) ->
         }
         let (row, body) = (&TABLE[entry.pattern.into()..], start + prefix.len());
         let mut span = start..body;
-        if matches(row.as_bytes(), text, &mut span)
+        if (matches(row.as_bytes(), text, &mut span)
+            || prefix.len() >= 4 && is_broken(row.as_bytes(), text, body, &mut span))
             && let Some((_, rest)) = row.split_once("| ")
         {
             let head = window(&text[..span.end], body.max(span.start), 128);
@@ -289,6 +290,24 @@ fn token(text: &[u8], start: usize, mut number: u16, found: &mut Vec<Secret>) ->
         reached = reached.max(span.end.saturating_sub(256));
     }
     reached
+}
+
+/// Whether `span`, which is too short for its pattern, is a token that a terminal has wrapped, or of
+/// which a test runner has left out the middle. It then grows over the second part.
+fn is_broken(row: &[u8], text: &[u8], body: usize, span: &mut Range<usize>) -> bool {
+    let (first, rest) = (&text[body..span.end], window(text, span.end, 300));
+    let gap = match rest {
+        [b'.', b'.', b'.', ..] => 3,
+        [b'\n', ..] | [b'\r', b'\n', ..] => run(rest, |it| it.is_ascii_whitespace()),
+        _ => return false,
+    };
+    let second = &rest[gap..gap + run(&rest[gap..], is_url_safe)];
+    let is_token = !second.is_empty()
+        && (12..=256).contains(&first.len())
+        && values::is_random(first)
+        && (rest[0] == b'.' || matches(row, &[first, second].concat(), &mut (0..0)));
+    span.end += if is_token { gap + second.len() } else { 0 };
+    is_token
 }
 
 /// Whether a name, a hash or a piece of base64 only happens to have a token's form.

@@ -316,7 +316,16 @@ pub fn is_held_back(path: &Path) -> bool {
 /// Whether `path` is held back, or is untracked and either ignored or installed. Being hidden is no
 /// reason here.
 pub fn is_ignored(path: &Path) -> bool {
-    let policy = Policy { own: Some(OWN_FILE), git: true, others: true, hidden: false };
+    is_kept_out(path, false)
+}
+
+/// Whether a pack of the working directory would leave `path` out.
+pub fn is_private(path: &Path) -> bool {
+    is_kept_out(path, true)
+}
+
+fn is_kept_out(path: &Path, hidden: bool) -> bool {
+    let policy = Policy { own: Some(OWN_FILE), git: true, others: true, hidden };
     let (ignores, is_dir) = (Ignores::new(policy), path.is_dir());
     let is_out = |real: PathBuf| {
         let (dir, name) = (real.parent()?, real.file_name()?);

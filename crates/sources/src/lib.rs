@@ -24,7 +24,7 @@ pub use gather::{Found, Gathered, Shelf, Shelved, Visit, gather};
 pub use git::Checkout;
 pub use glob::Globs;
 pub use history::weigh_by_commits;
-pub use ignore::{is_held_back, is_ignored, is_in_ctxignore};
+pub use ignore::{is_held_back, is_ignored, is_in_ctxignore, is_private};
 pub use notice::{Notice, Remedy, Unmatched};
 pub use walk::{SYMBOLIC_LINK, WalkOptions, files_below, files_of};
 pub use wanted::{Options, Wanted, is_url, listed, split_lines};

@@ -236,6 +236,13 @@ impl Planner<'_> {
         let (options, watcher) = (self.options, self.watcher);
         let full_path = self.root.join(OsStr::from_bytes(path));
         let target = Target { path, full_path, old: old.as_ref(), options, watcher };
+        if path::split(path).1 == sources::IGNORE_FILES[0].as_bytes()
+            && old.is_some()
+            && !options.force
+        {
+            let error = at(path, "it says what no model may see, so a reply does not change it");
+            return Err(error.suggest(Remedy::Force).into());
+        }
         if old.is_none() && without_range(path).is_some_and(|file| self.exists(file)) {
             return Err(at(path, "it is a range of lines, and cannot replace the file").into());
         }

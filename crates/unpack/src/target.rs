@@ -149,8 +149,15 @@ impl Target<'_> {
         }
         let original = Original::new(&old.text).map_err(|cause| at(path, cause))?;
         let text = splice::edited(&original, &self.full_path, edits).map_err(|misfits| {
-            let refusal =
-                |it: splice::Misfit| Refusal { error: at(path, it.cause), excerpt: it.excerpt };
+            // A refusal goes back to the model, which may never have been meant to see this file.
+            let is_private = sources::is_private(&self.full_path);
+            let refusal = |it: splice::Misfit| Refusal {
+                error: at(path, it.cause),
+                excerpt: match is_private && !it.excerpt.is_empty() {
+                    true => "[not shown, as the file is hidden or ignored]\n".into(),
+                    false => it.excerpt,
+                },
+            };
             Refused(misfits.into_iter().map(refusal).collect())
         })?;
         if *action == Action::Delete {
@@ -168,6 +175,7 @@ impl Target<'_> {
         let news = self.options.since.and_then(|since| old.news(since));
         let cause = kind
             .map(|kind| format!("it is {kind}"))
+            .or(sources::is_in_ctxignore(&self.full_path).then(|| ".ctxignore matches it".into()))
             .or(news.map(|when| format!("it was changed {when}")));
         match cause.filter(|_| !self.options.force) {
             Some(cause) => {

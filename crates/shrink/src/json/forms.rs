@@ -20,9 +20,9 @@ fn cheapest_form(job: &Job, json: String) -> base::Result<Form> {
     let (name, options) = (OsStr::new(NAME), ParseOptions::default());
     let counter = &mut **job.counter();
     let document = match Document::parse(name, json.clone().into(), &options) {
-        Ok(document) if !document.is_empty_object() => document,
-        // TOON has no form for half a surrogate pair or for very deep nesting, and an empty one
-        // for `{}`.
+        Ok(document) if !document.is_empty_object() && !document.repeats_a_key() => document,
+        // TOON has no form for a repeated key, half a surrogate pair or very deep nesting, and an
+        // empty one for `{}`.
         _ => return Form::new((tree::minified(&json) + "\n").into(), None, counter),
     };
     drop(json);
@@ -57,11 +57,11 @@ pub fn cheaper_array(job: &Job, lines: &str) -> base::Result<Option<String>> {
     let dialect = Dialect { delimiter: delimiter.unwrap_or_default(), ..Dialect::default() };
     let options = ParseOptions { dialect, ..ParseOptions::default() };
     let forms = match Document::parse(OsStr::new(NAME), array(lines).into(), &options) {
-        Ok(document) => [
+        Ok(document) if !document.repeats_a_key() => [
             written(lines.len(), |drain| document.write_json(drain)),
             written(lines.len(), |drain| document.write_toon(Indentation::default(), drain)),
         ],
-        Err(_) => [Some(tree::minified(&array(lines)) + "\n"), None],
+        _ => [Some(tree::minified(&array(lines)) + "\n"), None],
     };
     // The margin is for the error of the samples.
     let (mut best, mut least) = (None, estimate(job, lines)? * 0.95);

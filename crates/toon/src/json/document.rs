@@ -128,6 +128,11 @@ impl Document {
         self.tape[0].is_object() && self.tape[0].extent() == 1
     }
 
+    /// Whether some object has a key twice, of which only the last value is written.
+    pub fn repeats_a_key(&self) -> bool {
+        self.shapes.has_repeats
+    }
+
     /// The keys of the root, if that is an object.
     pub(crate) fn root_keys(&self) -> Vec<String> {
         let unquoted = |&key: &Key| {

@@ -26,6 +26,8 @@ pub struct Shapes {
     /// The keys of shape `n` lie between `bounds[n]` and `bounds[n + 1]`. Shape 0 has none.
     bounds: Vec<u32>,
     keys: Vec<Key>,
+    /// Some object has a key twice.
+    pub has_repeats: bool,
 }
 
 impl Shapes {
@@ -88,7 +90,12 @@ impl<'a> Trie<'a> {
             winners: HashMap::new(),
             hasher: DefaultHashBuilder::default(),
             plain: Vec::new(),
-            shapes: Shapes { names: Vec::new(), bounds: vec![0, 0], keys: Vec::new() },
+            shapes: Shapes {
+                names: Vec::new(),
+                bounds: vec![0, 0],
+                keys: Vec::new(),
+                has_repeats: false,
+            },
         }
     }
 
@@ -230,6 +237,7 @@ impl<'a> Trie<'a> {
             let winners = drop_repeats(&mut self.shapes.keys, first_key);
             self.winners.insert(last, winners);
             self.nodes[last as usize].has_repeats = true;
+            self.shapes.has_repeats = true;
         }
         self.nodes[last as usize].shape = self.shapes.bounds.len() as u32 - 1;
         self.shapes.bounds.push(self.shapes.keys.len() as u32);
