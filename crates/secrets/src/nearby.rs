@@ -69,9 +69,14 @@ pub fn in_command(text: &[u8], run: Range<usize>) -> Option<Secret> {
     const SUBJECTS: &str =
         "login secret secrets password token credential credentials keychain basic alias";
     let value = text[run.clone()].trim_end_with(|it| it == '=');
-    let before = text[..run.start].trim_end_with(|it| it == '"' || it == '\'');
-    let is_whole = text.get(run.end).is_none_or(|it| b" \r\n\"'".contains(it));
-    if !is_whole || !before.ends_with(b" ") || value.contains(&b'=') || !is_unlike_id(value) {
+    let quote = usize::from(matches!(text[..run.start].last(), Some(b'"' | b'\'')));
+    let before = &text[..run.start - quote];
+    // Most such words of a log are paths, times and dotted names.
+    let is_candidate = before.ends_with(b" ")
+        && text.get(run.end).is_none_or(|it| b" \r\n\"'".contains(it))
+        && memchr::memchr3(b'=', b'.', b':', value).is_none()
+        && is_unlike_id(value);
+    if !is_candidate {
         return None;
     }
     let command = command_before(text, before.len()).trim_ascii_start();
