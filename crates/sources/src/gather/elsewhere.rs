@@ -2,17 +2,15 @@
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
 
 use base::{At, Error, Result, parallel};
 use bstr::ByteSlice;
 use document::Origin;
-use tempfile::TempDir;
 
 use super::file::found_item;
 use super::gatherer::{Gathered, Gatherer, shown};
+use super::scratch::Scratch;
 use crate::content::{Content, IGNORE_FILES, Label, Member, Reader};
 use crate::git::Checkout;
 use crate::glob::Rule;
@@ -81,7 +79,7 @@ impl<R: Reader> Gatherer<'_, R> {
 
         let scratch = Scratch::new()?;
         let variables = vec![("GIT_LFS_SKIP_SMUDGE", OsString::from("1"))];
-        let top = scratch.dir.path().canonicalize().at(scratch.dir.path())?;
+        let top = scratch.path().canonicalize().at(scratch.path())?;
         let clone = Checkout { top, variables };
         // A link in a stranger's repository must not lead to the user's files.
         let fetched = clone
@@ -104,34 +102,5 @@ impl<R: Reader> Gatherer<'_, R> {
         // Its files may have to be read again.
         self.clones.extend(self.shelved.is_some().then_some(scratch));
         read
-    }
-}
-
-/// A directory for a clone. It is gone when this is dropped, or when we are killed.
-pub struct Scratch {
-    dir: TempDir,
-    /// It removes the directory when its stdin closes.
-    remover: Child,
-}
-
-impl Scratch {
-    fn new() -> Result<Self> {
-        let dir = TempDir::with_prefix("ctxpipe-clone-").at("the temporary directory")?;
-        let remover = Command::new("sh")
-            .args(["-c", r#"read -r line; rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; }"#])
-            .arg(dir.path())
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .at("sh")?;
-        Ok(Self { dir, remover })
-    }
-}
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        let _ = self.remover.wait();
     }
 }

@@ -12,8 +12,8 @@ use hashbrown::{HashMap, HashSet};
 use operand::Operand;
 use operand::stored::Fetcher;
 
-use super::elsewhere::Scratch;
 use super::file::read_file;
+use super::scratch::Scratch;
 use super::shelf::{Shelf, Shelved, UNREAD};
 use crate::changes::Change;
 use crate::content::{self, Content, Label, Loader, Reader};

@@ -4,6 +4,7 @@ mod changed;
 mod elsewhere;
 mod file;
 mod gatherer;
+mod scratch;
 mod shelf;
 
 use base::{Result, Watcher};

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use base::{Result, Watcher, parallel};
 use document::Origin;
 
-use super::elsewhere::Scratch;
 use super::file::read_file;
+use super::scratch::Scratch;
 use crate::content::{Content, Label, Loader, Reader};
 use crate::ignore::locked;
 use crate::notice::{Notice, Remedy};
