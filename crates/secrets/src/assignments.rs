@@ -593,8 +593,8 @@ impl<'a> Place<'a> {
             Some(_) => short,
         };
         let value = value.trim_end_with(|it| it == '.' || it == ':');
-        let is_statement =
-            [&b";"[..], b" as "].iter().any(|it| rest[value.len()..].starts_with(it));
+        let is_statement = self.text[at - 1] == b' '
+            && [&b";"[..], b" as "].iter().any(|it| rest[value.len()..].starts_with(it));
         if tie != Tie::Literal && values::is_number_in_code(value, is_statement) {
             return;
         }

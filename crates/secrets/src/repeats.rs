@@ -8,6 +8,8 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use crate::secret::{Kind, Secret, is_alphanumeric};
 use crate::values;
 
+/// So many of one text are searched for. With more, building the search takes seconds.
+const MOST: usize = 4096;
 /// How many a stream remembers from one window to the next. So few are searched for with SIMD.
 const REMEMBERED: usize = 64;
 
@@ -22,6 +24,7 @@ impl Known {
         let values = found.iter().map(|it| (&text[it.span.clone()], it.kind));
         let new: Vec<(Vec<u8>, Kind)> = values
             .filter(|(value, _)| is_distinctive(value) && seen.insert(value))
+            .take(MOST)
             .map(|(value, kind)| (value.to_vec(), kind))
             .collect();
         self.0.extend(new);

@@ -199,6 +199,7 @@ pub fn names(word: &OsStr) -> Vec<OsString> {
         names.extend([path, path.trim_end_with(|c| ".,;:!?)\"'`".contains(c))]);
     }
     let files = names.iter().flat_map(|it| it.find_iter(":").take(8).map(|colon| &it[..colon]));
+    let files = files.filter(|it| Path::new(OsStr::from_bytes(it)).is_file());
     names.extend(files.collect::<Vec<&[u8]>>());
     names.retain(|name| !name.is_empty() && name.len() <= LONGEST);
     names.dedup();
