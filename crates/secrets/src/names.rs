@@ -214,6 +214,7 @@ impl Class {
         };
         let is_id = tie == Tie::Loose
             && values::is_uuid(value)
+            && !name.eq_ignore_ascii_case(b"bearer")
             && !(is_after_space && words(name).any(|it| is_one_of(it, list!("bearer auth api"))));
         kind.filter(|_| !is_id)
     }
