@@ -15,34 +15,44 @@ const REMEMBERED: usize = 64;
 
 /// The secrets that were found last.
 #[derive(Default)]
-pub struct Known(Vec<(Vec<u8>, Kind)>);
+pub struct Known {
+    values: Vec<(Vec<u8>, Kind)>,
+    /// For `values`, until they change. Most windows of a stream bring no new one.
+    search: Option<AhoCorasick>,
+}
 
 impl Known {
     /// Adds to `found` every other place in `text` where one of them, or a known one, stands.
     pub fn add_repeats(&mut self, text: &[u8], found: &mut Vec<Secret>) {
-        let mut seen: HashSet<&[u8]> = self.0.iter().map(|(value, _)| &**value).collect();
+        let mut seen: HashSet<&[u8]> = self.values.iter().map(|(value, _)| &**value).collect();
         let values = found.iter().map(|it| (&text[it.span.clone()], it.kind));
         let new: Vec<(Vec<u8>, Kind)> = values
             .filter(|(value, _)| is_distinctive(value) && seen.insert(value))
             .take(MOST)
             .map(|(value, kind)| (value.to_vec(), kind))
             .collect();
-        self.0.extend(new);
-        if self.0.is_empty() {
-            return;
+        if !new.is_empty() {
+            self.values.extend(new);
+            self.search = None;
         }
-        let mut builder = AhoCorasick::builder();
-        let search = builder.match_kind(MatchKind::LeftmostLongest);
-        if let Ok(search) = search.build(self.0.iter().map(|(value, _)| value)) {
+        if self.search.is_none() && !self.values.is_empty() {
+            let mut builder = AhoCorasick::builder();
+            let values = self.values.iter().map(|(value, _)| value);
+            self.search = builder.match_kind(MatchKind::LeftmostLongest).build(values).ok();
+        }
+        if let Some(search) = &self.search {
             let is_in_word = |at: usize| text.get(at).is_some_and(|&it| is_alphanumeric(it));
             // A long one is no part of a word by chance, so it may follow `-p` or `\n`.
             let repeats = search.find_iter(text).filter(|it| {
                 it.len() >= 12 || !is_in_word(it.start().wrapping_sub(1)) && !is_in_word(it.end())
             });
-            let kind = |it: &aho_corasick::Match| self.0[it.pattern().as_usize()].1;
+            let kind = |it: &aho_corasick::Match| self.values[it.pattern().as_usize()].1;
             found.extend(repeats.map(|it| Secret { kind: kind(&it), span: it.range() }));
         }
-        self.0.drain(..self.0.len().saturating_sub(REMEMBERED));
+        if self.values.len() > REMEMBERED {
+            self.values.drain(..self.values.len() - REMEMBERED);
+            self.search = None;
+        }
     }
 }
 

@@ -187,3 +187,13 @@ pub fn is_url(operand: &OsStr) -> bool {
         && operand.as_bytes().contains(&b':')
         && Path::new(operand).symlink_metadata().is_err()
 }
+
+/// The address and the revision of `URL` or `URL#REV`.
+pub fn split_revision(operand: &OsStr) -> (&[u8], &[u8]) {
+    operand.as_bytes().rsplit_once_str("#").unwrap_or((operand.as_bytes(), b"HEAD"))
+}
+
+/// A URL as a message shows it. What stands before an `@` may be a password.
+pub fn without_login(url: &OsStr) -> &OsStr {
+    OsStr::from_bytes(url.as_bytes().rsplit_str("@").next().unwrap_or_default())
+}

@@ -236,10 +236,7 @@ impl Planner<'_> {
         let (options, watcher) = (self.options, self.watcher);
         let full_path = self.root.join(OsStr::from_bytes(path));
         let target = Target { path, full_path, old: old.as_ref(), options, watcher };
-        if path::split(path).1 == sources::IGNORE_FILES[0].as_bytes()
-            && old.is_some()
-            && !options.force
-        {
+        if path::split(path).1 == sources::OWN_FILE.as_bytes() && old.is_some() && !options.force {
             let error = at(path, "it says what no model may see, so a reply does not change it");
             return Err(error.suggest(Remedy::Force).into());
         }

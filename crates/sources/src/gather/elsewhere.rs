@@ -15,6 +15,7 @@ use crate::content::{Content, IGNORE_FILES, Label, Member, Reader};
 use crate::git::Checkout;
 use crate::glob::Rule;
 use crate::walk::threads;
+use crate::wanted::{split_revision, without_login};
 
 impl<R: Reader> Gatherer<'_, R> {
     pub(super) fn read_members(&mut self, archive: &Label, mut members: Vec<Member>) -> Result<()> {
@@ -67,11 +68,7 @@ impl<R: Reader> Gatherer<'_, R> {
 
     /// `URL` or `URL#REV`. Its files are named below `name`, or else below the repository's name.
     pub(super) fn read_url(&mut self, operand: &OsStr, name: Option<&OsStr>) -> Result<()> {
-        let (url, revision) =
-            operand.as_bytes().rsplit_once_str("#").unwrap_or((operand.as_bytes(), b"HEAD"));
-        // What stands before an `@` may be a password.
-        let place =
-            OsStr::from_bytes(operand.as_bytes().rsplit_str("@").next().unwrap_or_default());
+        let ((url, revision), place) = (split_revision(operand), without_login(operand));
         let own_name =
             url.split(|byte| b"/:".contains(byte)).rfind(|it| !matches!(*it, b"" | b".git"));
         let own_name = own_name.unwrap_or_default();

@@ -71,9 +71,7 @@ impl Inputs {
     ) -> Result<Self> {
         let words = mentions::words(command, stdin)?;
         if let Some(url) = mentions::moving_repository(&words) {
-            // What stands before an `@` may be a password.
-            let place =
-                OsStr::from_bytes(url.as_bytes().rsplit_str("@").next().unwrap_or_default());
+            let place = sources::without_login(url);
             return Err(Error::at(place, "it may change unless a full commit id follows a #"));
         }
         let stores = stores_of(&words);

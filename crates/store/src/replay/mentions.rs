@@ -117,8 +117,7 @@ pub fn moving_repository(words: &[OsString]) -> Option<&OsString> {
     let ours = words.iter().position(is_ours)?;
     let is_moving = |&(at, word): &(usize, &OsString)| {
         let url = operand::split_name(word, |name| !name.contains(&b':')).1;
-        let (address, revision) =
-            url.as_bytes().rsplit_once_str("#").unwrap_or((url.as_bytes(), b""));
+        let (address, revision) = sources::split_revision(url);
         // Further on in a script, a web address is more likely that of a service.
         let is_repository = !address.starts_with(b"http")
             || address.ends_with(b".git")
